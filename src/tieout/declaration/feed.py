@@ -1,0 +1,135 @@
+"""A feed's declaration as plain, typed data, with every default filled in."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+Declared = dict[str, Any]
+"""One feed as written: {name, path, settings: {...}, columns: [{name, data_type, settings}]}."""
+
+_DECIMAL = re.compile(r"decimal\((\d+),(\d+)\)")
+_DURATION_UNITS = {"m": "minutes", "h": "hours", "d": "days"}
+
+
+@dataclass(frozen=True)
+class Column:
+    """One published column."""
+
+    name: str
+    type: str
+    """Lower case and without spaces, such as `bigint` or `decimal(18,2)`."""
+    fold: str | None = None
+    formats: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    optional: bool = False
+    nullable: bool = False
+    track: bool = True
+
+    @property
+    def digits(self) -> tuple[int, int] | None:
+        """Precision and scale, for a decimal."""
+        found = _DECIMAL.fullmatch(self.type)
+        return (int(found[1]), int(found[2])) if found else None
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.type in ("integer", "bigint", "double") or self.digits is not None
+
+
+@dataclass(frozen=True)
+class Sidecar:
+    """A control file that travels beside each data file."""
+
+    suffix: str
+    pattern: str
+
+
+@dataclass(frozen=True)
+class Due:
+    """When deliveries are expected, in the feed's zone."""
+
+    cron: str
+    grace: timedelta
+
+
+@dataclass(frozen=True)
+class Feed:
+    """One feed. The fields are the settings of docs/declaration.md."""
+
+    name: str
+    columns: tuple[Column, ...]
+    key: tuple[str, ...]
+    delivers: str = "changes"
+    publish: str = "fact"
+    files: str | None = None
+    table: str | None = None
+    updated_at: tuple[str, ...] = ()
+    sequence: str | None = None
+    business_date: str | None = None
+    totals: tuple[str, ...] = ()
+    reject: dict[str, str] = field(default_factory=dict)
+    exclude: dict[str, str] = field(default_factory=dict)
+    deleted_when: str | None = None
+    lookups: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    parts: int = 1
+    on_absent: str = "keep"
+    max_retired: float = 0.1
+    max_rejected: float = 0.1
+    hold_after: timedelta = timedelta(0)
+    timezone: str = "UTC"
+    encoding: str = "utf-8"
+    decimal_mark: str = "."
+    currency_symbol: str | None = None
+    trailer: str | None = None
+    sidecar: Sidecar | None = None
+    due: Due | None = None
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    @property
+    def is_snapshots(self) -> bool:
+        return self.delivers == "snapshots"
+
+    def column(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
+
+    @classmethod
+    def of(cls, declared: Declared) -> "Feed":
+        """Build a feed from a declaration that has been validated."""
+        settings = dict(declared["settings"])
+        for name in ("key", "updated_at", "totals"):
+            settings[name] = _listed(settings.get(name))
+        settings["lookups"] = {
+            history: _listed(names) for history, names in settings.get("lookups", {}).items()
+        }
+        if "hold_after" in settings:
+            settings["hold_after"] = _duration(settings["hold_after"])
+        if "sidecar" in settings:
+            settings["sidecar"] = Sidecar(**settings["sidecar"])
+        if due := settings.get("due"):
+            settings["due"] = Due(due["cron"], _duration(due.get("grace", "0h")))
+        columns = tuple(_column(column) for column in declared["columns"])
+        return cls(name=declared["name"], columns=columns, **settings)
+
+
+def _column(declared: Declared) -> Column:
+    settings = dict(declared["settings"])
+    return Column(
+        name=declared["name"],
+        type=declared["data_type"].lower().replace(" ", ""),
+        formats=_listed(settings.pop("format", None)),
+        aliases=_listed(settings.pop("aliases", None)),
+        **settings,
+    )
+
+
+def _listed(value: str | list[str] | None) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else tuple(value or ())
+
+
+def _duration(text: str) -> timedelta:
+    return timedelta(**{_DURATION_UNITS[text[-1]]: int(text[:-1])})

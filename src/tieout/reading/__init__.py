@@ -1,0 +1,1 @@
+"""Turn one file, as people save it, into text records with line numbers."""
