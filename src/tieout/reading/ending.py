@@ -1,0 +1,89 @@
+"""What a file's last record says: that it is a trailer, or that the file was cut short."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from tieout.declaration.feed import Feed
+from tieout.reading.header import normalise
+from tieout.reading.records import Batch, Notes
+from tieout.reading.text import count_line_ends
+
+_TOTAL_LABELS = ("total", "grandtotal")
+
+
+def match_trailer(text: str, feed: Feed) -> dict[str, str] | None:
+    """What the line asserts, if it is the feed's declared trailer."""
+    found = feed.trailer and (
+        re.search(feed.trailer, text) or re.search(feed.trailer, text.strip())
+    )
+    if not found:
+        return None
+    return {
+        name: value.strip()
+        for name, value in found.groupdict().items()
+        if value is not None and name in ("rows", *feed.totals)
+    }
+
+
+def find_trailer(last: Batch, feed: Feed) -> dict[str, str] | None:
+    """What the last record asserts, if it is a trailer."""
+    if feed.trailer:
+        return None if last.last_text is None else match_trailer(last.last_text, feed)
+    record = _last_record(last)
+    for column in feed.columns:
+        if (cell := record[column.name]) is None:
+            continue
+        if column.name in feed.key:
+            if normalise(cell) not in _TOTAL_LABELS:
+                return None
+        elif not column.is_numeric:
+            return None
+    amounts = {name: record[name] for name in feed.totals if name not in feed.key}
+    return {name: cell for name, cell in amounts.items() if cell is not None} or None
+
+
+def find_cut(last: Batch, feed: Feed, notes: Notes, written: Path) -> str | None:
+    """What suggests that the file stops in the middle of its last record."""
+    if notes.ends_with_line_end or last.last_text is None:
+        return None
+    record = _last_record(last)
+    line = record["_line"]
+    if line + count_line_ends(last.last_text.encode()) < notes.lines:
+        return None
+    if last.last_is_short:
+        return f"the last record, on line {line}, is incomplete"
+    name = last.last_column
+    if name is None or name not in feed.totals or record["_malformed"] is not None:
+        return None
+    if _has_fewest_places(record[name], name, line, feed, written):
+        return (
+            f"the last cell, {record[name] or ''!r} on line {line}, has fewer decimal places "
+            f"than every other {name}"
+        )
+    return None
+
+
+def _last_record(batch: Batch) -> dict[str, Any]:
+    return dict(batch.table.slice(batch.table.num_rows - 1).to_pylist()[0])
+
+
+def _has_fewest_places(cell: str | None, name: str, line: int, feed: Feed, written: Path) -> bool:
+    mark = re.escape(feed.decimal_mark)
+    fraction = re.search(rf"\d*{mark}(\d+)", (cell or "")[:100])
+    more_places = rf"{mark}\d{{{len(fraction[1]) + 1 if fraction else 1}}}"
+    others = 0
+    with pq.ParquetFile(written, pre_buffer=False) as file:
+        for batch in file.iter_batches(columns=["_line", "_malformed", name]):
+            is_other = pc.and_(pc.less(batch["_line"], line), batch["_malformed"].is_null())
+            cells = batch[name].filter(is_other)
+            if cell is None and cells.null_count:
+                return False  # This sender leaves amounts blank.
+            numbers = cells.filter(pc.match_substring_regex(cells, r"\d"))
+            if pc.match_substring_regex(numbers, more_places).false_count:
+                return False
+            others += len(numbers)
+    return others > 0
