@@ -13,6 +13,8 @@ from tieout.reading.text import Block
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 50
+_LINES_SEEN = 100
+"""More than `_HEADER_WITHIN`, because quoted names can run on below the header's first line."""
 _EXCEL_HINT = re.compile(r'"?sep=([\t!#-/:-@^|~])"?\s*', re.IGNORECASE)
 
 # The csv module has one limit for the whole process, 128 KiB unless raised. Ours is on records.
@@ -40,9 +42,11 @@ class Layout:
 def find_layout(blocks: Iterator[Block], feed: Feed) -> tuple[Layout, Block]:
     """Take blocks until the header is found, and return with it what they hold below it."""
     top = Block(b"", 1, 0)
-    while top.lines < 2 * _HEADER_WITHIN and (block := next(blocks, None)):
+    for block in blocks:
         top += block
-    lines = top.data.splitlines(keepends=True)[: 2 * _HEADER_WITHIN]
+        if top.lines >= _LINES_SEEN or len(top.data) > problems.MAX_RECORD_BYTES:
+            break
+    lines = top.data.splitlines(keepends=True)[:_LINES_SEEN]
     layout = _search([line.decode() for line in lines], feed)
     layout.header.require_once(f"the header on line {layout.line}")
     return layout, top.after(sum(map(len, lines[: layout.last_line])))
