@@ -16,8 +16,8 @@ _ROLE_TYPES = {
     "business_date": _TIMES,
     "totals": _EXACT,
 }
-_MOST_TOTAL_SCALE = 10
-_HISTORY_COLUMNS = ("version_number", "effective_from", "effective_to", "is_current")
+MOST_TOTAL_SCALE = 10
+HISTORY_COLUMNS = ("version_number", "effective_from", "effective_to", "is_current")
 _BUILT_IN_REASONS = (
     *("MALFORMED_ROW", "MISSING_KEY", "EMPTY_FILE", "UNREADABLE", "MISSING_COLUMN", "FUTURE_FILE"),
     *("TRUNCATED", "CONTROL_MISMATCH", "SECOND_SNAPSHOT", "VOLUME", "TOO_MANY_REJECTS"),
@@ -65,7 +65,7 @@ def _header_faults(feed: Feed) -> Iterator[Fault]:
 def _generated_name_faults(feed: Feed) -> Iterator[Fault]:
     is_history = feed.publish == "history"
     if is_history:
-        generated = {*_HISTORY_COLUMNS, f"{feed.name}_key"}
+        generated = {*HISTORY_COLUMNS, f"{feed.name}_key"}
     else:
         generated = {f"{history}_{end}" for history in feed.lookups for end in ("key", "match")}
     for column in feed.columns:
@@ -92,11 +92,11 @@ def _role_faults(feed: Feed, columns: Mapping[str, Column]) -> Iterator[Fault]:
     for total in (columns[name] for name in feed.totals if name in columns):
         if total.name.lower() == "rows":
             yield Fault("totals", f"`rows` is the name of the row count in controls. {_RENAME}")
-        if total.digits and total.digits[1] > _MOST_TOTAL_SCALE:
+        if total.digits and total.digits[1] > MOST_TOTAL_SCALE:
             yield Fault(
                 "totals",
                 f"column {total.name} is {total.type}, and a total has at most "
-                f"{_MOST_TOTAL_SCALE} decimal places. Lower its scale, or take it out of totals.",
+                f"{MOST_TOTAL_SCALE} decimal places. Lower its scale, or take it out of totals.",
             )
 
 

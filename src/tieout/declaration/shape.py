@@ -52,7 +52,7 @@ def schema() -> dict[str, Any]:
 
 
 def check_shape(declared: Declared) -> Shaped:
-    faults = [Fault("name", message) for message in _name_faults("feed_name", declared["name"])]
+    faults = [Fault("name", message) for message in name_faults("feed_name", declared["name"])]
     settings, wrong = _sift("feed_settings", declared["settings"])
     faults += wrong
     unsure = {name for fault in wrong for name in (fault.setting.split(".")[0], *fault.assumes)}
@@ -70,7 +70,7 @@ def check_shape(declared: Declared) -> Shaped:
 
 def _sift_column(column: Declared, faults: list[Fault]) -> Declared:
     name = str(column["name"])
-    own = [Fault("name", message) for message in _name_faults("column_name", column["name"])]
+    own = [Fault("name", message) for message in name_faults("column_name", column["name"])]
     if message := _type_fault(column["data_type"]):
         own.append(Fault("data_type", message))
     data_type = UNKNOWN_TYPE if own else column["data_type"]
@@ -101,7 +101,7 @@ def _type_fault(written: object) -> str | None:
     return f"{shown(written)} is not a type that tieout reads. {advice}{allowed}"
 
 
-def _name_faults(definition: str, name: object) -> list[str]:
+def name_faults(definition: str, name: object) -> list[str]:
     errors = _validator(definition).iter_errors(name)
     return [fault.message for error in errors for fault in _explain(error, definition)][:1]
 

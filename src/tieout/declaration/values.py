@@ -15,7 +15,7 @@ def value_faults(feed: Feed) -> Iterator[Fault]:
         guess = _nearest_zone(feed.timezone)
         advice = f"Did you mean {guess}?" if guess else "Write one such as America/Chicago."
         yield Fault("timezone", f"{feed.timezone!r} is not an IANA time zone. {advice}")
-    if not _is_text_codec(feed.encoding):
+    if not is_text_codec(feed.encoding):
         advice = "Write one such as utf-8, utf-16, cp1252 or latin-1."
         yield Fault("encoding", f"{feed.encoding!r} is not a Python text codec. {advice}")
     if feed.trailer:
@@ -46,7 +46,7 @@ def _nearest_zone(name: str) -> str | None:
     return next((zone for zone in zones if zone.lower().endswith(city)), nearest(name, zones))
 
 
-def _is_text_codec(name: str) -> bool:
+def is_text_codec(name: str) -> bool:
     try:
         io.TextIOWrapper(io.BytesIO(), encoding=name).read()
     except (LookupError, ValueError):

@@ -1,0 +1,1 @@
+"""Profile a sample file and draft the declaration of its feed."""

@@ -1,0 +1,77 @@
+"""Write a draft as a dbt sources file, or as JSON."""
+
+import json
+import math
+import re
+import textwrap
+from dataclasses import asdict
+
+import yaml
+
+from tieout.draft.result import Draft, DraftColumn, Setting, Value
+
+_PLAIN = re.compile(r"[A-Za-z][\w/*.-]*", re.ASCII)
+
+
+def as_json(draft: Draft) -> str:
+    return json.dumps(asdict(draft), indent=2)
+
+
+def as_yaml(draft: Draft) -> str:
+    records = "1 record" if draft.records == 1 else f"{draft.records:,} records"
+    notes = [f"Drafted from {records} of {draft.file_name}.", *draft.notes]
+    lines = [
+        *(f"# {line}" for note in notes for line in textwrap.wrap(_printable(note), 98)),
+        "version: 2",
+        "",
+        "sources:",
+        "  - name: feeds",
+        "    tables:",
+        f"      - name: {_value(draft.name)}",
+        *_indented(_config(draft.settings), 8),
+        "        columns:",
+        *(line for column in draft.columns for line in _indented(_column(column), 10)),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _column(column: DraftColumn) -> list[str]:
+    name, data_type = _value(column.name), _value(column.data_type)
+    comment = _comment(column.comment)
+    if not column.settings:
+        return [f"- {{name: {name}, data_type: {data_type}}}{comment}"]
+    config = _indented(_config(column.settings), 2)
+    return [f"- name: {name}", f"  data_type: {data_type}{comment}", *config]
+
+
+def _config(settings: dict[str, Setting]) -> list[str]:
+    lines = ["config:", "  meta:", "    tieout:"]
+    for name, setting in settings.items():
+        choices = " | ".join(map(_value, setting.choices))
+        comment = " ".join(filter(None, [setting.comment, choices]))
+        lines.append(f"      {name}: {_value(setting.value)}{_comment(comment)}")
+    return lines
+
+
+def _value(value: Value) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, list):
+        return f"[{', '.join(map(_value, value))}]"
+    # YAML reads some bare words, such as no and null, as other than text.
+    if _PLAIN.fullmatch(value) and yaml.safe_load(value) == value:
+        return value
+    return yaml.safe_dump(value, default_style='"', allow_unicode=True, width=math.inf).strip()
+
+
+def _comment(text: str | None) -> str:
+    return f"  # {_printable(text)}" if text else ""
+
+
+def _printable(text: str) -> str:
+    """Text from a file, with nothing that could end a comment or look like Jinja."""
+    return "".join(char if char.isprintable() and char not in "{}" else "?" for char in text)
+
+
+def _indented(lines: list[str], depth: int) -> list[str]:
+    return [" " * depth + line for line in lines]

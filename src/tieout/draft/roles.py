@@ -1,0 +1,94 @@
+"""Propose the key, the totals and the columns that order and date a record."""
+
+from itertools import combinations, islice
+
+from tieout.declaration.feed import Column
+from tieout.declaration.meaning import MOST_TOTAL_SCALE
+from tieout.draft.names import has_word
+from tieout.draft.numbers import IDS
+from tieout.draft.profile import Profile
+from tieout.draft.result import Setting, Value
+from tieout.draft.sample import SampleColumn
+
+_CHANGED = "updated update modified changed lastmodified lastupdated"
+_BOOKKEEPING = f"{_CHANGED} deleted loaded ingested extracted exported synced"
+_SEQUENCE = "seq sequence ingest lsn scn offset"
+_NOT_ADDITIVE = "avg average lat latitude lng lon longitude pct percent price rate ratio score"
+_MOST_CANDIDATES = 5
+_MOST_PAIRED = 12
+
+Cells = dict[str, list[str | None]]
+
+
+def propose_roles(feed: str, sample: list[SampleColumn], profile: Profile) -> dict[str, Setting]:
+    cells = {column.name: column.cells for column in sample}
+    columns = [Column(name, drafted.data_type) for name, drafted in profile.columns.items()]
+    # A blank updated_at or sequence gets its record rejected, so a sparse column will not do.
+    full = [column for column in columns if None not in cells[column.name]]
+    times = [column for column in columns if column.type in ("date", "timestamp")]
+
+    changed = [c.name for c in times if c in full and has_word(c.name, _CHANGED)]
+    sequences = [
+        c.name
+        for c in full
+        if c.type == "bigint" and has_word(c.name, _SEQUENCE) and _is_unique(cells, c.name)
+    ]
+    dated = [column for column in times if not has_word(column.name, _BOOKKEEPING)]
+    dates = [c.name for c in dated if c.type == "date"] or [c.name for c in dated]
+    totals = [column.name for column in columns if _is_total(column, profile.money)]
+    keyable = [
+        c.name
+        for c in full
+        if c.type not in ("double", "boolean")
+        and c.name not in (*totals, *profile.money, *changed, *sequences)
+    ]
+    roles = {
+        "key": _key(feed, keyable, cells, has_versions=bool(changed or sequences)),
+        "updated_at": _one_of(changed, "Which is the source's time of each version?"),
+        "sequence": _one_of(sequences, "Which is the source's ever-increasing id?"),
+        "business_date": _one_of(dates, "Which date is a row about?"),
+        "totals": Setting(totals, "Their sums must tie out.") if totals else None,
+    }
+    return {name: setting for name, setting in roles.items() if setting}
+
+
+def _key(feed: str, names: list[str], cells: Cells, has_versions: bool) -> Setting:
+    """A key is proposed only where its name and the sample agree: a wrong one loses rows."""
+    stems = {feed, feed.removesuffix("s"), feed.removesuffix("es"), feed.removesuffix("ies") + "y"}
+    own = {"id", *stems, *(f"{stem}_{word}" for stem in stems for word in IDS.split())}
+    named = [name for name in names if name in own]
+    likeliest = sorted(names, key=lambda name: (name not in own, not has_word(name, IDS)))
+    unique = [name for name in likeliest if _is_unique(cells, name)]
+    if len(named) == 1 and named[0] in unique:
+        return Setting(named, "Unique in the sample. Check that it always is.")
+
+    repeating = [name for name in likeliest if name not in unique][:_MOST_PAIRED]
+    pairs = (list(pair) for pair in combinations(repeating, 2) if _is_unique(cells, *pair))
+    choices: list[Value] = [[name] for name in named if has_versions and name not in unique]
+    choices += [[name] for name in unique if has_word(name, IDS)]
+    choices += islice(pairs, 2)
+    choices += [[name] for name in unique if not has_word(name, IDS)]
+    question = "Which columns identify a row, across all its versions?"
+    if not choices:
+        question += " No column or pair is unique in the sample."
+    return Setting.ask(question, choices[:_MOST_CANDIDATES])
+
+
+def _is_unique(cells: Cells, *names: str) -> bool:
+    rows = list(zip(*(cells[name] for name in names), strict=True))
+    return len(set(rows)) == len(rows)
+
+
+def _is_total(column: Column, money: list[str]) -> bool:
+    scale = column.digits[1] if column.digits else 0
+    if not (column.digits or column.type == "bigint") or scale > MOST_TOTAL_SCALE:
+        return False
+    if has_word(column.name, f"{_NOT_ADDITIVE} {IDS}") and not has_word(column.name, "total"):
+        return False
+    return column.name in money or scale == 2 or has_word(column.name, "qty quantity units hours")
+
+
+def _one_of(names: list[str], question: str) -> Setting | None:
+    if len(names) > 1:
+        return Setting.ask(f"{question} Delete this line if none is.", list(names))
+    return Setting(names[0]) if names else None
