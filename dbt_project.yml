@@ -1,0 +1,20 @@
+name: tieout
+version: 0.1.0
+profile: tieout_example
+require-dbt-version: ">=1.11.0"
+
+# The example is visible to its own profile only, so none of it reaches a project that installs
+# this package. Disabling it would not do: its YAML would still apply to models of the same name.
+model-paths:
+  - models/ops
+  - "{{ 'models/field_service' if target.profile_name == 'tieout_example' else 'unused/models' }}"
+seed-paths: ["{{ 'seeds' if target.profile_name == 'tieout_example' else 'unused/seeds' }}"]
+snapshot-paths:
+  - "{{ 'snapshots' if target.profile_name == 'tieout_example' else 'unused/snapshots' }}"
+clean-targets: [target]
+
+flags:
+  send_anonymous_usage_stats: false
+
+on-run-end:
+  - "{{ tieout.close_run(results) }}"

@@ -1,0 +1,35 @@
+{#- A table, view or function of the `ops` schema. -#}
+{% macro ops(name) -%}
+    {{ adapter.quote(target.database) }}.ops.{{ name }}
+{%- endmacro %}
+
+
+{#- `ref`, but whole under --empty and --sample, which must not empty a feed or pass for a load. -#}
+{% macro input(name) -%}
+    {{ ref(name).render() }}
+{%- endmacro %}
+
+
+{#- One of a feed's relations, for hooks and tests that must not add an edge to the graph. -#}
+{% macro part(prefix, feed_name) %}
+    {% set kind = 'snapshot' if prefix == 'snap' else 'model' %}
+    {% set node = graph.get('nodes', {}).get([kind, model.package_name, prefix ~ '_' ~ feed_name] | join('.')) %}
+    {{ return(api.Relation.create(node.database, node.schema, node.alias) if node else none) }}
+{% endmacro %}
+
+
+{% macro literal(text) -%}
+    '{{ text | replace("'", "''") }}'
+{%- endmacro %}
+
+
+{#- Quoted column names, comma-separated, each with `prefix` before it. -#}
+{% macro names(columns, prefix='') -%}
+    {% for column in columns %}{{ prefix }}{{ column.sql }}{{ ', ' if not loop.last }}{% endfor %}
+{%- endmacro %}
+
+
+{#- The package's own models live in `ops` itself, not in `<target schema>_ops`. -#}
+{% macro generate_schema_name(custom_schema_name, node) -%}
+    {{ 'ops' if custom_schema_name == 'ops' else dbt.generate_schema_name(custom_schema_name, node) }}
+{%- endmacro %}

@@ -1,0 +1,76 @@
+{#-
+    Runs a Python step of tieout. The step gets its context as a DuckDB variable and makes its own
+    relation. It reports a fault the same way, so that users get a message and not a traceback.
+-#}
+{% materialization tieout_step, adapter='duckdb', supported_languages=['python'] %}
+    {% if model.name == 'tieout_feeds' %}
+        {% do run_query(tieout.create_ledgers() ~ tieout.create_functions()) %}
+    {% endif %}
+    {% do run_query('set variable tieout_context = ' ~ tieout.literal(tojson(tieout.step_context()))) %}
+
+    {% call statement('main', language='python') -%}
+{{ compiled_code }}
+
+def materialize(result, session):
+    """The step has made its relation already."""
+    {%- endcall %}
+
+    {% set answer = run_query("select getvariable('tieout_fault'), getvariable('tieout_drop')")[0] %}
+    {% if answer[0] %}
+        {{ exceptions.raise_database_error(answer[0]) }}
+    {% endif %}
+    {#- Dropped here and not in Python, so that dbt's list of relations stays true. -#}
+    {% for prefix in (answer[1] or '').split() %}
+        {% set relation = tieout.part(prefix, model.name.partition('_')[2]) %}
+        {% do drop_relation_if_exists(load_relation(relation) if relation else none) %}
+    {% endfor %}
+    {{ return({'relations': [this.incorporate(type='view')]}) }}
+{% endmaterialization %}
+
+
+{% macro step_context() %}
+    {% set archive = var('tieout_archive', 'archive') %}
+    {% set context = {
+        'version': '0.1.0',
+        'run_id': invocation_id,
+        'this': this.render(),
+        'ops': tieout.ops(''),
+        'schema': target.schema,
+        'warehouse': target.path,
+        'archive': env_var('TIEOUT_ARCHIVE', '') or (archive if archive is string else archive.get(target.name, 'archive')),
+        'state': tieout.state_folder(),
+        'is_replay': var('tieout_scratch', none) is not none,
+        'is_empty': flags.EMPTY or invocation_args_dict.get('sample') is not none,
+        'is_full_refresh': should_full_refresh(),
+        'reload': tieout.listed(var('tieout_reload', none)),
+        'declarations': tieout.declarations(),
+        'models': graph.nodes.values() | selectattr('resource_type', 'equalto', 'model') | map(attribute='name') | list,
+    } %}
+    {% if model.name != 'tieout_feeds' %}
+        {% set name = model.name.partition('_')[2] %}
+        {% set records = tieout.part('records', name) %}
+        {% do context.update({
+            'rules': tieout.feed(name).rules,
+            'rules_changed': tieout.rules_changed(name),
+            'outcomes': tieout.part('outcomes', name) | string,
+            'has_records': records is not none and load_relation(records) is not none,
+            'tables': tieout.input_tables(),
+        }) %}
+    {% endif %}
+    {{ return(context) }}
+{% endmacro %}
+
+
+{#- The seeds, models and sources that this step refers to, by the name that `table` uses for them. -#}
+{% macro input_tables() %}
+    {% set tables = {} %}
+    {% for id in model.depends_on.nodes %}
+        {% set node = graph.nodes.get(id) or graph.sources[id] %}
+        {% set name = node.source_name ~ '.' ~ node.name if node.resource_type == 'source' else node.name %}
+        {% do tables.update({name: {
+            'relation': node.relation_name,
+            'seed_file': node.root_path ~ '/' ~ node.original_file_path if node.resource_type == 'seed' else none,
+        }}) %}
+    {% endfor %}
+    {{ return(tables) }}
+{% endmacro %}

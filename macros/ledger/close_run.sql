@@ -1,0 +1,69 @@
+{#-
+    After every build: log how each feed ended, leave a copy of the state for `tieout status`,
+    and fail the build while a quarantined delivery of one of those feeds waits for a person.
+-#}
+{% macro close_run(results) %}
+    {% if not execute or flags.WHICH not in ('build', 'run', 'snapshot', 'test', 'retry') or flags.EMPTY %}
+        {{ return('') }}
+    {% endif %}
+    {% set endings = tieout.feed_endings(results) %}
+    {% if not endings or not adapter.get_relation(target.database, 'ops', 'open_items') and not tieout.has_ledgers() %}
+        {{ return('') }}
+    {% endif %}
+
+    {% set log_endings %}
+        insert into {{ tieout.ops('_events') }} (feed, run_id, event, message, happened_at) values
+        {% for name, ending in endings.items() %}
+            ({{ tieout.literal(name) }}, '{{ invocation_id }}', '{{ ending.event }}',
+             nullif({{ tieout.literal(ending.message) }}, ''), {{ tieout.this_moment() }}){{ ',' if not loop.last }}
+        {% endfor %}
+    {% endset %}
+    {% do run_query(log_endings) %}
+    {% if not adapter.get_relation(target.database, 'ops', 'open_items') %}
+        {{ return('') }}
+    {% endif %}
+
+    {% do run_query(tieout.export_state()) %}
+    {% set waiting = [] %}
+    {% for item in run_query("select * from " ~ tieout.ops('_findings') ~ " where is_blocking order by all") if item['feed'] in endings %}
+        {% do waiting.append(item['feed'] ~ ': ' ~ item['kind'] ~ ': ' ~ item['detail'] ~ '\n  Next: ' ~ item['next_command']) %}
+    {% endfor %}
+    {% if waiting and flags.WHICH != 'test' %}
+        {{ return("select error(" ~ tieout.literal('Quarantined deliveries need a decision.\n' ~ waiting | join('\n')) ~ ")") }}
+    {% endif %}
+    {{ return('') }}
+{% endmacro %}
+
+
+{% macro has_ledgers() %}
+    {{ return(adapter.get_columns_in_relation(api.Relation.create(target.database, 'ops', '_events')) | length > 0) }}
+{% endmacro %}
+
+
+{#- By feed: `failed` with the first error, `published` if its table was built, or else `ended`. -#}
+{% macro feed_endings(results) %}
+    {% set feeds = tieout.declarations() | map(attribute='name') | list %}
+    {% set endings = {} %}
+    {% for result in results if result.status != 'skipped' %}
+        {% set node = result.node %}
+        {% set prefix, _, name = node.name.partition('_') %}
+        {% set failed = result.status in ('error', 'fail') %}
+        {% if node.resource_type == 'test' %}
+            {% set owners = [node.test_metadata.kwargs.get('feed')] if node.test_metadata and failed else [] %}
+        {% elif node.name == 'tieout_feeds' %}
+            {% set owners = feeds if failed else [] %}
+        {% else %}
+            {% set is_part = prefix in ('landed', 'outcomes', 'judged', 'records', 'stg', 'snap', 'fct', 'dim') %}
+            {% set owners = [name] if is_part or (failed and prefix in ('rejected', 'held', 'audit')) else [] %}
+        {% endif %}
+        {% for owner in owners if owner in feeds and endings.get(owner, {}).event != 'failed' %}
+            {% if failed %}
+                {% set what = node.test_metadata.name ~ ' on ' ~ node.attached_node.split('.')[-1] if node.resource_type == 'test' else node.name %}
+                {% do endings.update({owner: {'event': 'failed', 'message': what ~ ': ' ~ result.message}}) %}
+            {% else %}
+                {% do endings.update({owner: {'event': 'published' if prefix in ('fct', 'dim') else 'ended', 'message': ''}}) %}
+            {% endif %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(endings) }}
+{% endmacro %}

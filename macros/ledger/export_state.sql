@@ -1,0 +1,48 @@
+{#- What `tieout run` and `tieout status` print, as a file that can be read while dbt holds the warehouse. -#}
+{% macro export_state() %}
+    copy (
+        with last_loads as (
+            select feed, arg_max(run_id, finished_at) as run_id
+            from {{ tieout.ops('load_log') }}
+            where status = 'ok'
+            group by feed
+        ),
+
+        attempts as (
+            select *
+            from {{ tieout.ops('load_log') }}
+            where run_id = '{{ invocation_id }}' or (feed, run_id) in (select feed, run_id from last_loads)
+        ),
+
+        amounts as (
+            select loads.feed, counts.outcome, counts.total_name, sum(counts.amount)::varchar as amount
+            from attempts as loads
+            inner join {{ tieout.ops('load_totals') }} as counts on loads.delivery_id = counts.delivery_id
+            where loads.status = 'ok'
+            group by all
+        ),
+
+        publishes as (
+            select * exclude (totals), totals::map(varchar, map(varchar, varchar)) as totals
+            from {{ tieout.ops('publish_log') }}
+            qualify published_at = max(published_at) over (partition by feed)
+        ),
+
+        items as (
+            select * replace (amount::varchar as amount) from {{ tieout.ops('open_items') }}
+        )
+
+        select
+            '{{ invocation_id }}' as run_id,
+            (select list(attempts order by started_at, file_name) from attempts) as attempts,
+            (select list(amounts) from amounts) as amounts,
+            (select list(publishes) from publishes) as publishes,
+            (select list(items order by is_blocking desc, feed, kind, file_name) from items) as open_items
+    ) to {{ tieout.literal(tieout.state_folder() ~ '/state.json') }} (format json, use_tmp_file true)
+{% endmacro %}
+
+
+{#- Where a target keeps its caches. dbt runs with the project as its working directory. -#}
+{% macro state_folder() %}
+    {{ return(var('tieout_scratch', '.tieout/' ~ target.name)) }}
+{% endmacro %}

@@ -1,0 +1,101 @@
+{#-
+    The ledgers behind the `ops` views. Models and hooks write them in the transaction that changes
+    the table they describe. docs/architecture.md explains steps, stages and loads.
+-#}
+{% macro create_ledgers() %}
+    create table if not exists {{ tieout.ops('_warehouse') }} as
+    select 1 as format, {{ tieout.literal(target.schema) }} as target_schema;
+
+    -- The archive's manifest, copied by each build.
+    create table if not exists {{ tieout.ops('_deliveries') }} (
+        feed varchar, delivery_id varchar, file_name varchar, source_date date, arrived_at timestamp,
+        sha256 varchar, bytes bigint, archived_as varchar, status varchar, reason varchar, detail varchar,
+        source_order integer, start_at timestamp, end_at timestamp,
+        line_count bigint, row_count bigint, distinct_keys bigint, totals map(varchar, decimal(38, 10)),
+        first_business_date date, last_business_date date, guards map(varchar, varchar),
+        decision varchar, decided_by varchar, decided_at timestamp, decision_reason varchar
+    );
+
+    -- How far each stage of each feed has come. Its last run took it from `from_step` to `to_step`.
+    create table if not exists {{ tieout.ops('_progress') }} (
+        feed varchar, stage varchar, rules varchar, from_step integer, to_step integer, rebuilt_step integer
+    );
+
+    -- The deliveries that the latest step reads, with the figures that Python took from their files.
+    create table if not exists {{ tieout.ops('_work') }} (
+        feed varchar, step integer, delivery_id varchar, is_neighbour boolean, is_anchor boolean,
+        is_attempt boolean, row_count bigint, totals map(varchar, decimal(38, 10))
+    );
+
+    -- Records and money by outcome. The row without a total name counts all records of the outcome.
+    create table if not exists {{ tieout.ops('_counts') }} (
+        feed varchar, step integer, delivery_id varchar, outcome varchar, total_name varchar,
+        records bigint, amount decimal(38, 10)
+    );
+
+    create table if not exists {{ tieout.ops('_profiles') }} (
+        feed varchar, delivery_id varchar, distinct_keys bigint, quiet_keys bigint, unreadable_keys bigint,
+        first_business_date date, last_business_date date, hash_ties bigint, money_ties bigint,
+        first_tie_line bigint, commonest_reject varchar
+    );
+
+    -- Runs of consecutive lines on which a snapshot's records start.
+    create table if not exists {{ tieout.ops('_lines') }} (
+        feed varchar, step integer, delivery_id varchar, file_name varchar, first_line bigint, last_line bigint
+    );
+
+    -- A load is one delivery's rows in records_<feed>. It is never edited, only removed and redone.
+    create table if not exists {{ tieout.ops('_loads') }} (
+        feed varchar, load_id integer, delivery_id varchar, added_step integer, removed_step integer,
+        is_attempt boolean, read_with varchar,
+        repeats varchar, expected varchar[], together varchar[], retires boolean, previous_start timestamp
+    );
+
+    -- Keys that a step's snapshots held and that needed no new row.
+    create table if not exists {{ tieout.ops('_repeats') }} (feed varchar, step integer, keys bigint);
+
+    create table if not exists {{ tieout.ops('_events') }} (
+        feed varchar, run_id varchar, delivery_id varchar, event varchar, step integer, message varchar,
+        happened_at timestamp
+    );
+
+    create table if not exists {{ tieout.ops('_publishes') }} (
+        feed varchar, run_id varchar, step integer, published_at timestamp,
+        rows_before bigint, rows_inserted bigint, rows_updated bigint, rows_unchanged bigint,
+        rows_removed bigint, rows_after bigint, controls_checked varchar,
+        totals map(varchar, struct(
+            opening decimal(38, 10), inserted decimal(38, 10), updated decimal(38, 10),
+            removed decimal(38, 10), closing decimal(38, 10)
+        ))
+    );
+
+    -- Open items. `stage` wrote the row. One without a delivery describes the feed as it stands.
+    create table if not exists {{ tieout.ops('_findings') }} (
+        feed varchar, stage varchar, kind varchar, is_blocking boolean, delivery_id varchar,
+        records bigint, amount decimal(38, 10), detail varchar, next_command varchar
+    );
+
+    create table if not exists {{ tieout.ops('_schedule') }} (feed varchar, files varchar, overdue_at timestamp);
+
+    -- Each load as each stage sees it: before that stage's last run, and after.
+    create view if not exists {{ tieout.ops('_stage_loads') }} as
+    select
+        loads.*,
+        progress.stage,
+        deliveries.source_order,
+        deliveries.start_at,
+        deliveries.end_at,
+        loads.added_step <= progress.from_step
+            and coalesce(loads.removed_step > progress.from_step, true) as was_in_force,
+        loads.added_step <= progress.to_step
+            and coalesce(loads.removed_step > progress.to_step, true) as is_in_force
+    from ops._loads as loads
+    inner join ops._progress as progress on loads.feed = progress.feed
+    inner join ops._deliveries as deliveries on loads.delivery_id = deliveries.delivery_id;
+{% endmacro %}
+
+
+{#- The wall clock as a literal: `now()` stands still for the length of a transaction. -#}
+{% macro this_moment() -%}
+    timestamp '{{ modules.datetime.datetime.now(modules.pytz.utc).replace(tzinfo=none) }}'
+{%- endmacro %}

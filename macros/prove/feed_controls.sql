@@ -1,0 +1,46 @@
+{#- The controls that compare a published table with the feed's own records. -#}
+
+{#- Rows and money by business date, against the winning records unless `expected` is given. -#}
+{% macro feed_control_total(feed, relation, expected=none, group_by=[]) -%}
+    {%- set is_steady = not feed.is_history or (feed.business_date or {}).get('tracked') -%}
+    {{ tieout.control_total(
+        tieout.live_rows(feed, relation),
+        expected or tieout.all_winners(feed),
+        tieout.steady(feed, feed.totals),
+        group_by or ([tieout.business_day(feed)] if feed.business_date and is_steady else []),
+    ) }}
+{%- endmacro %}
+
+
+{#- A fact's rows, or a dimension's current ones. -#}
+{% macro live_rows(feed, relation) -%}
+    select * from {{ relation }}{{ ' where is_current' if feed.is_history }}
+{%- endmacro %}
+
+
+{#- A dimension without its Unknown member. -#}
+{% macro versions(feed, relation) -%}
+    (select * from {{ relation }} where {{ feed.name }}_key is distinct from {{ tieout.unknown_member() }})
+{%- endmacro %}
+
+
+{#- Of some columns, those that a live row shares with its key's newest record. -#}
+{% macro steady(feed, columns) %}
+    {{ return((columns | selectattr('tracked') if feed.is_history else columns) | map(attribute='sql') | list) }}
+{% endmacro %}
+
+
+{% macro key_names(feed) %}
+    {{ return(feed.key | map(attribute='sql') | list) }}
+{% endmacro %}
+
+
+{#- A generic test's query, unless the feed is so large that its load checked the touched keys instead. -#}
+{% macro if_checked_whole(feed, failures) -%}
+    {%- if execute and tieout.checks_whole(feed) -%}
+        {{ failures }}
+    {%- else -%}
+        -- This table is large, so the load checked the keys that it touched. `dbt test` checks everything.
+        select 1 as checked where false
+    {%- endif -%}
+{%- endmacro %}

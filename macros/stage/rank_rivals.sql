@@ -1,0 +1,44 @@
+{#-
+    Records that share a key within their delivery, ranked. Most keys occur once and are left out.
+    In history, and for future records, only those with the same updated_at compete.
+-#}
+{% macro rank_rivals(feed, checked) -%}
+    {%- set values = [] -%}
+    {%- for column in feed.columns -%}
+        {%- do values.append(column.sql if column.type == 'varchar'
+            else "coalesce(cast(" ~ column.sql ~ " as varchar), '!' || " ~ tieout.text_of(column) ~ ")") -%}
+    {%- endfor -%}
+    with rivals as (
+        select
+            _delivery_id, _file_name, _line, _key, _updated_at, _sequence,
+            {{ '_updated_at' if feed.is_history else 'case when _is_future then _updated_at end' }} as _contest,
+            md5({{ tieout.pieces(values) }}) as _content,
+            {{ tieout.pieces(feed.totals | map(attribute='sql')) }} as _money
+        from {{ checked }}
+        semi join (
+            select _delivery_id, _key from {{ checked }} group by _delivery_id, _key having count(*) > 1
+        ) as repeated using (_delivery_id, _key)
+        where _unranked is null
+    )
+
+    select
+        _delivery_id, _file_name, _line,
+        lag(_content) over contest = _content as _is_copy,
+        row_number() over contest > 1 as _is_outranked,
+        -- Whether only the hash chose the winner, and whether that choice moved money.
+        case
+            when _is_outranked then null
+            when min(_money) over peers <> max(_money) over peers then 'money'
+            when min(_content) over peers <> _content then 'hash'
+        end as _tie
+    from rivals
+    window
+        contest as (
+            partition by _delivery_id, _key, _contest
+            order by _updated_at desc, _sequence desc, _content desc, _file_name, _line
+        ),
+        peers as (
+            partition by _delivery_id, _key, _contest
+            order by _updated_at desc, _sequence desc range between current row and current row
+        )
+{%- endmacro %}

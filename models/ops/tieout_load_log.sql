@@ -1,0 +1,90 @@
+{{ config(materialized='view', schema='ops', alias='load_log') }}
+with events as (
+    select * from {{ tieout.ops('_events') }}
+),
+
+runs as (
+    select
+        feed,
+        run_id,
+        min(happened_at) as started_at,
+        max(happened_at) as finished_at,
+        max(message) filter (where event = 'failed') as failure,
+        bool_or(event = 'begun') as has_begun,
+        -- A build that was killed never wrote its ending.
+        not bool_or(event in ('published', 'ended')) as has_failed
+    from events
+    group by feed, run_id
+),
+
+attempts as (
+    select
+        feed,
+        run_id,
+        delivery_id,
+        arg_max(event, happened_at) filter (where event <> 'started') as result,
+        arg_max(message, happened_at) filter (where event <> 'started') as reason,
+        max(step) as step,
+        max(happened_at) filter (where event <> 'started') as finished_at
+    from events
+    where delivery_id is not null
+    group by feed, run_id, delivery_id
+),
+
+-- A run gets a row of its own when no attempt at a delivery shows how it went.
+bare_runs as (
+    select runs.feed, runs.run_id
+    from runs
+    left join attempts on runs.feed = attempts.feed and runs.run_id = attempts.run_id
+    group by runs.feed, runs.run_id, runs.has_failed, runs.has_begun
+    having
+        (runs.has_begun and count(attempts.delivery_id) = 0)
+        or (runs.has_failed and count(attempts.delivery_id) = count(attempts.result))
+),
+
+entries as (
+    select * from attempts
+    union all by name
+    select * from bare_runs
+),
+
+counts as (
+    select
+        delivery_id,
+        step,
+        {%- for outcome in tieout.outcome_names() %}
+        coalesce(sum(records) filter (where outcome = '{{ outcome }}'), 0) as rows_{{ outcome }},
+        {%- endfor %}
+    from {{ tieout.ops('_counts') }}
+    where total_name is null
+    group by delivery_id, step
+)
+
+select
+    entries.feed,
+    entries.delivery_id,
+    deliveries.file_name,
+    case
+        when entries.result = 'ok' and deliveries.status <> 'ok' then deliveries.status
+        when entries.result = 'ok' and entries.finished_at < max(entries.finished_at)
+            filter (where entries.result = 'ok') over (partition by entries.delivery_id) then 'reloaded'
+        when entries.result is not null then entries.result
+        when runs.has_failed then 'failed'
+        when entries.delivery_id is null then 'nothing_new'
+        else 'pending'
+    end as status,
+    case
+        when entries.result is not null then entries.reason
+        when runs.has_failed then coalesce(runs.failure, 'The build stopped before it finished.')
+    end as reason,
+    coalesce(deliveries.row_count, 0) as rows_in,
+    {%- for outcome in tieout.outcome_names() %}
+    cast(coalesce(counts.rows_{{ outcome }}, 0) as bigint) as rows_{{ outcome }},
+    {%- endfor %}
+    runs.started_at,
+    coalesce(entries.finished_at, runs.finished_at) as finished_at,
+    entries.run_id
+from entries
+inner join runs on entries.feed = runs.feed and entries.run_id = runs.run_id
+left join {{ tieout.input('tieout_deliveries') }} as deliveries on entries.delivery_id = deliveries.delivery_id
+left join counts on entries.delivery_id = counts.delivery_id and entries.step = counts.step

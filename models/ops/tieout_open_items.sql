@@ -1,0 +1,49 @@
+{{ config(materialized='view', schema='ops', alias='open_items') }}
+with deliveries as (
+    select
+        delivery_id,
+        file_name,
+        status,
+        start_at,
+        max(start_at) filter (where status = 'ok') over (partition by feed) as newest_start
+    from {{ tieout.input('tieout_deliveries') }}
+),
+
+-- A finding about an ok delivery is listed until the feed is a week further on.
+findings as (
+    select distinct
+        findings.feed,
+        findings.kind,
+        findings.is_blocking,
+        findings.delivery_id,
+        deliveries.file_name,
+        findings.records,
+        findings.amount,
+        concat_ws(' ', deliveries.file_name, findings.detail) as detail,
+        findings.next_command
+    from {{ tieout.ops('_findings') }} as findings
+    left join deliveries on findings.delivery_id = deliveries.delivery_id
+    where
+        findings.is_blocking
+        or findings.delivery_id is null
+        or (deliveries.status = 'ok' and deliveries.start_at >= deliveries.newest_start - interval 7 day)
+),
+
+-- A failure stays open until the feed is published again.
+failures as (
+    select
+        feed,
+        case when message like '%The control %' or message like '% result%, configured to fail%' then 'CONTROL_FAILED' else 'LOAD_FAILED' end as kind,
+        true as is_blocking,
+        message as detail,
+        coalesce(nullif(regexp_extract(message, 'dbt build --[^\n]*'), ''), 'dbt build') as next_command
+    from {{ tieout.ops('_events') }}
+    where
+        event in ('failed', 'published')
+        and feed in (select schedule.feed from {{ tieout.ops('_schedule') }} as schedule)
+    qualify row_number() over (partition by feed order by happened_at desc) = 1 and event = 'failed'
+)
+
+select * from findings
+union all by name
+select * from failures

@@ -1,0 +1,116 @@
+"""What the journal knows about one delivery. docs/archive.md describes the stored form."""
+
+import hashlib
+from dataclasses import dataclass, field
+from datetime import date, datetime
+
+
+@dataclass(frozen=True)
+class File:
+    """One archived file."""
+
+    name: str
+    role: str
+    """`data`, `sidecar`, `seed` or `table`."""
+    stored: str
+    sha256: str
+    size: int
+    arrived_at: str
+    source_date: str | None
+
+
+@dataclass(frozen=True)
+class Figures:
+    """A delivery as measured under the latest declaration. Amounts are decimal text."""
+
+    lines: int = 0
+    rows: int = 0
+    totals: dict[str, str] = field(default_factory=dict)
+    extra_columns: list[str] = field(default_factory=list)
+    ends_with_line_end: bool | None = None
+    outcomes: dict[str, int] = field(default_factory=dict)
+    distinct_keys: int = 0
+    unreadable_keys: int = 0
+    first_business_date: str | None = None
+    last_business_date: str | None = None
+    hash_ties: int = 0
+    money_ties: int = 0
+    first_tie_line: int | None = None
+    commonest_reject: str | None = None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: str
+    """`ok`, `quarantined` or `duplicate`."""
+    reason: str | None = None
+    detail: str | None = None
+    guards: dict[str, str] = field(default_factory=dict)
+    """What each guard found: `passed`, `not evaluated`, or `failed: ` and the figures."""
+    replaces: list[str] = field(default_factory=list)
+    grounds: str = ""
+    """A hash of the declaration and sidecars. A quarantine is judged again when it changes."""
+
+
+@dataclass(frozen=True)
+class Decision:
+    action: str
+    """`release` or `discard`."""
+    by: str
+    at: str
+    reason: str
+    add: bool = False
+    new_normal: bool = False
+
+
+@dataclass(eq=False)
+class Delivery:
+    id: str
+    files: list[File]
+    start: datetime
+    end: datetime
+    """The last instant that the delivery covers."""
+    day: date
+    figures: Figures = field(default_factory=Figures)
+    verdict: Verdict | None = None
+    decision: Decision | None = None
+    status: str | None = None
+    """None while it waits for a verdict."""
+
+    @property
+    def name(self) -> str:
+        return " + ".join(file.name for file in self.files)
+
+    @property
+    def sha256(self) -> str:
+        """The file's hash or, for parts, the hash of their sorted hashes."""
+        hashes = sorted(file.sha256 for file in self.files)
+        return (
+            hashes[0] if len(hashes) == 1 else hashlib.sha256("".join(hashes).encode()).hexdigest()
+        )
+
+    @property
+    def arrived_at(self) -> datetime:
+        return max(datetime.fromisoformat(file.arrived_at) for file in self.files)
+
+    @property
+    def order(self) -> tuple[datetime, str, datetime]:
+        """Source order."""
+        return self.start, self.name, self.arrived_at
+
+    @property
+    def is_seed(self) -> bool:
+        return self.files[0].role == "seed"
+
+    @property
+    def is_released(self) -> bool:
+        return self.decision is not None and self.decision.action == "release"
+
+    @property
+    def is_added(self) -> bool:
+        return self.decision is not None and self.decision.add
+
+    def redelivers(self, other: "Delivery") -> bool:
+        """Whether the two are versions of one file: the same dated name, or the same seed."""
+        has_a_slot = self.is_seed or self.files[0].source_date is not None
+        return other is not self and has_a_slot and other.name == self.name

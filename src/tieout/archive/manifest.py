@@ -1,0 +1,139 @@
+"""A feed's journal, folded into its files and deliveries as they stand now."""
+
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from tieout.archive.delivery import Decision, Delivery, Figures, File, Verdict
+from tieout.archive.source_date import local_day, span
+from tieout.archive.store import Event, Store
+from tieout.declaration.feed import Declared, Feed
+from tieout.errors import TieoutError
+
+
+class Manifest:
+    """Changes are noted in memory first, and reach the archive together on `commit`."""
+
+    def __init__(self, root: Path, feed: str, zone: ZoneInfo | None = None) -> None:
+        """Without a zone, that of the declaration in the journal is used."""
+        self.store = Store(root, feed)
+        self.declared: Declared | None = None
+        self.files: dict[str, File] = {}
+        """By archived name, in order of arrival."""
+        self.latest: dict[str, File] = {}
+        """The last file to arrive under each name."""
+        self._deliveries: dict[str, Delivery] = {}
+        self._accepted: dict[str, Verdict] = {}
+        self._noted: list[Event] = []
+        events = list(self.store.events())
+        for event in events:
+            if event["event"] == "declaration":
+                self.declared = event["declared"]
+        self._zone = zone or (self.feed.zone if self.declared else ZoneInfo("UTC"))
+        for event in events:
+            self._apply(event)
+        self._settle()
+
+    @property
+    def feed(self) -> Feed:
+        """The feed as it was declared at the last landing."""
+        if self.declared is None:
+            raise TieoutError(f"The archive {self.store.root} has no feed named {self.store.feed}.")
+        return Feed.of(self.declared)
+
+    @property
+    def deliveries(self) -> list[Delivery]:
+        """In source order."""
+        return sorted(self._deliveries.values(), key=lambda delivery: delivery.order)
+
+    @property
+    def ok(self) -> list[Delivery]:
+        return [delivery for delivery in self.deliveries if delivery.status == "ok"]
+
+    def __contains__(self, delivery_id: str) -> bool:
+        return delivery_id in self._deliveries
+
+    def __getitem__(self, delivery_id: str) -> Delivery:
+        return self._deliveries[delivery_id]
+
+    def path(self, file: File, verify: bool = True) -> Path:
+        """Where a file is archived. Its hash is checked unless `verify` is false."""
+        return self.store.check(file.stored, file.size, file.sha256 if verify else None)
+
+    def is_overtaken(self, delivery: Delivery) -> bool:
+        """Whether an ok re-delivery has taken its place."""
+        return any(
+            other.status == "ok" and other.arrived_at > delivery.arrived_at
+            for other in self._deliveries.values()
+            if other.redelivers(delivery)
+        )
+
+    def blocking(self, feed: Feed) -> list[Delivery]:
+        """Quarantined deliveries that still need a decision."""
+        newest = max((delivery.start for delivery in self.ok), default=datetime.min)
+        return [
+            delivery
+            for delivery in self.deliveries
+            if delivery.status == "quarantined"
+            and not (feed.is_snapshots and newest > delivery.start)
+            and not self.is_overtaken(delivery)
+        ]
+
+    def note_declaration(self, declared: Declared) -> None:
+        if declared != self.declared:
+            self.declared = declared
+            self._noted.append({"event": "declaration", "declared": declared})
+
+    def note_file(self, file: File) -> None:
+        self._note({"event": "file", **asdict(file)})
+
+    def note_delivery(self, delivery_id: str, files: list[File]) -> None:
+        self._note({"event": "delivery", "id": delivery_id, "files": [f.stored for f in files]})
+
+    def note(self, delivery: Delivery, fact: Figures | Verdict | Decision) -> None:
+        self._note({"event": type(fact).__name__.lower(), "id": delivery.id, **asdict(fact)})
+        if not isinstance(fact, Figures):
+            self._settle()
+
+    def commit(self) -> None:
+        if self._noted:
+            self.store.append(self._noted)
+            self._noted = []
+
+    def _note(self, event: Event) -> None:
+        self._noted.append(event)
+        self._apply(event)
+
+    def _apply(self, event: Event) -> None:
+        fields = {name: value for name, value in event.items() if name not in ("event", "id")}
+        match event["event"]:
+            case "file":
+                file = File(**fields)
+                self.files[file.stored] = self.latest[file.name] = file
+            case "delivery" if event["id"] not in self:
+                files = [self.files[stored] for stored in event["files"]]
+                arrived_at = max(datetime.fromisoformat(file.arrived_at) for file in files)
+                start, end = span(files[0].source_date, arrived_at, self._zone)
+                day = local_day(start, self._zone)
+                self._deliveries[event["id"]] = Delivery(event["id"], files, start, end, day)
+            case "figures":
+                self[event["id"]].figures = Figures(**fields)
+            case "verdict":
+                delivery = self[event["id"]]
+                delivery.verdict = Verdict(**fields)
+                delivery.status = delivery.verdict.status
+                if delivery.status == "ok":
+                    self._accepted[delivery.id] = delivery.verdict
+            case "decision":
+                delivery = self[event["id"]]
+                delivery.decision = Decision(**fields)
+                delivery.status = None if delivery.is_released else "discarded"
+                self._accepted.pop(delivery.id, None)
+
+    def _settle(self) -> None:
+        """A delivery is replaced only while one that was accepted after it stands in its place."""
+        replaced: set[str] = set()
+        for delivery_id, verdict in reversed(self._accepted.items()):
+            self[delivery_id].status = "replaced" if delivery_id in replaced else "ok"
+            replaced.update(verdict.replaces)

@@ -1,0 +1,132 @@
+"""The archive's layout on disk. Every file in it is written once, whole, and never changed.
+
+format.json
+<feed>/files/<feed>_<source date>_<arrival>_<hash>_<name>
+<feed>/journal/<number>_<hash>.json
+"""
+
+import hashlib
+import json
+import os
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from tieout.errors import TieoutError
+
+FORMAT = 1
+RESTORE = "Restore it from a backup of the archive."
+
+Event = dict[str, Any]
+
+
+class Store:
+    """One feed's part of an archive."""
+
+    def __init__(self, root: Path, feed: str) -> None:
+        self.root, self.feed = root, feed
+        self.files = root / feed / "files"
+        self.journal = root / feed / "journal"
+        marker = root / "format.json"
+        if marker.exists() and (found := json.loads(marker.read_bytes())["format"]) > FORMAT:
+            raise TieoutError(
+                f"The archive {root} has format {found}, and this tieout reads up to {FORMAT}. "
+                "Upgrade tieout."
+            )
+
+    def events(self) -> Iterator[Event]:
+        """The journal from its start, checked for damage and for gaps."""
+        previous = 0
+        for path in self.entries():
+            number, digest = path.stem.split("_")
+            content = path.read_bytes()
+            if _entry_hash(content) != digest:
+                raise TieoutError(f"The archive's journal entry {path} is damaged. {RESTORE}")
+            if int(number) > previous + 1:
+                missing = self.journal / f"{previous + 1:08}_*.json"
+                raise TieoutError(f"The archive's journal entry {missing} is missing. {RESTORE}")
+            previous = int(number)
+            yield from json.loads(content)
+
+    def entries(self) -> list[Path]:
+        return sorted(self.journal.glob("[0-9]*_*.json"))
+
+    def append(self, events: list[Event]) -> None:
+        """Add events as one entry. Two writers may take the same number, and both entries count."""
+        entries = self.entries()
+        number = int(entries[-1].stem.split("_")[0]) + 1 if entries else 1
+        content = json.dumps(events, indent=1).encode()
+        with self._draft(self.journal) as (draft, out):
+            out.write(content)
+            _seal(draft, out, self.journal / f"{number:08}_{_entry_hash(content)}.json")
+
+    def put(self, source: Path, prefix: str, name: str) -> tuple[str, str, int]:
+        """Copy a file in. Gives its archived name, its SHA-256 and its size."""
+        digest = hashlib.sha256()
+        with self._draft(self.files) as (draft, out), source.open("rb") as original:
+            while block := original.read(1 << 20):
+                digest.update(block)
+                out.write(block)
+            plain_name = re.sub(r"[^A-Za-z0-9._-]", "_", name)[-80:]
+            stored = f"{self.feed}_{prefix}_{digest.hexdigest()[:8]}_{plain_name}"
+            size = out.tell()
+            _seal(draft, out, self.files / stored)
+        return stored, digest.hexdigest(), size
+
+    def check(self, stored: str, size: int, sha256: str | None = None) -> Path:
+        """The path of an archived file that has its recorded size and, if given, its hash."""
+        path = self.files / stored
+        if not path.is_file():
+            raise TieoutError(f"The archive file {path} is missing. {RESTORE}")
+        if path.stat().st_size != size or (sha256 and file_hash(path) != sha256):
+            raise TieoutError(
+                f"The archive file {path} is damaged: it no longer has its recorded SHA-256. "
+                f"{RESTORE}"
+            )
+        return path
+
+    def sweep(self) -> None:
+        """Remove the half-written copies that a killed build left."""
+        for draft in self.files.glob(".draft-*"):
+            draft.unlink()
+
+    @contextmanager
+    def _draft(self, folder: Path) -> Iterator[tuple[Path, BinaryIO]]:
+        folder.mkdir(parents=True, exist_ok=True)
+        marker = self.root / "format.json"
+        if not marker.exists():
+            draft = self.root / f".draft-{uuid.uuid4().hex}"
+            with draft.open("wb") as out:
+                out.write(json.dumps({"format": FORMAT}).encode())
+                _seal(draft, out, marker)
+        draft = folder / f".draft-{uuid.uuid4().hex}"
+        try:
+            with draft.open("wb") as out:
+                yield draft, out
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _entry_hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def _seal(draft: Path, out: BinaryIO, final: Path) -> None:
+    """Make a draft durable and read-only, then give it its name."""
+    out.flush()
+    os.fsync(out.fileno())
+    draft.chmod(draft.stat().st_mode & 0o444)
+    draft.replace(final)
+    folder = os.open(final.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)

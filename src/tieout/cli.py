@@ -1,0 +1,46 @@
+"""The `tieout` command."""
+
+import argparse
+import sys
+from importlib import import_module
+
+from tieout import __version__
+from tieout.errors import TieoutError
+
+COMMANDS = {
+    "init": "tieout.commands.init",
+    "draft": "tieout.draft.command",
+}
+"""Each module has `add_arguments` and `run`, and leaves its slow imports to `run`."""
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="tieout",
+        description="Load declared feeds with dbt, and account for every row and cent.",
+        epilog="example:\n  tieout init && tieout run",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"tieout {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, module_name in COMMANDS.items():
+        module = import_module(module_name)
+        description = module.__doc__ or ""
+        command = commands.add_parser(
+            name,
+            help=description.splitlines()[0],
+            description=description,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    args = build_parser().parse_args(argv)
+    try:
+        return int(args.run(args))
+    except (TieoutError, OSError) as error:
+        print(f"tieout: {error}", file=sys.stderr)
+        return 2

@@ -1,0 +1,1 @@
+"""One module per `tieout` command. A module's docstring is its help."""

@@ -1,0 +1,33 @@
+"""Set up this folder as a dbt project with tieout, and write the models of every declared feed.
+
+It creates only what is missing, so run it again after declaring another feed.
+
+example:
+  tieout init && dbt build
+"""
+
+import argparse
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--project-dir", type=Path, default=Path(), help="the folder to set up")
+
+
+def run(args: argparse.Namespace) -> int:
+    from tieout.declaration.files import read_declarations
+    from tieout.project.scaffold import scaffold
+
+    root = args.project_dir.resolve()
+    made = scaffold(root)
+    for path in made:
+        print(f"wrote {path.relative_to(root)}")
+    if not made:
+        print("Nothing was missing.")
+    if read_declarations(root):
+        print("Next: put files into inbox/ and run: tieout run")
+    else:
+        print(
+            "Next: declare a feed with `tieout draft FILE > models/feeds.yml`, then run `tieout init` again."
+        )
+    return 0

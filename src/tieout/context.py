@@ -1,0 +1,44 @@
+"""What dbt tells a Python step about the build. macros/land/step.sql puts it together."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tieout.declaration.feed import Declared
+
+
+@dataclass(frozen=True)
+class Context:
+    version: str
+    run_id: str
+    this: str
+    """The relation that the step must make."""
+    ops: str
+    """What to put before the name of a table of the `ops` schema."""
+    schema: str
+    warehouse: str
+    archive: Path
+    state: Path
+    """The target's folder of caches."""
+    is_replay: bool
+    """The archive is only read: nothing is landed and no verdict is stored."""
+    is_empty: bool
+    is_full_refresh: bool
+    reload: list[str]
+    declarations: list[Declared]
+    models: list[str]
+    rules: str = ""
+    rules_changed: str = ""
+    outcomes: str = ""
+    has_records: bool = False
+    tables: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, text: str) -> "Context":
+        """Paths are made absolute against the project, which is dbt's working directory."""
+        given = json.loads(text)
+        return cls(**given | {name: Path(given[name]).absolute() for name in ("archive", "state")})
+
+    def declared(self, name: str) -> Declared:
+        return next(declared for declared in self.declarations if declared["name"] == name)

@@ -1,0 +1,124 @@
+"""Guards on the files of a delivery: are they readable, dated sensibly and whole?"""
+
+import re
+from datetime import timedelta
+from decimal import Decimal
+
+from tieout.archive.delivery import File
+from tieout.declaration.feed import Column
+from tieout.judging.case import NOT_EVALUATED, PASSED, Case, failed
+from tieout.landing.plan import sidecar_of
+from tieout.reading.amounts import read_amount
+from tieout.reading.result import Reading
+
+MAX_SIDECAR_BYTES = 1 << 20
+
+
+def empty_file(case: Case) -> str:
+    if any(reading.problem == "EMPTY_FILE" for reading in case.readings):
+        return failed("has 0 bytes. Check the sender's credentials and disk first.")
+    is_read = not any(reading.problem for reading in case.readings)
+    if is_read and case.feed.is_snapshots and not case.delivery.figures.rows:
+        return failed("is a snapshot with a header and no records.")
+    return PASSED
+
+
+def unreadable(case: Case) -> str:
+    return _problem(case, "UNREADABLE")
+
+
+def missing_column(case: Case) -> str:
+    return _problem(case, "MISSING_COLUMN")
+
+
+def _problem(case: Case, problem: str) -> str:
+    for file, reading in zip(case.delivery.files, case.readings, strict=True):
+        if reading.problem == problem:
+            return failed(f"cannot be read. {_part(case, file)}{reading.detail}")
+    return NOT_EVALUATED if any(reading.problem for reading in case.readings) else PASSED
+
+
+def future_file(case: Case) -> str:
+    delivery = case.delivery
+    if delivery.start - delivery.arrived_at > timedelta(days=1):
+        return failed(f"is dated {delivery.day}, but arrived on {delivery.arrived_at:%Y-%m-%d}.")
+    return PASSED
+
+
+def truncated(case: Case) -> str:
+    before = [d for d in case.ok if d.order < case.delivery.order and d.files[0].role == "data"]
+    for file, reading in zip(case.delivery.files, case.readings, strict=True):
+        if reading.ends_with_line_end is not False or file.role != "data":
+            continue
+        sign = reading.looks_cut
+        if not sign and before and before[-1].figures.ends_with_line_end:
+            sign = f"the previous file, {before[-1].name}, had one"
+        if sign and not _is_vouched_for(case, file, reading):
+            return failed(
+                f"may be cut short. {_part(case, file)}It has no final line end, and {sign.rstrip('.')}."
+            )
+    return PASSED
+
+
+def control_mismatch(case: Case) -> str | None:
+    feed, delivery = case.feed, case.delivery
+    if delivery.files[0].role != "data":
+        return None
+    if len(delivery.files) != feed.parts:
+        return failed(f"is a part too many: the feed has parts: {feed.parts}.")
+    is_asserted = feed.parts > 1
+    for file, reading in zip(delivery.files, case.readings, strict=True):
+        if feed.trailer and reading.trailer is None:
+            return failed(
+                f"lacks its trailer. {_part(case, file)}The last line does not match `trailer`."
+            )
+        claims = {"trailer": reading.trailer, "sidecar": _sidecar_claims(case, file)}
+        if feed.sidecar and claims["sidecar"] is None:
+            found = sidecar_of(case.manifest, feed, file)
+            state = "does not match its `pattern`" if found else "has not arrived"
+            return failed(
+                f"lacks its controls: the sidecar {file.name}{feed.sidecar.suffix} {state}."
+            )
+        for source, claimed in claims.items():
+            is_asserted |= claimed is not None
+            if differences := _differences(case, file, reading, claimed or {}):
+                return failed(
+                    f"disagrees with its {source}. {_part(case, file)}{' '.join(differences)}"
+                )
+    return PASSED if is_asserted else None
+
+
+def _is_vouched_for(case: Case, file: File, reading: Reading) -> bool:
+    """A matching trailer shows that the end arrived. So does a sidecar's total or checksum."""
+    sidecar = _sidecar_claims(case, file) or {}
+    proofs = [reading.trailer, sidecar if sidecar.keys() - {"rows"} else None]
+    return any(p is not None and not _differences(case, file, reading, p) for p in proofs)
+
+
+def _sidecar_claims(case: Case, file: File) -> dict[str, str] | None:
+    sidecar = sidecar_of(case.manifest, case.feed, file)
+    if sidecar is None or case.feed.sidecar is None or sidecar.size > MAX_SIDECAR_BYTES:
+        return None
+    text = case.manifest.path(sidecar).read_text(case.feed.encoding, errors="replace")
+    found = re.search(case.feed.sidecar.pattern, text.lstrip("\ufeff"), re.MULTILINE)
+    return {name: value for name, value in found.groupdict().items() if value} if found else None
+
+
+def _differences(case: Case, file: File, reading: Reading, claimed: dict[str, str]) -> list[str]:
+    found = {"rows": str(reading.rows), "sha256": file.sha256, **reading.totals}
+    return [
+        f"For {name} it says {text.strip()}, and the file has {found[name]}."
+        for name, text in claimed.items()
+        if not _agrees(case, name, text.strip(), found[name])
+    ]
+
+
+def _agrees(case: Case, name: str, claimed: str, found: str) -> bool:
+    if name == "sha256":
+        return claimed.lower() == found
+    # A sum may need more digits than one of its cells.
+    return read_amount(claimed, Column(name, "decimal(38,10)"), case.feed) == Decimal(found)
+
+
+def _part(case: Case, file: File) -> str:
+    return f"In {file.name}: " if len(case.delivery.files) > 1 else ""

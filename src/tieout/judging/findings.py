@@ -1,0 +1,110 @@
+"""Open items that follow from the manifest alone."""
+
+import shlex
+from collections.abc import Iterator
+from datetime import date
+from decimal import Decimal
+
+from tieout.archive.delivery import Delivery, File
+from tieout.archive.manifest import Manifest
+from tieout.declaration.feed import Feed
+from tieout.judging.verdict import CANNOT_BE_RELEASED
+from tieout.landing.plan import suspends_retirement
+
+Item = dict[str, object]
+"""A row of ops._findings. Its `detail` goes on from the delivery's file name."""
+
+STALE_DAYS = 2
+
+
+def arrival_findings(feed: Feed, waiting: list[list[File]], unfinished: list[str]) -> list[Item]:
+    details = [
+        (
+            "WAITING_FOR_PARTS",
+            f"{len(parts)} of {feed.parts} parts are here: {', '.join(f.name for f in parts)}.",
+        )
+        for parts in waiting
+    ] + [
+        ("STILL_BEING_WRITTEN", f"{name} is still being written, so it was not taken.")
+        for name in unfinished
+    ]
+    return [
+        {
+            "stage": "landed",
+            "kind": kind,
+            "is_blocking": False,
+            "detail": detail,
+            "next_command": "dbt build",
+        }
+        for kind, detail in details
+    ]
+
+
+def delivery_findings(feed: Feed, manifest: Manifest) -> list[Item]:
+    items = [quarantine(feed, manifest, delivery) for delivery in manifest.blocking(feed)]
+    for delivery in manifest.ok:
+        found = _remarks(feed, manifest, delivery)
+        items += [item | {"is_blocking": False, "delivery_id": delivery.id} for item in found]
+    return [item | {"stage": "judged"} for item in items]
+
+
+def quarantine(feed: Feed, manifest: Manifest, delivery: Delivery) -> Item:
+    assert delivery.verdict is not None
+    reason = delivery.verdict.reason
+    is_name_enough = sum(other.name == delivery.name for other in manifest.deliveries) == 1
+    handle = (
+        shlex.quote(delivery.name) if is_name_enough and delivery.name[0] != "-" else delivery.id
+    )
+    action = (
+        "discard" if reason in (*CANNOT_BE_RELEASED, "EMPTY_FILE", "FUTURE_FILE") else "release"
+    )
+    return {
+        "kind": reason,
+        "is_blocking": True,
+        "delivery_id": delivery.id,
+        "records": delivery.figures.rows,
+        "amount": _amount(feed, delivery),
+        "detail": delivery.verdict.detail,
+        "next_command": f"tieout {action} {handle} --reason '<why>'",
+    }
+
+
+def _remarks(feed: Feed, manifest: Manifest, delivery: Delivery) -> Iterator[Item]:
+    figures = delivery.figures
+    if figures.extra_columns:
+        names = ", ".join(figures.extra_columns)
+        yield {"kind": "EXTRA_COLUMN", "detail": f"has columns that are not declared: {names}."}
+    if figures.last_business_date and not delivery.is_seed:
+        behind = (delivery.day - date.fromisoformat(figures.last_business_date)).days
+        if behind >= STALE_DAYS:
+            detail = f"has no {feed.business_date} after {figures.last_business_date}, {behind} days before its own date."
+            yield {"kind": "STALE_BUSINESS_DATE", "detail": detail}
+    for earlier in [manifest[id] for id in (delivery.verdict.replaces if delivery.verdict else [])][
+        -1:
+    ]:
+        if earlier.sha256 != delivery.sha256:
+            now, then = _amount(feed, delivery), _amount(feed, earlier)
+            yield {
+                "kind": "CHANGED_REDELIVERY",
+                "records": figures.rows,
+                "amount": None if now is None or then is None else now - then,
+                "detail": f"replaced a file of {earlier.figures.rows:,} rows with one of {figures.rows:,}.",
+            }
+    if suspends_retirement(feed, [delivery]):
+        yield {
+            "kind": "RETIREMENT_SUSPENDED",
+            "records": figures.unreadable_keys,
+            "detail": "has records whose key cannot be read, so it retires nothing.",
+            "next_command": f"select * from rejected_{feed.name} where delivery_id = '{delivery.id}'",
+        }
+    if figures.hash_ties:
+        yield {
+            "kind": "TIE_DECIDED_BY_HASH",
+            "records": figures.hash_ties,
+            "detail": f"has keys whose records rank equally, as on line {figures.first_tie_line}. A hash chose among them.",
+        }
+
+
+def _amount(feed: Feed, delivery: Delivery) -> Decimal | None:
+    text = delivery.figures.totals.get(feed.totals[0]) if feed.totals else None
+    return None if text is None else Decimal(text)

@@ -1,0 +1,121 @@
+"""Guards on the staged records of a delivery: are there as many, and as good, as there should be?"""
+
+from datetime import timedelta
+from fractions import Fraction
+from statistics import median
+
+from tieout.judging.case import NOT_EVALUATED, PASSED, Case, failed
+from tieout.judging.loads import expected_from
+from tieout.landing.plan import by_start, suspends_retirement
+
+FEWEST = 20
+"""A handful of records says nothing, whatever its share."""
+
+MAX_VOLUME_CHANGE = 0.4
+BASELINE_SPAN = timedelta(weeks=8)
+BASELINE_DELIVERIES = 3
+
+
+def second_snapshot(case: Case) -> str | None:
+    if not case.feed.is_snapshots:
+        return None
+    if case.beside and not case.redelivered:
+        return failed(f"has the same start as the snapshot {case.beside[0].name}.")
+    return PASSED
+
+
+def volume(case: Case) -> str:
+    baseline = None if case.delivery.is_seed else _baseline(case)
+    if baseline is None:
+        return NOT_EVALUATED
+    expected, source = baseline
+    rows = sum(delivery.figures.rows for delivery in case.together)
+    figures = f"has {rows:,} rows; {source} {format(expected, ',.1f').removesuffix('.0')}."
+    if _is_too_many(abs(rows - expected), expected, MAX_VOLUME_CHANGE):
+        return failed(figures)
+    return f"{PASSED}: {figures}"
+
+
+def _baseline(case: Case) -> tuple[float, str] | None:
+    """The usual number of rows, and the words for where it comes from."""
+    day = case.delivery.day
+    fresh_starts = [d.start for d in case.earlier if d.decision and d.decision.new_normal]
+    comparable = [
+        d for d in case.earlier
+        if day - BASELINE_SPAN <= d.day < day and d.day.weekday() == day.weekday()
+        and d.start >= max(fresh_starts, default=d.start) and not d.is_seed
+    ]  # fmt: skip
+    groups = by_start(comparable).values() if case.feed.is_snapshots else ([d] for d in comparable)
+    sizes = [sum(delivery.figures.rows for delivery in group) for group in groups]
+    if len(sizes) >= BASELINE_DELIVERIES:
+        return median(sizes), f"the {day:%A} median is"
+    if case.feed.is_snapshots and (previous := case.previous_snapshot):
+        return sum(
+            d.figures.rows for d in previous
+        ), f"the previous snapshot, {previous[-1].name}, has"
+    return None
+
+
+def too_many_rejects(case: Case) -> str:
+    figures = case.delivery.figures
+    rejected = figures.outcomes.get("rejected", 0)
+    if _is_too_many(rejected, figures.rows, case.feed.max_rejected):
+        return failed(
+            f"has {rejected:,} rejected records of {figures.rows:,}, most often for "
+            f"{figures.commonest_reject}; max_rejected is {case.feed.max_rejected}."
+        )
+    return PASSED
+
+
+def mostly_future(case: Case) -> str | None:
+    if not case.feed.updated_at:
+        return None
+    figures = case.delivery.figures
+    held = figures.outcomes.get("held", 0)
+    if _is_too_many(held, figures.rows, 0.5):
+        return failed(
+            f"has {held:,} records of {figures.rows:,} that were updated after {case.delivery.day}. "
+            "Check the date in its name, and the settings timezone and hold_after."
+        )
+    return PASSED
+
+
+def unranked_versions(case: Case) -> str | None:
+    if case.feed.publish != "fact":
+        return None
+    figures = case.delivery.figures
+    if figures.money_ties:
+        return failed(
+            f"has {figures.money_ties:,} keys, the first on line {figures.first_tie_line}, whose "
+            "records differ in a total with nothing to say which is newer. Declare updated_at or "
+            "sequence, or add a column to the key."
+        )
+    return PASSED
+
+
+def too_many_retired(case: Case) -> str | None:
+    if case.feed.on_absent != "retire":
+        return None
+    previous = case.previous_snapshot
+    if not previous or suspends_retirement(case.feed, case.together):
+        return NOT_EVALUATED
+    retired = case.keys_lacking(expected_from(case.feed, case.earlier) or previous, case.together)
+    keys = sum(delivery.figures.distinct_keys for delivery in previous)
+    if _is_too_many(retired, keys, case.feed.max_retired):
+        return failed(
+            f"would retire {retired:,} keys, and {previous[-1].name} has {keys:,}; "
+            f"max_retired is {case.feed.max_retired}."
+        )
+    return PASSED
+
+
+def redelivery_drops_keys(case: Case) -> str | None:
+    if case.feed.is_snapshots or case.delivery.is_seed or not case.redelivered:
+        return None
+    if dropped := case.keys_lacking(case.redelivered, [case.delivery]):
+        return failed(f"lacks {dropped:,} of the keys that the earlier file of this name had.")
+    return PASSED
+
+
+def _is_too_many(count: float, whole: float, limit: float) -> bool:
+    return count >= FEWEST and count > Fraction(str(limit)) * Fraction(whole)

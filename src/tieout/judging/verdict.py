@@ -1,0 +1,72 @@
+"""A delivery's verdict: a duplicate, quarantined by the first guard that fails, or ok."""
+
+from tieout.archive.delivery import Delivery, Verdict
+from tieout.judging import file_guards, record_guards
+from tieout.judging.case import NOT_EVALUATED, Case
+from tieout.landing.plan import grounds
+
+GUARDS = {
+    "EMPTY_FILE": file_guards.empty_file,
+    "UNREADABLE": file_guards.unreadable,
+    "MISSING_COLUMN": file_guards.missing_column,
+    "FUTURE_FILE": file_guards.future_file,
+    "TRUNCATED": file_guards.truncated,
+    "CONTROL_MISMATCH": file_guards.control_mismatch,
+    "SECOND_SNAPSHOT": record_guards.second_snapshot,
+    "VOLUME": record_guards.volume,
+    "TOO_MANY_REJECTS": record_guards.too_many_rejects,
+    "MOSTLY_FUTURE": record_guards.mostly_future,
+    "UNRANKED_VERSIONS": record_guards.unranked_versions,
+    "TOO_MANY_RETIRED": record_guards.too_many_retired,
+    "REDELIVERY_DROPS_KEYS": record_guards.redelivery_drops_keys,
+}
+"""In the order in which they name the reason. A guard gives None where it does not apply."""
+
+CANNOT_BE_RELEASED = ("UNREADABLE", "MISSING_COLUMN")
+
+
+def verdict_on(case: Case) -> Verdict:
+    delivery = case.delivery
+    if not delivery.is_released and (original := _original(case)):
+        return Verdict("duplicate", detail=f"has the same bytes as {original.name}.")
+
+    is_read = not any(reading.problem for reading in case.readings)
+    found = {
+        reason: guard(case) if is_read or position < 4 else NOT_EVALUATED
+        for position, (reason, guard) in enumerate(GUARDS.items())
+    }
+    guards = {reason: result for reason, result in found.items() if result}
+    failures = {
+        reason: result.removeprefix("failed: ")
+        for reason, result in guards.items()
+        if result.startswith("failed")
+        and (not delivery.is_released or reason in CANNOT_BE_RELEASED)
+    }
+    if not failures:
+        return Verdict("ok", guards=guards, replaces=_replaced(case))
+    # All failures are shown, since a release waives them all.
+    (reason, detail), *others = failures.items()
+    detail += "".join(f" Also {other}: {text}" for other, text in others)
+    return Verdict(
+        "quarantined", reason, detail, guards, grounds=grounds(case.manifest, case.feed, delivery)
+    )
+
+
+def _original(case: Case) -> Delivery | None:
+    """The ok delivery of which this one, or this stray part, is a copy."""
+    hashes = {file.sha256 for file in case.delivery.files}
+    return next((d for d in case.beside if hashes <= {file.sha256 for file in d.files}), None)
+
+
+def _replaced(case: Case) -> list[str]:
+    """Those already replaced are named too, so that discarding one between revives none."""
+    delivery = case.delivery
+    if delivery.is_added:
+        return []
+    takes_the_day = case.feed.is_snapshots and not case.redelivered
+    return [
+        other.id
+        for other in case.manifest.deliveries
+        if other.status in ("ok", "replaced")
+        and (delivery.redelivers(other) or (takes_the_day and other.start == delivery.start))
+    ]

@@ -1,0 +1,114 @@
+"""Copy what is new into the archive, and group it into deliveries."""
+
+import fcntl
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from tieout.archive.delivery import File
+from tieout.archive.manifest import Manifest
+from tieout.archive.source_date import date_in_name
+from tieout.archive.store import file_hash
+from tieout.declaration.feed import Feed
+from tieout.landing.inbox import is_finished, signature
+
+
+@contextmanager
+def landing_lock(state: Path, feed: str) -> Iterator[None]:
+    """`tieout run` lands files while dbt starts. This makes dbt's own step wait for it."""
+    (state / feed).mkdir(parents=True, exist_ok=True)
+    with (state / feed / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def take_files(
+    manifest: Manifest, feed: Feed, offered: dict[str, Path], state: Path, now: datetime
+) -> list[str]:
+    """Archive the offered files that are new. Gives the names of those still being written."""
+    memory = state / feed.name / "inbox.json"
+    known = json.loads(memory.read_bytes()) if memory.exists() else {}
+    seen, unfinished = {}, []
+    manifest.store.sweep()
+    for name, path in offered.items():
+        before, latest = signature(path), manifest.latest.get(name)
+        if latest is None or known.get(name) != [latest.sha256, *before]:
+            is_sidecar = feed.sidecar is not None and name.endswith(feed.sidecar.suffix)
+            role = "sidecar" if is_sidecar else "data"
+            file = copy_in(manifest, feed, path, name, role, now) if is_finished(path) else None
+            if file is None or signature(path) != before:
+                unfinished.append(name)
+                continue
+            if file is not latest:
+                manifest.note_file(file)
+        seen[name] = [manifest.latest[name].sha256, *before]
+    if seen != known:
+        draft = memory.with_suffix(".draft")
+        draft.write_text(json.dumps(seen), encoding="utf-8")
+        draft.replace(memory)
+    return unfinished
+
+
+def copy_in(
+    manifest: Manifest, feed: Feed, path: Path, name: str, role: str, now: datetime
+) -> File:
+    """The archived file with this content: the latest of its name, or else a new copy."""
+    latest = manifest.latest.get(name)
+    if latest and latest.size == path.stat().st_size and latest.sha256 == file_hash(path):
+        return latest
+    source_date = date_in_name(name, feed.parts > 1) if role == "data" else None
+    prefix = f"{(source_date or now.isoformat())[:10]}_{now:%Y%m%dT%H%M%S.%f}Z"
+    stored, sha256, size = manifest.store.put(path, prefix, name)
+    return File(name, role, stored, sha256, size, now.isoformat(), source_date)
+
+
+def form_deliveries(manifest: Manifest, feed: Feed) -> list[list[File]]:
+    """Make deliveries of the files that are in none. Gives the parts that wait for their fellows."""
+    used = {file for delivery in manifest.deliveries for file in delivery.files}
+    sets: dict[str | None, dict[str, File]] = defaultdict(dict)
+    for file in manifest.files.values():
+        if file.role == "data" and feed.parts > 1:
+            if file.source_date or file not in used:
+                sets[file.source_date][file.name] = file
+        elif file.role != "sidecar" and file not in used:
+            _deliver(manifest, [file])
+
+    waiting = []
+    for parts in sets.values():
+        members = _members(manifest, list(parts.values()))[: feed.parts]
+        if not used.issuperset(members):
+            if len(members) < feed.parts:
+                waiting.append(members)
+                continue
+            _deliver(manifest, sorted(members, key=lambda file: file.name))
+        # A copy of a part, or a part too many, is judged alone.
+        for file in parts.values():
+            if file not in members and file not in used:
+                _deliver(manifest, [file])
+    return waiting
+
+
+def _members(manifest: Manifest, parts: list[File]) -> list[File]:
+    """The parts in order of arrival, without copies. Parts that are a bare header may be alike."""
+    members: list[File] = []
+    for file in parts:
+        if all(file.sha256 != other.sha256 for other in members) or _is_one_line(manifest, file):
+            members.append(file)
+    return members
+
+
+def _is_one_line(manifest: Manifest, file: File) -> bool:
+    with manifest.path(file, verify=False).open("rb") as content:
+        return len(content.read(1 << 20).splitlines()) <= 1
+
+
+def _deliver(manifest: Manifest, files: list[File]) -> None:
+    """The id follows from the feed, the names and the bytes, so every load of them agrees on it."""
+    identity = json.dumps([manifest.store.feed, [(file.name, file.sha256) for file in files]])
+    while (identity := hashlib.sha256(identity.encode()).hexdigest()[:12]) in manifest:
+        pass
+    manifest.note_delivery(identity, files)

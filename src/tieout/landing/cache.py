@@ -1,0 +1,71 @@
+"""Archived files as Parquet text. This is a cache: whatever is missing is read again."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+from decimal import MAX_PREC, Decimal, localcontext
+from pathlib import Path
+
+from tieout import __version__
+from tieout.archive.delivery import Delivery, File
+from tieout.archive.manifest import Manifest
+from tieout.declaration.feed import Feed
+from tieout.reading.result import Reading
+
+
+class Cache:
+    def __init__(self, state: Path, manifest: Manifest, feed: Feed) -> None:
+        self.folder = state / feed.name / "records"
+        self.manifest, self.feed = manifest, feed
+        self._settings = repr((__version__, feed))
+
+    def path(self, file: File) -> Path:
+        key = hashlib.sha256(repr((self._settings, file.name, file.sha256)).encode()).hexdigest()
+        return self.folder / f"{key[:32]}.parquet"
+
+    def reading(self, file: File, is_verified: bool = False) -> Reading:
+        """Read a file unless that has been done. Its hash is checked first, if it has not just been."""
+        records = self.path(file)
+        summary = records.with_suffix(".json")
+        if summary.exists():
+            size, cached = json.loads(summary.read_bytes())
+            if size == _size(records):
+                return Reading(**cached)
+
+        from tieout.reading.read import read_file
+
+        self.folder.mkdir(parents=True, exist_ok=True)
+        summary.unlink(missing_ok=True)
+        source = self.manifest.path(file, verify=not is_verified)
+        reading = read_file(source, file.name, self.feed, records)
+        draft = records.with_suffix(".draft")
+        draft.write_text(json.dumps([_size(records), asdict(reading)]), encoding="utf-8")
+        draft.replace(summary)
+        return reading
+
+    def readings(self, delivery: Delivery) -> list[Reading]:
+        return [self.reading(file) for file in delivery.files]
+
+    def is_readable(self, delivery: Delivery) -> bool:
+        """Whether it can be staged. A file of no bytes can, as one without records."""
+        return all(reading.problem in (None, "EMPTY_FILE") for reading in self.readings(delivery))
+
+    def rows_and_totals(self, delivery: Delivery) -> tuple[int, dict[str, str]]:
+        readings = self.readings(delivery)
+        with localcontext(prec=MAX_PREC):
+            totals = {
+                name: format(sum(Decimal(r.totals.get(name, 0)) for r in readings), "f")
+                for name in self.feed.totals
+            }
+        return sum(reading.rows for reading in readings), totals
+
+    def keep_only(self, deliveries: Iterable[Delivery]) -> None:
+        wanted = {self.path(file).stem for delivery in deliveries for file in delivery.files}
+        for path in self.folder.glob("*"):
+            if path.stem not in wanted:
+                path.unlink()
+
+
+def _size(path: Path) -> int | None:
+    return path.stat().st_size if path.exists() else None

@@ -1,0 +1,106 @@
+"""Which files of the inbox belong to a feed, and whether each is finished."""
+
+import fcntl
+import glob
+import os
+import re
+import signal
+import sys
+import time
+from pathlib import Path
+
+from tieout.declaration.feed import Feed
+
+QUIET_SECONDS = 1.0
+"""How long a file must have been left alone before it is taken."""
+
+_IN_TRANSIT = re.compile(r"^~\$|\.(tmp|temp|part|partial|filepart|crdownload|download)$", re.I)
+_WILDCARD = re.compile(r"[*?[]")
+
+
+def offered_files(project: Path, feed: Feed, feeds: list[Feed]) -> dict[str, Path]:
+    """A feed's files, sidecars included, by their name below the pattern's fixed folder.
+
+    Where two patterns match, as `orders_*` and `orders_lines_*` do, the longer fixed part wins.
+    """
+    if feed.files is None:
+        return {}
+    paths = _matches(project, feed)
+    for other in feeds:
+        if other.files and len(_fixed_part(other.files)) > len(_fixed_part(feed.files)):
+            paths -= _matches(project, other)
+    folder = _folder(project, feed.files)
+    return {_printable(path.relative_to(folder)): path for path in sorted(paths)}
+
+
+def stray_files(project: Path, feeds: list[Feed]) -> list[str]:
+    """Files that lie in some feed's folder and match no feed."""
+    folders = {_folder(project, feed.files) for feed in feeds if feed.files} - {project}
+    present = {path for folder in folders for path in _files(folder, "*")}
+    stray = present.difference(*(_matches(project, feed) for feed in feeds))
+    return sorted(_printable(os.path.relpath(path, project)) for path in stray)
+
+
+def signature(path: Path) -> list[int]:
+    """What changes whenever a file's content does."""
+    status = path.stat()
+    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
+
+
+def is_finished(path: Path) -> bool:
+    """Wait out the quiet period, and say whether the file stayed unchanged and closed."""
+    before = signature(path)
+    age = time.time() - path.stat().st_mtime
+    time.sleep(min(QUIET_SECONDS, max(0.0, QUIET_SECONDS - age)))
+    return signature(path) == before and not _is_open_for_writing(path)
+
+
+def _is_open_for_writing(path: Path) -> bool:
+    """Linux refuses a read lease on such a file. Where leases are not to be had, nobody can tell."""
+    if sys.platform != "linux":
+        return False
+    with path.open("rb") as file:
+        try:
+            # A writer that turns up during the lease would otherwise end this process with SIGIO.
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        except OSError as error:
+            return isinstance(error, BlockingIOError) and _is_local(path)
+    return False
+
+
+def _is_local(path: Path) -> bool:
+    """Network file systems refuse leases on closed files too, in the same words."""
+    device = path.stat().st_dev
+    number = f"{os.major(device)}:{os.minor(device)}"
+    mounts = Path("/proc/self/mountinfo").read_text(errors="replace").splitlines()
+    kinds = [line.partition(" - ")[2] for line in mounts if line.split()[2] == number]
+    return not any(kind.startswith(("nfs", "cifs", "smb")) for kind in kinds)
+
+
+def _matches(project: Path, feed: Feed) -> set[Path]:
+    if feed.files is None:
+        return set()
+    sidecars = (
+        _files(project, feed.files + glob.escape(feed.sidecar.suffix)) if feed.sidecar else set()
+    )
+    return _files(project, feed.files) | sidecars
+
+
+def _files(root: Path, pattern: str) -> set[Path]:
+    # Path.glob would take hidden files too, and no absolute pattern.
+    found = (root / name for name in glob.glob(pattern, root_dir=root, recursive=True))  # noqa: PTH207
+    return {path for path in found if path.is_file() and not _IN_TRANSIT.search(path.name)}
+
+
+def _fixed_part(pattern: str) -> str:
+    return _WILDCARD.split(pattern)[0]
+
+
+def _folder(project: Path, pattern: str) -> Path:
+    return project / (_fixed_part(pattern) + "x").rpartition("/")[0]
+
+
+def _printable(name: Path | str) -> str:
+    """A name that is not valid UTF-8 keeps its odd bytes as escapes."""
+    return os.fsencode(name).decode(errors="backslashreplace")

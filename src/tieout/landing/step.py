@@ -1,0 +1,183 @@
+"""landed_<feed>: archive what is new, and show the deliveries that need work as text records."""
+
+import glob
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from tieout.archive.delivery import Delivery, File
+from tieout.archive.manifest import Manifest
+from tieout.archive.source_date import utc_now
+from tieout.context import Context
+from tieout.declaration.feed import Feed
+from tieout.errors import TieoutError
+from tieout.judging.findings import arrival_findings
+from tieout.landing.arrivals import form_deliveries, landing_lock, take_files
+from tieout.landing.cache import Cache
+from tieout.landing.changes import reading_settings, reads_the_same
+from tieout.landing.inbox import offered_files
+from tieout.landing.plan import Plan, plan_work
+from tieout.landing.tables import take_table
+from tieout.ledgers import Ledgers, Row, literal
+from tieout.schedule import overdue_at
+
+
+def land_feed(session: DuckDBPyConnection, context: Context, name: str) -> None:
+    feed = Feed.of(context.declared(name))
+    ledgers = Ledgers(session, context.ops, name, context.run_id)
+    with ledgers.transaction():
+        ledgers.log([] if context.is_empty else [{"event": "begun"}])
+        _undo_unfinished_loads(ledgers)
+    loads = {row["delivery_id"]: row for row in ledgers.select("_loads", "removed_step is null")}
+
+    with landing_lock(context.state, name):
+        manifest = Manifest(context.archive, name, feed.zone)
+        _check_archive(ledgers, manifest)
+        is_whole = _must_start_afresh(ledgers, context, manifest, feed, loads)
+        archived = set(manifest.files)
+        waiting, unfinished = _take_arrivals(session, context, manifest, feed)
+        redo = set(loads) if is_whole else _reloads(context, manifest)
+        plan = plan_work(manifest, feed, set(loads), redo)
+
+        published = ledgers.select("_stage_loads", "stage = 'published' and is_in_force")
+        unpublished = {d.id for d in manifest.ok} - {row["delivery_id"] for row in published}
+        with ledgers.transaction():
+            started = [] if context.is_empty else unpublished.union(d.id for d in plan.attempts)
+            ledgers.log([{"event": "started", "delivery_id": id} for id in started])
+            ledgers.copy_manifest(manifest)
+            ledgers.replace(
+                "_findings", arrival_findings(feed, waiting, unfinished), "stage = 'landed'"
+            )
+            ledgers.replace(
+                "_schedule", [{"files": feed.files, "overdue_at": overdue_at(feed, manifest)}]
+            )
+
+        cache = Cache(context.state, manifest, feed)
+        cache.keep_only(plan.window + (manifest.ok[-1:] if feed.is_snapshots else []))
+        for delivery in plan.window:
+            _read(
+                cache,
+                delivery,
+                archived,
+                is_reloaded=delivery.status == "ok" and delivery in plan.attempts,
+            )
+
+    step = ledgers.progress().get("landed", {"to_step": 0})["to_step"] + 1
+    staged = [delivery for delivery in plan.window if cache.is_readable(delivery)]
+    anchor = plan.anchor if feed.is_snapshots else None
+    with ledgers.transaction():
+        ledgers.advance("landed", context.rules, 0 if is_whole else step - 1, step)
+        ledgers.replace("_work", [
+            {
+                "step": step,
+                "delivery_id": delivery.id,
+                "is_neighbour": delivery in plan.neighbours,
+                "is_anchor": delivery is anchor,
+                "is_attempt": delivery in plan.attempts,
+                **dict(zip(("row_count", "totals"), cache.rows_and_totals(delivery), strict=True)),
+            }
+            for delivery in staged
+        ])  # fmt: skip
+        session.execute(
+            f"create or replace view {context.this} as {_view(cache, plan, staged, anchor)}"
+        )
+
+
+def _undo_unfinished_loads(ledgers: Ledgers) -> None:
+    """Forget loads that were planned by a build that never got as far as storing their records."""
+    stored = ledgers.progress().get("records", {"to_step": 0})["to_step"]
+    ledgers.delete("_loads", f"added_step > {stored}")
+    ledgers.update("_loads", "removed_step = null", f"removed_step > {stored}")
+
+
+def _check_archive(ledgers: Ledgers, manifest: Manifest) -> None:
+    for row in ledgers.select("_deliveries"):
+        if row["delivery_id"] not in manifest:
+            raise TieoutError(
+                f"The warehouse holds the delivery {row['file_name']} ({row['delivery_id']}), which "
+                f"the archive {manifest.store.root} lacks. Restore the archive, or point "
+                "tieout_archive at the one that this warehouse was built from."
+            )
+    for file in manifest.files.values():
+        manifest.path(file, verify=False)
+
+
+def _must_start_afresh(
+    ledgers: Ledgers, context: Context, manifest: Manifest, feed: Feed, loads: dict[str, Row]
+) -> bool:
+    """Whether every ok delivery is staged. Refuses a changed declaration without a full refresh."""
+    if context.is_full_refresh or not context.has_records:
+        return True
+    progress = ledgers.progress()
+    if any(
+        progress[s]["rules"] != context.rules for s in ("records", "published") if s in progress
+    ):
+        if loads or ledgers.select("_stage_loads", "stage = 'published' and is_in_force"):
+            raise TieoutError(context.rules_changed)
+        # Nothing is published, so there is nothing to protect.
+        ledgers.session.execute("set variable tieout_drop = 'records fct dim'")
+        return True
+    settings = reading_settings(feed)
+    reread = {id: load["read_with"] for id, load in loads.items() if load["read_with"] != settings}
+    if not all(reads_the_same(manifest, feed, manifest[id], then) for id, then in reread.items()):
+        raise TieoutError(context.rules_changed)
+    if reread:
+        ledgers.update("_loads", f"read_with = {literal(settings)}", "removed_step is null")
+    return False
+
+
+def _take_arrivals(
+    session: DuckDBPyConnection, context: Context, manifest: Manifest, feed: Feed
+) -> tuple[list[list[File]], list[str]]:
+    """Gives the parts that wait for others, and the files that are still being written."""
+    if context.is_empty or context.is_replay:
+        return [], []
+    now = utc_now()
+    manifest.note_declaration(context.declared(feed.name))
+    feeds = [Feed.of(declared) for declared in context.declarations]
+    unfinished = take_files(
+        manifest, feed, offered_files(Path.cwd(), feed, feeds), context.state, now
+    )
+    take_table(session, context, manifest, feed, now)
+    waiting = form_deliveries(manifest, feed)
+    manifest.commit()
+    return waiting, unfinished
+
+
+def _reloads(context: Context, manifest: Manifest) -> set[str]:
+    wanted = set(context.reload)
+    return {d.id for d in manifest.ok if wanted & {d.id, d.name, manifest.store.feed}}
+
+
+def _read(cache: Cache, delivery: Delivery, archived: set[str], is_reloaded: bool) -> None:
+    for file in delivery.files:
+        # A rebuild vouches for the archive, so there the cache does not spare a file its hash check.
+        cache.manifest.path(file, verify=is_reloaded)
+        reading = cache.reading(file, is_verified=is_reloaded or file.stored not in archived)
+        if delivery.status == "ok" and reading.problem not in (None, "EMPTY_FILE"):
+            raise TieoutError(
+                f"{file.name} was loaded, but cannot be read under the present declaration, so its "
+                f"history would be lost. {reading.detail} Or run: tieout discard {delivery.id}"
+            )
+
+
+def _view(cache: Cache, plan: Plan, staged: list[Delivery], anchor: Delivery | None) -> str:
+    """One branch per file. Its constants let DuckDB skip the files that a query does not want."""
+    columns = [f'"{column.name}"' for column in cache.feed.columns]
+    blanks = ", ".join(f"null::varchar as {column}" for column in columns)
+    branches = [
+        f"select {blanks}, null::varchar as _delivery_id, null::varchar as _file_name, "
+        "null::bigint as _line, null::bigint as _position, null::varchar as _malformed, "
+        "null::timestamp as _future_after, false as _is_neighbour, false as _has_anchor where false"
+    ]
+    for delivery in staged:
+        for file in delivery.files:
+            if cache.reading(file).rows:
+                branches.append(
+                    f"select {', '.join(columns)}, '{delivery.id}', {literal(file.name)}, _line, "
+                    f"file_row_number, _malformed, timestamp '{delivery.end + cache.feed.hold_after}', "
+                    f"{delivery in plan.neighbours}, {anchor is not None} "
+                    f"from read_parquet({literal(glob.escape(str(cache.path(file))))}, "
+                    "hive_partitioning = false)"
+                )
+    return "\nunion all\n".join(branches)

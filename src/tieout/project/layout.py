@@ -1,0 +1,114 @@
+"""Where a project keeps things, found without starting dbt."""
+
+import json
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from tieout.archive.manifest import Manifest
+from tieout.errors import TieoutError
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    chosen_target: str | None = None
+    chosen_profiles_dir: Path | None = None
+
+    @classmethod
+    def find(
+        cls, start: Path | None, target: str | None = None, profiles_dir: Path | None = None
+    ) -> "Project":
+        """The nearest project at or above a folder, as dbt finds it."""
+        folder = (start or Path(os.environ.get("DBT_PROJECT_DIR", "."))).resolve()
+        for root in (folder, *folder.parents):
+            if (root / "dbt_project.yml").exists():
+                return cls(root, target, profiles_dir and profiles_dir.resolve())
+        raise TieoutError(
+            f"There is no dbt project in or above {folder}. To make one, run: tieout init"
+        )
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        return read_yaml(self.root / "dbt_project.yml")
+
+    @property
+    def profiles_dir(self) -> Path:
+        if chosen := self.chosen_profiles_dir or os.environ.get("DBT_PROFILES_DIR"):
+            return Path(chosen).resolve()
+        return self.root if (self.root / "profiles.yml").exists() else Path.home() / ".dbt"
+
+    @cached_property
+    def profile(self) -> dict[str, Any]:
+        """Empty if the project's profile is not there."""
+        profile: dict[str, Any] = read_yaml(self.profiles_dir / "profiles.yml").get(
+            self.settings.get("profile"), {}
+        )
+        return profile
+
+    @property
+    def target(self) -> str:
+        return (
+            self.chosen_target
+            or os.environ.get("DBT_TARGET")
+            or self._render(self.profile.get("target", "default"))
+        )
+
+    @property
+    def state(self) -> Path:
+        """The target's caches, and the state that its last build left."""
+        return self.root / ".tieout" / self.target
+
+    @cached_property
+    def archive(self) -> Path:
+        """The environment decides, then the last build, which may have had --vars, then the project."""
+        located = self.state / "target.json"
+        if chosen := os.environ.get("TIEOUT_ARCHIVE"):
+            return self.root / chosen
+        if located.exists():
+            return self.root / str(json.loads(located.read_bytes())["archive"])
+        setting = (self.settings.get("vars") or {}).get("tieout_archive", {})
+        return self.root / self._render(
+            setting if isinstance(setting, str) else setting.get(self.target, "archive")
+        )
+
+    @property
+    def warehouse(self) -> Path:
+        output = self.profile.get("outputs", {}).get(self.target)
+        if output is None:
+            raise TieoutError(
+                f"{self.profiles_dir / 'profiles.yml'} has no target {self.target} for this project. "
+                "To make a profile, run: tieout init"
+            )
+        return self.root / self._render(output.get("path", ":memory:"))
+
+    def feed_names(self) -> list[str]:
+        """The feeds that the archive knows."""
+        return sorted(path.parent.name for path in self.archive.glob("*/journal"))
+
+    def manifest(self, feed: str) -> Manifest:
+        if feed not in (names := self.feed_names()):
+            raise TieoutError(
+                f"The archive {self.archive} has no feed named {feed}. It has: {', '.join(names) or 'none'}."
+            )
+        return Manifest(self.archive, feed)
+
+    def _render(self, text: str) -> str:
+        if "{{" not in text:
+            return text
+        import jinja2
+
+        flags = {"PROFILES_DIR": self.profiles_dir}
+        return jinja2.Template(text).render(env_var=os.environ.get, flags=flags)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """Empty if there is no such file."""
+    try:
+        return (yaml.safe_load(path.read_bytes()) or {}) if path.exists() else {}
+    except yaml.YAMLError as error:
+        raise TieoutError(f"{path} is not valid YAML: {error}") from error

@@ -1,0 +1,14 @@
+{#- No published row comes from a record that is still held. -#}
+{% test held_stays_out(model, feed) %}
+    {% set feed = tieout.feed(feed) %}
+    {% set failures %}
+        select held._file_name, held._line
+        from ({{ tieout.waiting_records(feed, tieout.part('records', feed.name)) }}) as held
+        inner join {{ model }} as published on held._key = published._key
+        where (held._delivery_id, held._file_name, held._line) = (published._delivery_id, published._file_name, published._line)
+            {% if feed.updated_at %}
+            or row({{ tieout.names(feed.updated_at, 'held.') }}) is not distinct from row({{ tieout.names(feed.updated_at, 'published.') }})
+            {% endif %}
+    {% endset %}
+    {{ tieout.if_checked_whole(feed, failures) }}
+{% endtest %}
