@@ -39,10 +39,10 @@ def materialize(result, session):
         'warehouse': target.path,
         'archive': env_var('TIEOUT_ARCHIVE', '') or (archive if archive is string else archive.get(target.name, 'archive')),
         'state': tieout.state_folder(),
-        'is_replay': var('tieout_scratch', none) is not none,
+        'trial': fromjson(env_var('TIEOUT_TRIAL', 'null')),
         'is_empty': flags.EMPTY or invocation_args_dict.get('sample') is not none,
         'is_full_refresh': should_full_refresh(),
-        'reload': tieout.listed(var('tieout_reload', none)),
+        'reload': tieout.listed(var('tieout_reload', none)) + fromjson(env_var('TIEOUT_RELOAD', '[]')),
         'declarations': tieout.declarations(),
         'models': graph.nodes.values() | selectattr('resource_type', 'equalto', 'model') | map(attribute='name') | list,
     } %}

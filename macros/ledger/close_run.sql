@@ -7,7 +7,7 @@
         {{ return('') }}
     {% endif %}
     {% set endings = tieout.feed_endings(results) %}
-    {% if not endings or not adapter.get_relation(target.database, 'ops', 'open_items') and not tieout.has_ledgers() %}
+    {% if not endings or not tieout.has_ledgers() %}
         {{ return('') }}
     {% endif %}
 

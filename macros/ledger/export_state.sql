@@ -35,6 +35,7 @@
         select
             '{{ invocation_id }}' as run_id,
             (select list(attempts order by started_at, file_name) from attempts) as attempts,
+            (select list(delivery_id) from {{ tieout.ops('deliveries') }} where status = 'ok') as published,
             (select list(amounts) from amounts) as amounts,
             (select list(publishes) from publishes) as publishes,
             (select list(items order by is_blocking desc, feed, kind, file_name) from items) as open_items
@@ -44,5 +45,5 @@
 
 {#- Where a target keeps its caches. dbt runs with the project as its working directory. -#}
 {% macro state_folder() %}
-    {{ return(var('tieout_scratch', '.tieout/' ~ target.name)) }}
+    {{ return(env_var('TIEOUT_STATE', '.tieout/' ~ target.name)) }}
 {% endmacro %}

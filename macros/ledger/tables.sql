@@ -75,7 +75,9 @@
         records bigint, amount decimal(38, 10), detail varchar, next_command varchar
     );
 
-    create table if not exists {{ tieout.ops('_schedule') }} (feed varchar, files varchar, overdue_at timestamp);
+    create table if not exists {{ tieout.ops('_schedule') }} (
+        feed varchar, files varchar, not_deliveries varchar, overdue_at timestamp
+    );
 
     -- Each load as each stage sees it: before that stage's last run, and after.
     create view if not exists {{ tieout.ops('_stage_loads') }} as

@@ -61,7 +61,8 @@ left join ranked using (_delivery_id, _file_name, _line)
     _malformed,
     case when coalesce(_unranked, _faults) is not null
         then to_json([{% for column in feed.columns %}{{ tieout.text_of(column) }}{{ ', ' if not loop.last }}{% endfor %}])::varchar
-    end as _cells
+    end as _cells,
+    case when coalesce(_unranked, _faults) is not null then {{ tieout.hint(feed) }} end as _hint
 {%- endmacro %}
 
 

@@ -12,6 +12,7 @@
 {%- set feed = tieout.feed(name) -%}
 {%- set outcomes = tieout.input('outcomes_' ~ name) -%}
 -- depends_on: {{ tieout.input('judged_' ~ name) }}
+-- depends_on: {{ ref('tieout', 'tieout_open_items').render() }}
 with new_loads as (
     {{ tieout.loads(feed, 'records') }} and is_in_force and not was_in_force
 )

@@ -29,12 +29,7 @@ select
     coalesce(_malformed, _cells) as raw_text,
     split_part(_reasons, ',', 1) as reject_reason,
     string_split(_reasons, ',') as reject_reasons,
-    case split_part(_reasons, ',', 1)
-        when 'MALFORMED_ROW' then 'The record does not have as many cells as the header.'
-        {%- for column in feed.columns if column.type != 'varchar' %}
-        when 'INVALID_{{ column.name | upper }}' then {{ tieout.hint(feed, column, '_texts[' ~ (feed.columns.index(column) + 1) ~ ']') }}
-        {%- endfor %}
-    end as hint,
+    _hint as hint,
     _delivery_id as delivery_id,
     _file_name as file_name,
     _line as line,
@@ -49,31 +44,3 @@ select
     ) as is_resolved
 from rejects
 {%- endmacro %}
-
-
-{#- The setting that would read an invalid cell, if there is one. -#}
-{% macro hint(feed, column, cell) -%}
-    {%- if column.type == 'boolean' -%}
-        'A boolean is true/false, t/f, yes/no, y/n or 1/0.'
-    {%- elif column.type in ('date', 'timestamp') -%}
-        {{ tieout.ops('time_hint') }}({{ cell }})
-    {%- else -%}
-        {{ tieout.ops('number_hint') }}({{ cell }}, '{{ feed.decimal_mark }}', {{ tieout.literal(feed.currency_symbol) }})
-    {%- endif -%}
-{%- endmacro %}
-
-
-{% macro hint_functions() %}
-    create or replace macro {{ tieout.ops('number_hint') }}(cell, mark, symbol) as case
-        when regexp_matches(cell, '^[(+-]?[^\d\s.,()+-]{1,4} ?[(+-]?\d|\d ?[^\d\s.,()+-]{1,4}\)?$') and (symbol = '' or not contains(cell, symbol))
-            then 'If "' || regexp_extract(cell, '[^\d\s.,()+-]+') || '" is the currency, set currency_symbol to it.'
-        when regexp_matches(cell, '^[^.,]*(\.\d{3})*,(\d{1,2}|\d{4,})\D*$') and mark = '.' then 'Set decimal_mark: ",".'
-        when regexp_matches(cell, '^[^.,]*(,\d{3})*\.(\d{1,2}|\d{4,})\D*$') and mark = ',' then 'Set decimal_mark: ".".'
-        when regexp_full_match(cell, '[+-]?[\d.,]*\d([eE][+-]?\d+)?') then 'It needs a data_type with more digits or decimal places.'
-    end;
-
-    create or replace macro {{ tieout.ops('time_hint') }}(cell) as case
-        when regexp_matches(cell, '^\d{4}-\d\d-\d\d') then 'No such day or time in the feed''s timezone, or more detail than the data_type holds.'
-        when regexp_matches(cell, '\d') then 'Set the column''s format to a strptime pattern, such as "%d/%m/%Y" or "%m/%d/%Y".'
-    end;
-{% endmacro %}

@@ -1,8 +1,9 @@
-{#- audit_<feed>: every record of the ok deliveries, with its outcome. -#}
-{% macro audit(name) -%}
+{#- audit_<feed>: every record of the ok deliveries, with its outcome. It is tested `after` the publish. -#}
+{% macro audit(name, after) -%}
 {{ config(materialized='view') }}
 {%- set feed = tieout.feed(name) -%}
 {%- set records = tieout.input('records_' ~ name) -%}
+-- depends_on: {{ tieout.input(after) }}
 with loads as (
     {{ tieout.loads(feed, 'published') }} and is_in_force
 ),

@@ -1,4 +1,8 @@
 {{ config(materialized='view', schema='ops', alias='open_items') }}
+-- Every feed waits for this view, so any selection that loads a feed builds the other logs too.
+-- depends_on: {{ tieout.input('tieout_load_log') }}
+-- depends_on: {{ tieout.input('tieout_load_totals') }}
+-- depends_on: {{ tieout.input('tieout_publish_log') }}
 with deliveries as (
     select
         delivery_id,

@@ -10,6 +10,12 @@ from tieout.errors import TieoutError
 COMMANDS = {
     "init": "tieout.commands.init",
     "draft": "tieout.draft.command",
+    "check": "tieout.commands.check",
+    "run": "tieout.commands.run",
+    "status": "tieout.commands.status",
+    "release": "tieout.commands.release",
+    "discard": "tieout.commands.discard",
+    "rebuild": "tieout.commands.rebuild",
 }
 """Each module has `add_arguments` and `run`, and leaves its slow imports to `run`."""
 
@@ -30,6 +36,7 @@ def build_parser() -> argparse.ArgumentParser:
             name,
             help=description.splitlines()[0],
             description=description,
+            allow_abbrev=False,
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
         module.add_arguments(command)
@@ -38,7 +45,12 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: list[str] | None = None) -> int:
-    args = build_parser().parse_args(argv)
+    parser = build_parser()
+    args, unknown = parser.parse_known_args(argv)
+    if "dbt_options" in args:
+        args.dbt_options = unknown
+    elif unknown:
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     try:
         return int(args.run(args))
     except (TieoutError, OSError) as error:

@@ -21,8 +21,8 @@ class Context:
     archive: Path
     state: Path
     """The target's folder of caches."""
-    is_replay: bool
-    """The archive is only read: nothing is landed and no verdict is stored."""
+    trial: dict[str, dict[str, str]] | None
+    """In a build on scratch copies: by feed and name, the files to take in place of the inbox."""
     is_empty: bool
     is_full_refresh: bool
     reload: list[str]

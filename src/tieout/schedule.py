@@ -1,35 +1,41 @@
-"""When a feed's next delivery becomes overdue."""
+"""When a feed's next delivery is due. All times are UTC."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Feed
 
 
-def next_due(feed: Feed, manifest: Manifest) -> datetime | None:
-    """The first time on the schedule that no delivery has answered, in UTC.
+def next_due(feed: Feed, manifest: Manifest, now: datetime) -> datetime | None:
+    """The first time on the schedule that no delivery has answered.
 
-    A delivery answers every time up to its end, or the first time after its start if that comes
-    within the grace period. Its source date decides, so a late copy of an old file hides nothing.
+    A delivery answers the times up to its end. It answers the next one too if it arrived for that
+    one, as yesterday's data does this morning. A late copy of an old file answers no more.
     """
     if feed.due is None:
         return None
     from croniter import croniter
 
-    answered = [
-        min(delivery.end, delivery.arrived_at)
-        if delivery.start > delivery.arrived_at
-        else delivery.end
-        for delivery in manifest.deliveries
-        if delivery.status != "duplicate"
-    ]
-    if not answered:
-        return None
-    since = max(answered).replace(tzinfo=UTC).astimezone(feed.zone)
-    due: datetime = croniter(feed.due.cron, since).get_next(datetime)
-    return due.astimezone(UTC).replace(tzinfo=None)
+    cron, grace = feed.due.cron, feed.due.grace
+
+    def scheduled(moment: datetime, backwards: bool = False) -> datetime:
+        times = croniter(cron, moment.replace(tzinfo=UTC).astimezone(feed.zone))
+        found: datetime = times.get_prev(datetime) if backwards else times.get_next(datetime)
+        return found.astimezone(UTC).replace(tzinfo=None)
+
+    came = [
+        d for d in manifest.deliveries
+        if d.status != "duplicate" and d.start <= d.arrived_at + timedelta(days=1)
+    ]  # fmt: skip
+    if not came:
+        return scheduled(now - grace, backwards=True)
+    newest = max(came, key=lambda delivery: delivery.end)
+    arrived = min(d.arrived_at for d in came if d.end == newest.end)
+    due = scheduled(newest.end)
+    earliest = due - min(grace, (due - scheduled(due, backwards=True)) / 2)
+    return scheduled(due) if arrived >= earliest else due
 
 
-def overdue_at(feed: Feed, manifest: Manifest) -> datetime | None:
-    due = next_due(feed, manifest)
+def overdue_at(feed: Feed, manifest: Manifest, now: datetime) -> datetime | None:
+    due = next_due(feed, manifest, now)
     return due + feed.due.grace if due and feed.due else None

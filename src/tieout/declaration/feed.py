@@ -94,6 +94,16 @@ class Feed:
     def is_snapshots(self) -> bool:
         return self.delivers == "snapshots"
 
+    @property
+    def table_prefix(self) -> str:
+        """Of the published table."""
+        return "dim" if self.publish == "history" else "fct"
+
+    @property
+    def table_names(self) -> list[str]:
+        """The arguments of the `ref` or `source` that the `table` setting stands for."""
+        return re.findall(r"['\"]([^'\"]+)['\"]", self.table or "") or [self.table or ""]
+
     def column(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)
 

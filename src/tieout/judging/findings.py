@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
+from typing import Any
 
 from tieout.archive.delivery import Delivery, File
 from tieout.archive.manifest import Manifest
@@ -11,7 +12,7 @@ from tieout.declaration.feed import Feed
 from tieout.judging.verdict import CANNOT_BE_RELEASED
 from tieout.landing.plan import suspends_retirement
 
-Item = dict[str, object]
+Item = dict[str, Any]
 """A row of ops._findings. Its `detail` goes on from the delivery's file name."""
 
 STALE_DAYS = 2

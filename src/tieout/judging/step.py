@@ -55,8 +55,7 @@ def judge_feed(session: DuckDBPyConnection, context: Context, name: str) -> None
             delivery,
             verdict_on(Case(feed, manifest, delivery, cache.readings(delivery), keys_lacking)),
         )
-    if not context.is_replay:
-        manifest.commit()
+    manifest.commit()
 
     logged = {
         row["delivery_id"] for row in ledgers.select("_events", "event not in ('started', 'ok')")
@@ -90,7 +89,7 @@ def _measure(ledgers: Ledgers, cache: Cache, step: int, deliveries: list[Deliver
     for delivery in sorted(deliveries, key=lambda delivery: delivery.order):
         readings = cache.readings(delivery)
         rows, totals = cache.rows_and_totals(delivery)
-        profile = {
+        profile: Row = {
             name: str(value) if name.endswith("_date") and value else value
             for name, value in profiles.get(delivery.id, {}).items()
             if name in names

@@ -30,8 +30,7 @@ def take_files(
     manifest: Manifest, feed: Feed, offered: dict[str, Path], state: Path, now: datetime
 ) -> list[str]:
     """Archive the offered files that are new. Gives the names of those still being written."""
-    memory = state / feed.name / "inbox.json"
-    known = json.loads(memory.read_bytes()) if memory.exists() else {}
+    memory, known = _memory(state, feed)
     seen, unfinished = {}, []
     manifest.store.sweep()
     for name, path in offered.items():
@@ -51,6 +50,18 @@ def take_files(
         draft.write_text(json.dumps(seen), encoding="utf-8")
         draft.replace(memory)
     return unfinished
+
+
+def unlanded_files(offered: dict[str, Path], state: Path, feed: Feed) -> list[str]:
+    """The offered files that no build has looked at as they are now."""
+    _, known = _memory(state, feed)
+    return [name for name, path in offered.items() if known.get(name, [])[1:] != signature(path)]
+
+
+def _memory(state: Path, feed: Feed) -> tuple[Path, dict[str, list[str | int]]]:
+    """Each inbox file's hash and signature when last seen, which spares hashing it again."""
+    path = state / feed.name / "inbox.json"
+    return path, json.loads(path.read_bytes()) if path.exists() else {}
 
 
 def copy_in(

@@ -2,8 +2,8 @@
 
 import json
 from dataclasses import replace
-from tempfile import TemporaryDirectory
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from tieout.archive.delivery import Delivery

@@ -21,24 +21,19 @@ def declare_feeds(session: DuckDBPyConnection, context: Context) -> None:
         f"create table if not exists {context.this} "
         "(feed varchar, delivers varchar, publish varchar, declaration varchar, version varchar)"
     )
-    checked = session.execute(f"select declaration, version from {context.this}").fetchall()
-    declared = [(json.dumps(entry), context.version) for entry in context.declarations]
-    is_changed = sorted(checked) != sorted(declared)
-    if is_changed:
-        from tieout.declaration.validate import validate
-
-        validate(context.declarations)
-    feeds = [Feed.of(entry) for entry in context.declarations]
-    for feed in feeds:
-        if f"landed_{feed.name}" not in context.models:
-            raise TieoutError(f"The feed {feed.name} has no models yet. Run: tieout init")
-
+    feeds = checked_feeds(session, context)
     ledgers = Ledgers(session, context.ops, "", context.run_id)
     with ledgers.transaction():
-        if is_changed:
+        if not _is_listed(session, context):
             session.execute(f"delete from {context.this}")
-            for feed, entry in zip(feeds, declared, strict=True):
-                row = [feed.name, feed.delivers, feed.publish, *entry]
+            for feed, declared in zip(feeds, context.declarations, strict=True):
+                row = [
+                    feed.name,
+                    feed.delivers,
+                    feed.publish,
+                    json.dumps(declared),
+                    context.version,
+                ]
                 session.execute(f"insert into {context.this} values (?, ?, ?, ?, ?)", row)
         # A feed that is no longer declared keeps its logs, but needs nobody.
         names = among([feed.name for feed in feeds])
@@ -56,11 +51,36 @@ def declare_feeds(session: DuckDBPyConnection, context: Context) -> None:
             }
             for path in stray_files(Path.cwd(), feeds)
         ])  # fmt: skip
-    located = {
-        "archive": str(context.archive),
-        "warehouse": str(Path(context.warehouse).absolute()),
-    }
+    archive = (
+        context.archive.relative_to(Path.cwd())
+        if context.archive.is_relative_to(Path.cwd())
+        else context.archive
+    )
+    located = {"archive": str(archive), "declarations": context.declarations}
     (context.state / "target.json").write_text(json.dumps(located), encoding="utf-8")
+
+
+def checked_feeds(session: DuckDBPyConnection, context: Context) -> list[Feed]:
+    """Every feed. Declarations that `ops.feeds` lists have been validated before."""
+    if not _is_listed(session, context):
+        from tieout.declaration.validate import validate
+
+        validate(context.declarations)
+    feeds = [Feed.of(declared) for declared in context.declarations]
+    for feed in feeds:
+        if f"landed_{feed.name}" not in context.models:
+            raise TieoutError(f"The feed {feed.name} has no models yet. Run: tieout init")
+        if f"{feed.table_prefix}_{feed.name}" not in context.models:
+            raise TieoutError(
+                f"The models of {feed.name} do not fit `publish: {feed.publish}`. Delete them, "
+                "its snapshot too if it has one, and run: tieout init"
+            )
+    return feeds
+
+
+def _is_listed(session: DuckDBPyConnection, context: Context) -> bool:
+    listed = session.execute(f"select declaration, version from {context.ops}feeds").fetchall()
+    return sorted(listed) == sorted((json.dumps(d), context.version) for d in context.declarations)
 
 
 def _check_warehouse(session: DuckDBPyConnection, context: Context) -> None:

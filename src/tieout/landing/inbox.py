@@ -41,6 +41,12 @@ def stray_files(project: Path, feeds: list[Feed]) -> list[str]:
     return sorted(_printable(os.path.relpath(path, project)) for path in stray)
 
 
+def not_deliveries(feed: Feed) -> str:
+    """A regular expression for the files that match a feed's pattern and are no delivery."""
+    sidecars = f"|{re.escape(feed.sidecar.suffix)}$" if feed.sidecar else ""
+    return f"(?i){_IN_TRANSIT.pattern}{sidecars}"
+
+
 def signature(path: Path) -> list[int]:
     """What changes whenever a file's content does."""
     status = path.stat()

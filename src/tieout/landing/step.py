@@ -15,7 +15,8 @@ from tieout.judging.findings import arrival_findings
 from tieout.landing.arrivals import form_deliveries, landing_lock, take_files
 from tieout.landing.cache import Cache
 from tieout.landing.changes import reading_settings, reads_the_same
-from tieout.landing.inbox import offered_files
+from tieout.landing.feeds import checked_feeds
+from tieout.landing.inbox import not_deliveries, offered_files
 from tieout.landing.plan import Plan, plan_work
 from tieout.landing.tables import take_table
 from tieout.ledgers import Ledgers, Row, literal
@@ -23,7 +24,7 @@ from tieout.schedule import overdue_at
 
 
 def land_feed(session: DuckDBPyConnection, context: Context, name: str) -> None:
-    feed = Feed.of(context.declared(name))
+    feed = next(feed for feed in checked_feeds(session, context) if feed.name == name)
     ledgers = Ledgers(session, context.ops, name, context.run_id)
     with ledgers.transaction():
         ledgers.log([] if context.is_empty else [{"event": "begun"}])
@@ -49,7 +50,14 @@ def land_feed(session: DuckDBPyConnection, context: Context, name: str) -> None:
                 "_findings", arrival_findings(feed, waiting, unfinished), "stage = 'landed'"
             )
             ledgers.replace(
-                "_schedule", [{"files": feed.files, "overdue_at": overdue_at(feed, manifest)}]
+                "_schedule",
+                [
+                    {
+                        "files": feed.files,
+                        "not_deliveries": not_deliveries(feed),
+                        "overdue_at": overdue_at(feed, manifest, utc_now()),
+                    }
+                ],
             )
 
         cache = Cache(context.state, manifest, feed)
@@ -130,15 +138,16 @@ def _take_arrivals(
     session: DuckDBPyConnection, context: Context, manifest: Manifest, feed: Feed
 ) -> tuple[list[list[File]], list[str]]:
     """Gives the parts that wait for others, and the files that are still being written."""
-    if context.is_empty or context.is_replay:
+    if context.is_empty:
         return [], []
     now = utc_now()
     manifest.note_declaration(context.declared(feed.name))
-    feeds = [Feed.of(declared) for declared in context.declarations]
-    unfinished = take_files(
-        manifest, feed, offered_files(Path.cwd(), feed, feeds), context.state, now
-    )
-    take_table(session, context, manifest, feed, now)
+    if context.trial is None:
+        take_table(session, context, manifest, feed, now)
+        offered = offered_files(Path.cwd(), feed, [Feed.of(d) for d in context.declarations])
+    else:
+        offered = {name: Path(path) for name, path in context.trial.get(feed.name, {}).items()}
+    unfinished = take_files(manifest, feed, offered, context.state, now)
     waiting = form_deliveries(manifest, feed)
     manifest.commit()
     return waiting, unfinished

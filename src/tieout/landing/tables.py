@@ -1,6 +1,5 @@
 """A seed or a table as a file, so that it takes the same path as any other delivery."""
 
-import re
 from datetime import datetime
 from pathlib import Path
 
@@ -14,17 +13,12 @@ from tieout.landing.arrivals import copy_in
 from tieout.ledgers import literal
 
 
-def table_names(table: str) -> list[str]:
-    """The arguments of the `ref` or `source` that the `table` setting stands for."""
-    return re.findall(r"""['"]([^'"]+)['"]""", table) or [table]
-
-
 def take_table(
     session: DuckDBPyConnection, context: Context, manifest: Manifest, feed: Feed, now: datetime
 ) -> None:
     if feed.table is None:
         return
-    name = ".".join(table_names(feed.table))
+    name = ".".join(feed.table_names)
     if name not in context.tables:
         raise TieoutError(
             f"The feed {feed.name} reads the table {feed.table}, but landed_{feed.name}.py does "

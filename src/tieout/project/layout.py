@@ -46,7 +46,7 @@ class Project:
     def profile(self) -> dict[str, Any]:
         """Empty if the project's profile is not there."""
         profile: dict[str, Any] = read_yaml(self.profiles_dir / "profiles.yml").get(
-            self.settings.get("profile"), {}
+            self.settings.get("profile", ""), {}
         )
         return profile
 

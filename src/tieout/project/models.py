@@ -1,17 +1,20 @@
 """The short files that give a declared feed its models and tests. All logic stays in the package."""
 
-import yaml
+import json
 
 from tieout.declaration.feed import Feed
-from tieout.landing.tables import table_names
 
 _PYTHON_STEP = """\
 def model(dbt, session):
-    dbt.config(materialized="tieout_step")
-{inputs}
     from tieout.steps import {step}
 
+    dbt.config(materialized="tieout_step")
     return {step}(session, "{feed}")
+
+
+def depends_on(dbt):
+    # dbt reads this for the graph. It is never called.
+{inputs}
 """
 
 _SQL_MODELS = {
@@ -20,7 +23,6 @@ _SQL_MODELS = {
     "stg": "staged",
     "rejected": "rejected",
     "held": "held",
-    "audit": "audit",
 }
 """By the prefix of the model, the macro that is its body."""
 
@@ -43,7 +45,7 @@ def model_files(feed: Feed) -> dict[str, str]:
     name = feed.name
     inputs = ['dbt.ref("tieout", "tieout_feeds")']
     if feed.table:
-        names = table_names(feed.table)
+        names = feed.table_names
         function = "source" if feed.table.startswith("source") and len(names) == 2 else "ref"
         inputs.append(f"dbt.{function}({', '.join(map(repr, names))})".replace("'", '"'))
     files = {
@@ -51,6 +53,7 @@ def model_files(feed: Feed) -> dict[str, str]:
         f"judged_{name}.py": _python_step("judge", name, [f'dbt.ref("outcomes_{name}")']),
     }
     files |= {f"{prefix}_{name}.sql": _call(macro, name) for prefix, macro in _SQL_MODELS.items()}
+    files[f"audit_{name}.sql"] = _call("audit", name, f", after='{feed.table_prefix}_{name}'")
     if feed.publish == "history":
         files[f"dim_{name}.sql"] = _call("dimension", name)
     else:
@@ -80,34 +83,22 @@ def _call(macro: str, feed: str, more: str = "") -> str:
 
 
 def _properties(feed: Feed) -> str:
-    is_history = feed.publish == "history"
-    controls = [
-        "control_total",
-        "no_duplicate_keys",
-        "keys_agree",
-        "matches_winners",
-        "held_stays_out",
-    ]
+    controls = ["control_total", "no_duplicate_keys", "keys_agree", "matches_winners"]
+    controls += ["held_stays_out"] if feed.updated_at else []
+    controls += ["facts_point_at_versions"] if feed.lookups else []
     controls += (
-        ["one_current_version", "no_overlapping_versions"]
-        if is_history
-        else ["facts_point_at_versions"]
+        ["one_current_version", "no_overlapping_versions"] if feed.publish == "history" else []
     )
-    tests = {"audit": ["records_accounted_for"], "dim" if is_history else "fct": controls}
+    tests = {"audit": ["records_accounted_for"], feed.table_prefix: controls}
 
-    models = []
+    lines = ["models:"]
     for prefix, description in _DESCRIPTIONS.items():
-        if prefix not in ("fct", "dim") or prefix in tests:
-            model: dict[str, object] = {"name": f"{prefix}_{feed.name}", "description": description}
-            if prefix in tests:
-                model["data_tests"] = [
-                    {
-                        f"tieout.{test}": {
-                            "name": f"{test}_{feed.name}",
-                            "arguments": {"feed": feed.name},
-                        }
-                    }
-                    for test in tests[prefix]
-                ]
-            models.append(model)
-    return yaml.safe_dump({"models": models}, sort_keys=False, width=100, default_flow_style=None)
+        if prefix in ("fct", "dim") and prefix not in tests:
+            continue
+        lines += [f"  - name: {prefix}_{feed.name}", f"    description: {json.dumps(description)}"]
+        lines += ["    data_tests:"] if prefix in tests else []
+        for test in tests.get(prefix, []):
+            arguments = f'{{name: {test}_{feed.name}, arguments: {{feed: "{feed.name}"}}}}'
+            lines.append(f"      - tieout.{test}: {arguments}")
+        lines.append("")
+    return "\n".join(lines)

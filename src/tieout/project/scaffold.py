@@ -1,6 +1,5 @@
 """Create what a project lacks. Nothing that exists is overwritten."""
 
-import os
 import re
 from pathlib import Path
 
@@ -10,10 +9,8 @@ from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
 from tieout.errors import TieoutError
 from tieout.project.layout import Project, read_yaml
+from tieout.project.link import LINK, installed_path, link_package, packages_of
 from tieout.project.models import model_files, snapshot_files
-
-LINK = ".tieout/package"
-"""What packages.yml names. It points into the installed distribution, so both halves agree."""
 
 _PROJECT = """\
 name: {name}
@@ -89,47 +86,18 @@ def scaffold(root: Path) -> list[Path]:
         for path, text in files.items():
             made += [] if path.name in present else _create(path, text)
     overrides = (path for folder in macros for path in folder.rglob("*.sql"))
-    if any(f.publish == "history" for f in feeds) and not any(
-        "__snapshot_staging_table" in _text(p) for p in overrides
+    if (
+        project.settings.get("name") != "tieout"
+        and any(f.publish == "history" for f in feeds)
+        and not any("__snapshot_staging_table" in _text(p) for p in overrides)
     ):
         made += _create(macros[0] / "tieout_snapshots.sql", _SNAPSHOT_HOOK)
     return made
 
 
-def link_package(project: Project) -> list[Path]:
-    """Do for the local link what `dbt deps` would, and mend it after a move or a new environment."""
-    if {"local": LINK} not in _packages(project)[1]:
-        return []
-    shipped = Path(__file__).parents[1] / "dbt_package"
-    package = shipped if shipped.exists() else Path(__file__).parents[3]
-    installed = (
-        project.root / project.settings.get("packages-install-path", "dbt_packages") / "tieout"
-    )
-    link = project.root / LINK
-    made = []
-    for path, destination in (
-        (link, package),
-        (installed, Path(os.path.relpath(link, installed.parent))),
-    ):
-        if path.resolve() != package.resolve() and (path.is_symlink() or not path.exists()):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.unlink(missing_ok=True)
-            path.symlink_to(destination, target_is_directory=True)
-            made.append(path)
-    return made
-
-
-def _packages(project: Project) -> tuple[Path, list[dict[str, str]]]:
-    dependencies = project.root / "dependencies.yml"
-    path = dependencies if "packages" in read_yaml(dependencies) else project.root / "packages.yml"
-    return path, read_yaml(path).get("packages") or []
-
-
 def _add_package(project: Project) -> list[Path]:
-    path, packages = _packages(project)
-    installed = (
-        project.root / project.settings.get("packages-install-path", "dbt_packages") / "tieout"
-    )
+    path, packages = packages_of(project)
+    installed = installed_path(project)
     if any("tieout" in str(entry) for entry in packages) or (
         installed.exists() and not installed.is_symlink()
     ):

@@ -1,0 +1,42 @@
+{{ config(materialized='table') }}
+
+with work_orders as (
+    select * from {{ ref('fct_work_orders') }}
+),
+
+technicians as (
+    select * from {{ ref('dim_technicians') }}
+),
+
+last_load as (
+    select
+        arg_max(run_id, published_at) as run_id,
+        max(published_at) as published_at
+    from {{ ref('tieout_publish_log') }}
+    where feed = 'work_orders'
+),
+
+-- The inner join loses no money: an unmatched work order points at the Unknown member.
+months as (
+    select
+        cast(date_trunc('month', work_orders.service_date) as date) as service_month,
+        coalesce(technicians.region, 'Unknown') as region,
+        count(*) as work_orders,
+        sum(work_orders.revenue) as revenue,
+        sum(work_orders.direct_cost) as direct_cost
+    from work_orders
+    inner join technicians on work_orders.technicians_key = technicians.technicians_key
+    group by service_month, coalesce(technicians.region, 'Unknown')
+)
+
+select
+    months.service_month,
+    months.region,
+    months.work_orders,
+    months.revenue,
+    months.direct_cost,
+    months.revenue - months.direct_cost as margin,
+    last_load.run_id as load_run_id,
+    last_load.published_at as load_published_at
+from months
+cross join last_load

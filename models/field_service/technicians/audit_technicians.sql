@@ -1,0 +1,1 @@
+{{ tieout.audit('technicians', after='dim_technicians') }}

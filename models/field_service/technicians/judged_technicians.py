@@ -1,0 +1,10 @@
+def model(dbt, session):
+    from tieout.steps import judge
+
+    dbt.config(materialized="tieout_step")
+    return judge(session, "technicians")
+
+
+def depends_on(dbt):
+    # dbt reads this for the graph. It is never called.
+    dbt.ref("outcomes_technicians")

@@ -1,0 +1,1 @@
+{{ tieout.audit('work_orders', after='fct_work_orders') }}

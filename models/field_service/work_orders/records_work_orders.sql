@@ -1,0 +1,1 @@
+{{ tieout.records('work_orders') }}

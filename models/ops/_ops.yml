@@ -1,0 +1,113 @@
+sources:
+  - name: tieout
+    description: What tieout knows of the time.
+    tables:
+      - name: schedule
+        description: >
+          Not a table. Under `dbt source freshness` it fails while a feed's `due` delivery is missing.
+        config:
+          loaded_at_query: "{{ tieout.freshness_query() }}"
+          freshness:
+            error_after: {count: 1, period: minute}
+
+models:
+  - name: tieout_feeds
+    description: One row per declared feed. It is built first, so a wrong setting stops the build before anything is landed.
+    columns:
+      - {name: feed, description: The name of the source table.}
+      - {name: delivers, description: "`changes` or `snapshots`."}
+      - {name: publish, description: "`fact` or `history`."}
+      - {name: declaration, description: "The declaration as written, in JSON."}
+      - {name: version, description: The release of tieout that checked it.}
+
+  - name: tieout_deliveries
+    description: The manifest. One row per delivery.
+    columns:
+      - {name: feed, description: The feed.}
+      - {name: delivery_id, description: "Derived from the feed, the file names and their bytes."}
+      - {name: file_name, description: "As delivered. Parts are joined with ` + `."}
+      - {name: source_date, description: "The date in the name, or else of the arrival, in the feed's zone."}
+      - {name: arrived_at, description: When it was archived (UTC).}
+      - {name: sha256, description: "Of the file or, for parts, of their sorted hashes."}
+      - {name: bytes, description: Its size as delivered.}
+      - {name: status, description: "`ok`, `quarantined`, `duplicate`, `replaced`, `discarded`, or `failed` until a build has published it."}
+      - {name: reason, description: The first guard that quarantined it.}
+      - {name: detail, description: The figures behind that verdict.}
+      - {name: line_count, description: Physical lines.}
+      - {name: row_count, description: "Records, counted by the reader and not by SQL."}
+      - {name: distinct_keys, description: Keys that could be read.}
+      - {name: totals, description: "Each total's exact sum, taken by the reader and not by SQL."}
+      - {name: first_business_date, description: The earliest business date of any record.}
+      - {name: last_business_date, description: The latest business date of any record.}
+      - {name: guards, description: "What each guard that applies found: passed, failed or not evaluated."}
+      - {name: decision, description: "The latest `release` or `discard`."}
+      - {name: decided_by, description: Who decided.}
+      - {name: decided_at, description: When (UTC).}
+      - {name: decision_reason, description: Why.}
+      - {name: source_order, description: "Its place by start, file name and arrival."}
+      - {name: start_at, description: Its start (UTC).}
+      - {name: archived_as, description: Its name in the feed's folder of the archive.}
+
+  - name: tieout_load_log
+    description: >
+      One row per attempt at a delivery, and one for each run that failed or had nothing new.
+      Only the attempt in force of an ok delivery shows `ok`, so sums over `ok` are right.
+    columns:
+      - {name: feed, description: The feed.}
+      - {name: delivery_id, description: Null on a row about the run itself.}
+      - {name: file_name, description: The delivery's name.}
+      - name: status
+        description: >
+          A delivery's status, or `reloaded` (a later attempt is in force), `pending` (the selection
+          stopped short of the table) or `nothing_new`.
+      - {name: reason, description: The guard or the error.}
+      - {name: rows_in, description: Records in the delivery.}
+      - {name: rows_loaded, description: Clean records.}
+      - {name: rows_rejected, description: Records that are invalid or break a rule.}
+      - {name: rows_duplicate, description: Copies of an earlier record.}
+      - {name: rows_superseded, description: Records outranked within the delivery.}
+      - {name: rows_held, description: Records dated after the delivery.}
+      - {name: rows_excluded, description: Records left out on purpose.}
+      - {name: started_at, description: UTC.}
+      - {name: finished_at, description: UTC.}
+      - {name: run_id, description: dbt's invocation id.}
+
+  - name: tieout_load_totals
+    description: The money of each ok delivery. One row per total and outcome that occurs.
+    columns:
+      - {name: feed, description: The feed.}
+      - {name: delivery_id, description: The delivery.}
+      - {name: total_name, description: The column.}
+      - {name: outcome, description: The outcome of the records that are summed.}
+      - {name: amount, description: The exact sum. Null if no amount is known.}
+      - {name: unknown_amounts, description: Records whose amount is blank or invalid.}
+
+  - name: tieout_publish_log
+    description: >
+      One row per build that had work for a fact or dimension. A dimension's rows are its versions,
+      without the Unknown member. A full refresh removes every row and inserts every row.
+    columns:
+      - {name: feed, description: The feed.}
+      - {name: published_at, description: UTC.}
+      - {name: rows_before, description: Rows in the table before.}
+      - {name: rows_inserted, description: New rows.}
+      - {name: rows_updated, description: "Rows whose values, lookups or range changed."}
+      - {name: rows_unchanged, description: Keys that came in and changed nothing.}
+      - {name: rows_removed, description: Rows that are gone.}
+      - {name: rows_after, description: Rows in the table after.}
+      - {name: totals, description: "For a fact, by total: opening + inserted + updated - removed = closing."}
+      - {name: controls_checked, description: "`whole table` or `touched keys`."}
+      - {name: run_id, description: dbt's invocation id.}
+
+  - name: tieout_open_items
+    description: What needs a person. A finding about one delivery is listed until the feed is a week further on.
+    columns:
+      - {name: feed, description: Null for a file that matches no feed.}
+      - {name: kind, description: "A guard's reason, a failure, or a finding."}
+      - {name: is_blocking, description: Whether builds fail until it is dealt with.}
+      - {name: delivery_id, description: The delivery concerned.}
+      - {name: file_name, description: Its name.}
+      - {name: records, description: How many records or keys are involved.}
+      - {name: amount, description: "The money involved, in the feed's first total."}
+      - {name: detail, description: What happened.}
+      - {name: next_command, description: What to run next.}

@@ -1,0 +1,36 @@
+"""Show what loading a file would do: its verdict, outcomes and changes. Nothing is written.
+
+The file goes through a real build on scratch copies of the archive's journal and the warehouse.
+It exits 1 if the file would be quarantined.
+
+example:
+  tieout check orders ~/Downloads/orders_2026-03-02.csv
+"""
+
+import argparse
+from pathlib import Path
+
+from tieout.commands.options import add_project_options, print_json, project_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("feed", metavar="FEED", help="a declared feed")
+    parser.add_argument(
+        "files",
+        metavar="FILE",
+        type=Path,
+        nargs="+",
+        help="the file, or all the parts of one delivery",
+    )
+    add_project_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from tieout.operate.check import check_files, check_lines
+
+    check = check_files(project_of(args), args.feed, args.files)
+    if args.json:
+        print_json(check)
+    else:
+        print("\n".join(check_lines(check)).rstrip())
+    return int(check.status in ("quarantined", "failed"))

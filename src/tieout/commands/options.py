@@ -1,0 +1,37 @@
+"""Options that several commands share."""
+
+import argparse
+import json
+from dataclasses import asdict, is_dataclass
+from pathlib import Path
+from typing import Any
+
+from tieout.project.layout import Project
+
+
+def add_project_options(parser: argparse.ArgumentParser, reports: bool = True) -> None:
+    parser.add_argument("--project-dir", type=Path, help="the dbt project (default: this folder)")
+    parser.add_argument("--profiles-dir", type=Path, help="the folder of profiles.yml")
+    parser.add_argument("--target", "-t", help="the dbt target (default: the profile's)")
+    if reports:
+        parser.add_argument(
+            "--json", action="store_true", help="print JSON, with amounts as strings"
+        )
+
+
+def add_decision_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a file name or a delivery id")
+    parser.add_argument("--reason", required=True, help="why; kept with the delivery")
+    parser.add_argument("--by", metavar="NAME", help="who decides (default: the login name)")
+    add_project_options(parser, reports=False)
+
+
+def project_of(args: argparse.Namespace) -> Project:
+    return Project.find(args.project_dir, args.target, args.profiles_dir)
+
+
+def print_json(data: object) -> None:
+    def plain(value: Any) -> object:
+        return asdict(value) if is_dataclass(value) and not isinstance(value, type) else str(value)
+
+    print(json.dumps(data, indent=2, default=plain))

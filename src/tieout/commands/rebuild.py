@@ -1,0 +1,39 @@
+"""Derive the facts and dimensions again from the archive.
+
+With --verify this happens in a scratch warehouse, after every archived file's hash is checked,
+and any row that differs from the live one is reported. It then exits 1 on a difference.
+
+example:
+  tieout rebuild --verify
+"""
+
+import argparse
+
+from tieout.commands import run as run_command
+from tieout.commands.options import add_project_options, print_json, project_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--verify", action="store_true", help="compare, and change nothing")
+    add_project_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    project = project_of(args)
+    if not args.verify:
+        selection = [f"landed_{name}+" for name in project.feed_names()]
+        args.dbt_options = [
+            "--full-refresh",
+            *(["--select", "+tieout_open_items", *selection] if selection else []),
+        ]
+        args.reload = []
+        return run_command.run(args)
+
+    from tieout.operate.verify import comparison_lines, verify_rebuild
+
+    comparisons = verify_rebuild(project)
+    if args.json:
+        print_json(comparisons)
+    else:
+        print("\n".join(comparison_lines(comparisons)))
+    return int(any(found.examples for found in comparisons))

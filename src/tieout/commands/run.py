@@ -1,0 +1,33 @@
+"""Run `dbt build`, then summarise each feed: records and money by outcome, changes and controls.
+
+Other options go to dbt, as --full-refresh and --select do. It exits as `dbt build` does.
+
+example:
+  tieout run
+  tieout run --reload orders_2026-03-02.csv
+"""
+
+import argparse
+
+from tieout.commands.options import add_project_options, print_json, project_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--reload", metavar="FILE", action="append", default=[],
+        help="put an ok delivery through again: a file name, a delivery id, or a feed for all of its",
+    )  # fmt: skip
+    add_project_options(parser)
+    parser.set_defaults(dbt_options=[])
+
+
+def run(args: argparse.Namespace) -> int:
+    from tieout.operate.run import run_feeds
+    from tieout.operate.summary import summary_lines
+
+    summary = run_feeds(project_of(args), args.dbt_options, args.reload)
+    if args.json:
+        print_json(summary)
+    else:
+        print("\n".join(summary_lines(summary)).rstrip())
+    return 0 if summary.succeeded else 1

@@ -1,0 +1,28 @@
+"""Show how each feed stands: its last good load, what needs a person, and the next command.
+
+It does not open the warehouse, so it works during a build. It exits 1 when something blocks or
+is overdue.
+
+example:
+  tieout status --json
+"""
+
+import argparse
+
+from tieout.commands.options import add_project_options, print_json, project_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_project_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from tieout.archive.source_date import utc_now
+    from tieout.operate.status import status_lines, status_of
+
+    status = status_of(project_of(args), utc_now())
+    if args.json:
+        print_json(status)
+    else:
+        print("\n".join(status_lines(status)).rstrip())
+    return int(status.needs_attention)

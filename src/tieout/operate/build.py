@@ -1,0 +1,104 @@
+"""Run `dbt build` in this process, quietly, and keep what it did."""
+
+import gc
+import re
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tieout.project.layout import Project
+
+PROGRESS_SECONDS = 5
+
+_DOING = {
+    "landed": "archiving and reading files",
+    "outcomes": "giving each record its outcome",
+    "judged": "judging deliveries",
+    "records": "storing records",
+    "snap": "placing versions",
+    "dim": "publishing",
+    "fct": "publishing",
+}
+
+
+@dataclass
+class Build:
+    run_id: str | None = None
+    succeeded: bool = False
+    errors: list[str] = field(default_factory=list)
+    controls: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By feed and generic test: `pass`, `fail`, `error` or `skipped`."""
+
+
+def dbt_build(project: Project, options: list[str], profiles_dir: Path | None = None) -> Build:
+    command = ["build", "--project-dir", str(project.root), "--log-level", "none"]
+    command += ["--profiles-dir", str(profiles_dir or project.profiles_dir)]
+    command += ["--target", project.chosen_target] if project.chosen_target else []
+    # dbt makes millions of objects that live to the end, and collecting costs a quarter of its start.
+    gc.disable()
+    with _progress() as running, chdir(project.root):
+        from dbt.cli.main import dbtRunner
+        from dbt_common.invocation import get_invocation_id
+
+        def watch(event: Any) -> None:
+            if event.info.name == "NodeStart":
+                running.add(event.data.node_info.node_name)
+            elif event.info.name == "NodeFinished":
+                running.discard(event.data.node_info.node_name)
+
+        outcome = dbtRunner(callbacks=[watch]).invoke(command + options)
+        _release_warehouse()
+
+    build = Build(get_invocation_id(), outcome.success)
+    if outcome.exception:
+        build.errors.append(explained(str(outcome.exception)))
+    for result in getattr(outcome.result, "results", []):
+        test = getattr(result.node, "test_metadata", None)
+        if test and test.namespace == "tieout" and "feed" in test.kwargs:
+            build.controls.setdefault(test.kwargs["feed"], {})[test.name] = str(result.status)
+        if result.status in ("error", "fail") and result.node.resource_type != "operation":
+            build.errors.append(explained(f"{result.node.name}: {result.message}"))
+    return build
+
+
+def _release_warehouse() -> None:
+    """dbt-duckdb would keep the file open until the process ends."""
+    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+
+    DuckDBConnectionManager.close_all_connections()
+
+
+def explained(error: str) -> str:
+    """An error of dbt's or DuckDB's, without its stack and with what to do about it."""
+    error = re.sub(r"\s*> (in macro|called by) .*", "", error).strip()
+    if "Could not set lock on file" in error:
+        error += (
+            "\nAnother build, or someone's open connection, holds the warehouse. Nothing was "
+            "changed. Wait for that process or have it closed, and run this again."
+        )
+    return error
+
+
+@contextmanager
+def _progress() -> Iterator[set[str]]:
+    """Say what is going on every few seconds, so that a long load is never silent."""
+    running: set[str] = set()
+    started, finished = time.monotonic(), threading.Event()
+
+    def report() -> None:
+        while not finished.wait(PROGRESS_SECONDS):
+            parts = [name.partition("_") for name in sorted(running.copy())]
+            doing = [f"{feed}: {_DOING[prefix]}" for prefix, _, feed in parts if prefix in _DOING]
+            words = "; ".join(doing) or ", ".join(sorted(running.copy())) or "dbt is preparing"
+            print(f"{time.monotonic() - started:4.0f}s  {words}", file=sys.stderr, flush=True)
+
+    threading.Thread(target=report, daemon=True).start()
+    try:
+        yield running
+    finally:
+        finished.set()

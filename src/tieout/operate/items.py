@@ -1,0 +1,52 @@
+"""What needs a person, in one shape whether it comes from the warehouse, the archive or the clock."""
+
+import textwrap
+from dataclasses import dataclass
+from typing import Any
+
+from tieout.declaration.feed import Feed
+from tieout.operate.state import places
+from tieout.text import exact, money, printable
+
+
+@dataclass(frozen=True)
+class Item:
+    kind: str
+    is_blocking: bool
+    detail: str
+    next_command: str | None = None
+    records: int | None = None
+    amount: str | None = None
+    total_name: str | None = None
+    delivery_id: str | None = None
+
+    @classmethod
+    def of(cls, row: dict[str, Any], feed: Feed | None) -> "Item":
+        """From a row of `ops.open_items`, whose amount is in the feed's first total."""
+        given = {name: row.get(name) for name in ("next_command", "records", "delivery_id")}
+        if feed and feed.totals and row.get("amount") is not None:
+            total = feed.totals[0]
+            given |= {"amount": exact(row["amount"], places(feed, total)), "total_name": total}
+        return cls(row["kind"], row["is_blocking"], row["detail"], **given)
+
+
+def item_lines(items: list[Item]) -> list[str]:
+    """Every blocking item, and the last finding of each kind."""
+    lines = []
+    for item in items:
+        alike = [other for other in items if other.kind == item.kind and not other.is_blocking]
+        if not item.is_blocking and item is not alike[-1]:
+            continue
+        figures = [f"records: {item.records:,}"] if item.records else []
+        figures += [f"{item.total_name}: {money(item.amount)}"] if item.amount else []
+        figures += [f"{len(alike) - 1} more like it"] if len(alike) > 1 else []
+        label = "BLOCKING" if item.is_blocking else "note"
+        lines.append(f"  {label} {item.kind}" + (f" ({'; '.join(figures)})" if figures else ""))
+        for paragraph in printable(item.detail).splitlines():
+            lines += textwrap.wrap(
+                paragraph.strip(), 100, initial_indent="    ", subsequent_indent="    ",
+                break_long_words=False, break_on_hyphens=False,
+            )  # fmt: skip
+        if item.next_command:
+            lines.append(f"    next: {printable(item.next_command)}")
+    return lines

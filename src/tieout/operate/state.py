@@ -1,0 +1,65 @@
+"""The state that the last build left beside the warehouse. macros/ledger/export_state.sql writes it."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tieout.declaration.feed import Feed
+from tieout.text import exact
+
+OUTCOMES = ("loaded", "superseded", "duplicate", "rejected", "excluded", "held")
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Load:
+    """The deliveries that one build published for a feed. Amounts are decimal text."""
+
+    run_id: str
+    finished_at: str
+    files: list[str]
+    rows_in: int
+    rows: dict[str, int]
+    """By outcome."""
+    amounts: dict[str, dict[str, str | None]]
+    """By total, then by outcome."""
+
+
+class State:
+    def __init__(self, folder: Path) -> None:
+        exported, located = folder / "state.json", folder / "target.json"
+        self._data = json.loads(exported.read_bytes()) if exported.exists() else {}
+        declarations = json.loads(located.read_bytes())["declarations"] if located.exists() else []
+        self.feeds = [Feed.of(declared) for declared in declarations]
+        """As declared at the last build that got past validation."""
+        self.run_id: str | None = self._data.get("run_id")
+        self.published: set[str] = set(self._data.get("published") or [])
+
+    def rows(self, kind: str, feed: str | None) -> list[Row]:
+        """A feed's `attempts`, `amounts`, `publishes` or `open_items`."""
+        return [row for row in self._data.get(kind) or [] if row["feed"] == feed]
+
+    def last_load(self, feed: Feed) -> Load | None:
+        attempts = [row for row in self.rows("attempts", feed.name) if row["status"] == "ok"]
+        if not attempts:
+            return None
+        amounts: dict[str, dict[str, str | None]] = {total: {} for total in feed.totals}
+        for row in self.rows("amounts", feed.name):
+            if row["total_name"] in amounts:
+                amount = row["amount"] and exact(row["amount"], places(feed, row["total_name"]))
+                amounts[row["total_name"]][row["outcome"]] = amount
+        return Load(
+            run_id=attempts[0]["run_id"],
+            finished_at=max(row["finished_at"] for row in attempts)[:19],
+            files=[row["file_name"] for row in attempts],
+            rows_in=sum(row["rows_in"] for row in attempts),
+            rows={name: sum(row[f"rows_{name}"] for row in attempts) for name in OUTCOMES},
+            amounts=amounts,
+        )
+
+
+def places(feed: Feed, total: str) -> int:
+    digits = feed.column(total).digits
+    return digits[1] if digits else 0

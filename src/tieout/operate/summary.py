@@ -1,0 +1,131 @@
+"""What one build did to each feed."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from tieout.declaration.feed import Feed
+from tieout.operate.build import Build
+from tieout.operate.items import Item, item_lines
+from tieout.operate.state import OUTCOMES, Load, Row, State, places
+from tieout.text import counted, exact, money, printable, table
+
+_CHANGES = ("inserted", "updated", "unchanged", "removed")
+
+
+@dataclass(frozen=True)
+class FeedSummary:
+    feed: str
+    table: str
+    attempts: list[Row]
+    """This build's rows of `ops.load_log`."""
+    load: Load | None
+    publish: Row | None
+    """This build's row of `ops.publish_log`."""
+    controls: dict[str, str]
+    open_items: list[Item]
+
+
+@dataclass(frozen=True)
+class Summary:
+    succeeded: bool
+    feeds: list[FeedSummary]
+    open_items: list[Item]
+    errors: list[str]
+
+
+def summary_of(state: State, build: Build) -> Summary:
+    if state.run_id != build.run_id:
+        return Summary(build.succeeded, [], [], build.errors)
+    feeds = [_feed_summary(state, build, feed) for feed in state.feeds]
+    general = [Item.of(row, None) for row in state.rows("open_items", None)]
+    return Summary(
+        build.succeeded, [feed for feed in feeds if feed.attempts], general, build.errors
+    )
+
+
+def _feed_summary(state: State, build: Build, feed: Feed) -> FeedSummary:
+    load = state.last_load(feed)
+    publish = next(
+        (r for r in state.rows("publishes", feed.name) if r["run_id"] == build.run_id), None
+    )
+    if publish:
+        publish["totals"] = {
+            total: {name: exact(amount, places(feed, total)) for name, amount in figures.items()}
+            for total, figures in publish["totals"].items()
+        }
+    return FeedSummary(
+        feed.name,
+        f"{feed.table_prefix}_{feed.name}",
+        [row for row in state.rows("attempts", feed.name) if row["run_id"] == build.run_id],
+        load if load and load.run_id == build.run_id else None,
+        publish,
+        build.controls.get(feed.name, {}),
+        [Item.of(row, feed) for row in state.rows("open_items", feed.name)],
+    )
+
+
+def summary_lines(summary: Summary) -> list[str]:
+    lines = []
+    for feed in summary.feeds:
+        lines.append(f"{feed.feed}: {_headline(feed.attempts)}")
+        lines += _outcome_lines(feed.load) if feed.load else []
+        lines += _publish_lines(feed.table, feed.publish) if feed.publish else []
+        lines += _control_lines(feed)
+        # A failure of this build is printed once, with the errors.
+        shown = [i for i in feed.open_items if not (i.kind.endswith("_FAILED") and summary.errors)]
+        lines += [*item_lines(shown), ""]
+    lines += item_lines(summary.open_items)
+    return lines + [f"ERROR {printable(error)}" for error in summary.errors]
+
+
+def _headline(attempts: list[Row]) -> str:
+    names: dict[str, list[str]] = {}
+    for attempt in attempts:
+        names.setdefault(attempt["status"], []).append(attempt["file_name"])
+    phrases = []
+    for status, files in names.items():
+        what = (
+            printable(files[0])
+            if len(files) == 1
+            else counted(len(files), "delivery", "deliveries")
+        )
+        word = {"ok": "loaded"}.get(status, status.replace("_", " "))
+        phrases.append(f"{word} {what}" if files[0] else word)
+    return "; ".join(phrases)
+
+
+def _outcome_lines(load: Load) -> list[str]:
+    rows: list[list[str]] = [["outcome", "records", *load.amounts]]
+    for outcome in OUTCOMES:
+        if load.rows[outcome]:
+            amounts = (money(by.get(outcome)) for by in load.amounts.values())
+            rows.append([outcome, f"{load.rows[outcome]:,}", *amounts])
+    sums = (sum((Decimal(a) for a in by.values() if a), Decimal(0)) for by in load.amounts.values())
+    return table([*rows, ["read", f"{load.rows_in:,}", *map(money, sums)]])
+
+
+def _publish_lines(name: str, publish: Row) -> list[str]:
+    changes = ", ".join(f"{publish[f'rows_{change}']:,} {change}" for change in _CHANGES)
+    lines = [
+        f"  {name}: {publish['rows_before']:,} -> {counted(publish['rows_after'], 'row')} ({changes})"
+    ]
+    return lines + [
+        f"    {total}: {money(figures['opening'])} -> {money(figures['closing'])}"
+        for total, figures in publish["totals"].items()
+    ]
+
+
+def _control_lines(feed: FeedSummary) -> list[str]:
+    failed = [name for name, result in feed.controls.items() if result in ("fail", "error")]
+    passed = [name for name, result in feed.controls.items() if result == "pass"]
+    if failed:
+        return [f"  controls FAILED: {', '.join(sorted(failed))}"]
+    if feed.publish and feed.publish["controls_checked"] != "whole table":
+        return [
+            "  controls: passed on the keys that this load touched (`dbt test` checks everything)"
+        ]
+    return (
+        [f"  controls: {len(passed)} of {len(feed.controls)} passed"]
+        if passed and feed.publish
+        else []
+    )

@@ -1,0 +1,86 @@
+"""Rebuild the facts and dimensions from the archive, and compare them with the live ones."""
+
+from dataclasses import dataclass
+
+from tieout.archive.manifest import Manifest
+from tieout.declaration.feed import Feed
+from tieout.declaration.files import read_declarations
+from tieout.declaration.validate import validate
+from tieout.errors import TieoutError
+from tieout.ledgers import literal
+from tieout.operate.state import Row
+from tieout.operate.trial import trial
+from tieout.project.layout import Project
+from tieout.text import counted, printable
+from tieout.warehouse import Warehouse, open_warehouse, quoted
+
+ROWS_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Comparison:
+    table: str
+    rows: int
+    """Of the rebuilt table."""
+    only_live: int
+    only_rebuilt: int
+    examples: list[Row]
+    """Differing rows, each with the `side` that has it."""
+
+
+def verify_rebuild(project: Project) -> list[Comparison]:
+    feeds = validate(read_declarations(project.root))
+    with open_warehouse(project.warehouse):
+        pass
+    for feed in feeds:
+        manifest = Manifest(project.archive, feed.name)
+        for file in manifest.files.values():
+            manifest.path(file)
+    with trial(project) as scratch:
+        if errors := scratch.build(feeds, {}).errors:
+            raise TieoutError("The rebuild failed.\n" + "\n".join(errors))
+        with open_warehouse(project.warehouse) as live:
+            live.connection.execute(f"attach {literal(scratch.warehouse)} as _rebuilt (read_only)")
+            live.connection.execute(f"set temp_directory = {literal(scratch.folder / 'spill')}")
+            return [_compare(live, feed) for feed in feeds]
+
+
+def _compare(warehouse: Warehouse, feed: Feed) -> Comparison:
+    name = f"{feed.table_prefix}_{feed.name}"
+    live = warehouse.relation(name)
+    rebuilt = "_rebuilt." + live.partition('".')[2]
+    if warehouse.rows(f"describe {live}") != warehouse.rows(f"describe {rebuilt}"):
+        raise TieoutError(f"{name} was built under another declaration. Run: tieout run")
+    warehouse.connection.execute(
+        "create or replace temp table differences as "
+        f"select 'live' as _side, * from (from {live} except all from {rebuilt}) union all "
+        f"select 'rebuilt', * from (from {rebuilt} except all from {live})"
+    )
+    [counts] = warehouse.rows(
+        f"select (select count(*) from {rebuilt}) as rows, count(*) filter (_side = 'live') as only_live, "
+        "count(*) filter (_side = 'rebuilt') as only_rebuilt from differences"
+    )
+    order = ", ".join(map(quoted, feed.key))
+    examples = warehouse.rows(
+        f"select columns(* exclude (_key))::varchar "
+        f"from (from differences order by {order}, _side limit {ROWS_SHOWN})"
+    )
+    return Comparison(name, examples=examples, **counts)
+
+
+def comparison_lines(comparisons: list[Comparison]) -> list[str]:
+    lines = []
+    for found in comparisons:
+        if not found.examples:
+            lines.append(f"{found.table}: {counted(found.rows, 'row')}, identical")
+            continue
+        lines.append(
+            f"{found.table}: DIFFERS. {counted(found.only_live, 'row')} only in the live table, "
+            f"{found.only_rebuilt:,} only in the rebuilt one"
+        )
+        for row in found.examples:
+            values = ", ".join(f"{name}={value}" for name, value in row.items() if name != "_side")
+            lines.append(f"  {row['_side']}: {printable(values)}")
+    if any(found.examples for found in comparisons):
+        lines.append("If no build is outstanding, mend the live tables with: tieout rebuild")
+    return lines
