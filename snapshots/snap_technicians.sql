@@ -1,3 +1,3 @@
 {% snapshot snap_technicians %}
-{{ tieout.version_log('technicians') }}
+    {{ tieout.version_log('technicians') }}
 {% endsnapshot %}

@@ -33,7 +33,9 @@ attempts as (
 
 -- A run gets a row of its own when no attempt at a delivery shows how it went.
 bare_runs as (
-    select runs.feed, runs.run_id
+    select
+        runs.feed,
+        runs.run_id
     from runs
     left join attempts on runs.feed = attempts.feed and runs.run_id = attempts.run_id
     group by runs.feed, runs.run_id, runs.has_failed, runs.has_begun
@@ -43,7 +45,10 @@ bare_runs as (
 ),
 
 entries as (
-    select * from attempts
+    select
+        *,
+        max(finished_at) filter (where result = 'ok') over (partition by delivery_id) as last_loaded_at
+    from attempts
     union all by name
     select * from bare_runs
 ),
@@ -51,10 +56,10 @@ entries as (
 counts as (
     select
         delivery_id,
-        step,
         {%- for outcome in tieout.outcome_names() %}
-        coalesce(sum(records) filter (where outcome = '{{ outcome }}'), 0) as rows_{{ outcome }},
+            sum(records) filter (where outcome = '{{ outcome }}') as rows_{{ outcome }},
         {%- endfor %}
+        step
     from {{ tieout.ops('_counts') }}
     where total_name is null
     group by delivery_id, step
@@ -66,8 +71,7 @@ select
     deliveries.file_name,
     case
         when entries.result = 'ok' and deliveries.status <> 'ok' then deliveries.status
-        when entries.result = 'ok' and entries.finished_at < max(entries.finished_at)
-            filter (where entries.result = 'ok') over (partition by entries.delivery_id) then 'reloaded'
+        when entries.result = 'ok' and entries.finished_at < entries.last_loaded_at then 'reloaded'
         when entries.result is not null then entries.result
         when runs.has_failed then 'failed'
         when entries.delivery_id is null then 'nothing_new'
@@ -79,12 +83,13 @@ select
     end as reason,
     coalesce(deliveries.row_count, 0) as rows_in,
     {%- for outcome in tieout.outcome_names() %}
-    cast(coalesce(counts.rows_{{ outcome }}, 0) as bigint) as rows_{{ outcome }},
+        cast(coalesce(counts.rows_{{ outcome }}, 0) as bigint) as rows_{{ outcome }},
     {%- endfor %}
     runs.started_at,
     coalesce(entries.finished_at, runs.finished_at) as finished_at,
     entries.run_id
 from entries
 inner join runs on entries.feed = runs.feed and entries.run_id = runs.run_id
-left join {{ tieout.input('tieout_deliveries') }} as deliveries on entries.delivery_id = deliveries.delivery_id
+left join {{ tieout.input('tieout_deliveries') }} as deliveries
+    on entries.delivery_id = deliveries.delivery_id
 left join counts on entries.delivery_id = counts.delivery_id and entries.step = counts.step

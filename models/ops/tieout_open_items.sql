@@ -37,7 +37,10 @@ findings as (
 failures as (
     select
         feed,
-        case when message like '%The control %' or message like '% result%, configured to fail%' then 'CONTROL_FAILED' else 'LOAD_FAILED' end as kind,
+        case
+            when message like '%The control %' or message like '%, configured to fail%' then 'CONTROL_FAILED'
+            else 'LOAD_FAILED'
+        end as kind,
         true as is_blocking,
         message as detail,
         coalesce(nullif(regexp_extract(message, 'dbt build --[^\n]*'), ''), 'dbt build') as next_command

@@ -1,11 +1,14 @@
-def model(dbt, session):
+from typing import Any
+
+
+def model(dbt: Any, session: Any) -> Any:
     from tieout.steps import land
 
     dbt.config(materialized="tieout_step")
     return land(session, "work_orders")
 
 
-def depends_on(dbt):
+def depends_on(dbt: Any) -> None:
     # dbt reads this for the graph. It is never called.
     dbt.ref("tieout", "tieout_feeds")
     dbt.ref("work_orders_fixture")

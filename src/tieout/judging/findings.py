@@ -78,7 +78,10 @@ def _remarks(feed: Feed, manifest: Manifest, delivery: Delivery) -> Iterator[Ite
     if figures.last_business_date and not delivery.is_seed:
         behind = (delivery.day - date.fromisoformat(figures.last_business_date)).days
         if behind >= STALE_DAYS:
-            detail = f"has no {feed.business_date} after {figures.last_business_date}, {behind} days before its own date."
+            newest = figures.last_business_date
+            detail = (
+                f"has no {feed.business_date} after {newest}, {behind} days before its own date."
+            )
             yield {"kind": "STALE_BUSINESS_DATE", "detail": detail}
     for earlier in [manifest[id] for id in (delivery.verdict.replaces if delivery.verdict else [])][
         -1:
@@ -102,7 +105,8 @@ def _remarks(feed: Feed, manifest: Manifest, delivery: Delivery) -> Iterator[Ite
         yield {
             "kind": "TIE_DECIDED_BY_HASH",
             "records": figures.hash_ties,
-            "detail": f"has keys whose records rank equally, as on line {figures.first_tie_line}. A hash chose among them.",
+            "detail": "has keys whose records rank equally, as on line "
+            f"{figures.first_tie_line}. A hash chose among them.",
         }
 
 

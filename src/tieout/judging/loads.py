@@ -1,5 +1,7 @@
 """Bring the list of loads in line with the ok deliveries."""
 
+from itertools import groupby
+
 from tieout.archive.delivery import Delivery
 from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Feed
@@ -12,11 +14,11 @@ from tieout.ledgers import Ledgers, Row, among
 def expected_from(feed: Feed, earlier: list[Delivery]) -> list[Delivery]:
     """The snapshots whose keys the next one should have: back to the last that could retire any."""
     expected: list[Delivery] = []
-    for delivery in reversed(earlier):
-        if expected and delivery.start != expected[0].start:
-            if not suspends_retirement(feed, [d for d in expected if d.start == expected[0].start]):
-                break
-        expected.insert(0, delivery)
+    for _, members in groupby(reversed(earlier), key=lambda delivery: delivery.start):
+        group = list(members)[::-1]
+        expected = group + expected
+        if not suspends_retirement(feed, group):
+            break
     return expected
 
 

@@ -70,7 +70,7 @@ def _release_warehouse() -> None:
     """dbt-duckdb would keep the file open until the process ends."""
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 
-    DuckDBConnectionManager.close_all_connections()
+    DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
 
 
 def explained(error: str) -> str:

@@ -5,14 +5,17 @@ import json
 from tieout.declaration.feed import Feed
 
 _PYTHON_STEP = """\
-def model(dbt, session):
+from typing import Any
+
+
+def model(dbt: Any, session: Any) -> Any:
     from tieout.steps import {step}
 
     dbt.config(materialized="tieout_step")
     return {step}(session, "{feed}")
 
 
-def depends_on(dbt):
+def depends_on(dbt: Any) -> None:
     # dbt reads this for the graph. It is never called.
 {inputs}
 """
@@ -68,7 +71,7 @@ def snapshot_files(feed: Feed) -> dict[str, str]:
         return {}
     body = _call("version_log", feed.name)
     return {
-        f"snap_{feed.name}.sql": f"{{% snapshot snap_{feed.name} %}}\n{body}{{% endsnapshot %}}\n"
+        f"snap_{feed.name}.sql": f"{{% snapshot snap_{feed.name} %}}\n    {body}{{% endsnapshot %}}\n"
     }
 
 
