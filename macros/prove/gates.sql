@@ -34,6 +34,7 @@
     {{ tieout.gate('control_total', tieout.feed_control_total(
         feed, rows, expected=none if is_whole else 'select * from ' ~ tieout.part('stg', feed.name)
     )) }}
+    {{ tieout.gate('control_total', tieout.unbalanced_publish(feed)) }}
 {% endmacro %}
 
 
@@ -45,6 +46,7 @@
     {{ tieout.gate('one_current_version', tieout.one_current_version(rows, key)) }}
     {{ tieout.gate('no_overlapping_versions', tieout.no_overlapping_versions(rows, key)) }}
     {{ tieout.gate('control_total', tieout.feed_control_total(feed, this)) if is_whole }}
+    {{ tieout.gate('control_total', tieout.unbalanced_publish(feed)) }}
 {% endmacro %}
 
 

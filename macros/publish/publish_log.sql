@@ -90,7 +90,6 @@
         }
     from tieout_opening as opening, changes, closing, repeats;
 
-    {{ tieout.gate('control_total', tieout.unbalanced_publish(feed)) }}
     {{ tieout.log_published(feed) }}
 {% endmacro %}
 

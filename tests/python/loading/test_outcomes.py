@@ -1,0 +1,161 @@
+"""Every record gets one outcome, whatever its columns are called and whatever text it holds."""
+
+import pytest
+
+# Names that SQL, or tieout's own queries, use for other things.
+AWKWARD = [
+    "order",
+    "line",
+    "feed",
+    "stage",
+    "load_id",
+    "records",
+    "landed",
+    "side",
+    "rowid_",
+    "name",
+    "old",
+    "loads",
+]
+HEADER = ",".join(["id", "ts", "amt", "n", *AWKWARD]) + "\n"
+TEXT = "'); drop table x; -- {{ 1 }} {% if %}"
+
+
+def record(cells, text=""):
+    return cells + f",{text}" * len(AWKWARD) + "\n"
+
+
+FIRST = HEADER + "".join([
+    record("a,2026-03-01 09:00,1.00,1", TEXT),
+    record("a,2026-03-01 09:00,1.0,01", TEXT),
+    record("b,2026-03-02 00:00,2.00,1"),
+    record("c,2026-03-01 09:00,-4.00,1", "test"),
+    record("d,2026-03-01 09:00,-8.00,x"),
+    record(",2026-03-01 09:00,16.00,1"),
+    record("e,yesterday,32.00,1"),
+    record("f,2026-03-01 09:00,oops,x", "gone"),
+    record("g,2026-03-01 09:00,,1"),
+    "h,short\n",
+])  # fmt: skip
+SECOND = (
+    HEADER
+    + record("a,2026-03-01 09:00,1.00,1", TEXT)
+    + record("d,2026-03-01 10:00,8.00,1")
+    + record("e,2026-03-01,32.00,1")
+)
+FEED = {
+    "key": ["id"],
+    "updated_at": "ts",
+    "totals": ["amt"],
+    "reject": {"NEGATIVE": "amt < 0"},
+    "exclude": {"TEST": "line = 'test'"},
+    "deleted_when": "\"order\" = 'gone'",
+    "columns": {"id": "varchar", "ts": "timestamp", "amt": "decimal(18,2)", "n": "integer"}
+    | dict.fromkeys(AWKWARD, "varchar"),
+}
+KINDS = {
+    "cf": {"delivers": "changes", "publish": "fact"},
+    "ch": {"delivers": "changes", "publish": "history"},
+    "sf": {"delivers": "snapshots", "publish": "fact"},
+    "sh": {"delivers": "snapshots", "publish": "history", "on_absent": "retire"},
+}
+
+
+@pytest.fixture(scope="module")
+def built(template, tmp_path_factory):
+    project = template.copy(tmp_path_factory.mktemp("outcomes") / "project")
+    project.declare(**{name: FEED | kind | {"files": "inbox/t_*"} for name, kind in KINDS.items()})
+    project.load({"t_2026-03-01.csv": FIRST})
+    project.load({"t_2026-03-01T23-00-00.csv": SECOND})
+    return project
+
+
+@pytest.mark.parametrize("feed", KINDS)
+def test_outcomes_and_their_money(built, feed):
+    first = "file_name = 't_2026-03-01.csv'"
+    assert built.rows(
+        f"select line, outcome, reason from audit_{feed} where {first} order by 1"
+    ) == [
+        (2, "loaded", None),
+        (3, "duplicate", None),
+        (4, "held", None),
+        (5, "excluded", "TEST"),
+        (6, "rejected", "INVALID_N"),
+        (7, "rejected", "MISSING_KEY"),
+        (8, "rejected", "INVALID_TS"),
+        (9, "loaded", None),
+        (10, "loaded", None),
+        (11, "rejected", "MALFORMED_ROW"),
+    ]
+    assert built.values(f"select outcome from audit_{feed} where not {first}") == ["loaded"] * 3
+    assert built.rows(
+        "select outcome, amount, unknown_amounts from ops.load_totals join ops.deliveries using (feed, delivery_id) "
+        f"where feed = '{feed}' and {first} order by 1"
+    ) == [
+        ("duplicate", "1.00", 0),
+        ("excluded", "-4.00", 0),
+        ("held", "2.00", 0),
+        ("loaded", "1.00", 2),
+        ("rejected", "40.00", 1),
+    ]
+    assert built.values(f"select id from held_{feed}") == ["b"]
+
+
+@pytest.mark.parametrize("feed", KINDS)
+def test_a_reject_keeps_its_text_and_all_its_reasons(built, feed):
+    assert built.rows(
+        f"select line, id, ts, amt, reject_reasons, is_resolved from rejected_{feed} order by 1"
+    ) == [
+        (6, "d", "2026-03-01 09:00", "-8.00", ["INVALID_N", "NEGATIVE"], True),
+        (7, None, "2026-03-01 09:00", "16.00", ["MISSING_KEY"], False),
+        (8, "e", "yesterday", "32.00", ["INVALID_TS"], True),
+        (11, None, None, None, ["MALFORMED_ROW"], False),
+    ]
+    assert built.values(f"select raw_text from rejected_{feed} where line = 11") == ["h,short"]
+
+
+@pytest.mark.parametrize(
+    ("table", "keys"),
+    [
+        ("fct_cf", "adeg"),
+        ("fct_sf", "adeg"),
+        ("dim_ch where is_current", "adeg"),
+        ("dim_sh where is_current", "ade"),
+    ],
+)
+def test_clean_records_are_published_with_their_text_untouched(built, table, keys):
+    published = dict(built.rows(f'select id, "order" from {table} order by 1'))
+    assert "".join(published) == keys
+    assert published["a"] == TEXT
+
+
+def test_an_unchanged_key_of_a_snapshot_counts_as_unchanged(built):
+    assert built.rows(
+        "select feed, rows_inserted, rows_unchanged from ops.publish_log where rows_before > 0 order by 1"
+    ) == [("cf", 2, 1), ("ch", 2, 1), ("sf", 2, 1), ("sh", 2, 1)]
+
+
+def test_a_table_is_a_new_delivery_when_its_content_changes(project):
+    model = project.root / "models/source_rows.sql"
+    columns = {"id": "integer", "amt": "decimal(18,2)"}
+    model.write_text("select * from (values (1, 1.50), (2, 2.25)) as t (id, amt)")
+    feed = {
+        "files": None,
+        "table": "source_rows",
+        "key": ["id"],
+        "totals": ["amt"],
+        "columns": columns,
+    }
+    project.declare(
+        t=feed | {"delivers": "snapshots", "publish": "fact", "on_absent": "retire"}
+    ).build()
+    model.write_text("select * from (values (2, 2.25), (1, 1.50)) as t (id, amt)")
+    project.build()
+    model.write_text("select * from (values (2, 2.50)) as t (id, amt)")
+    project.build()
+    assert project.values("select status from ops.load_log order by started_at") == [
+        "ok",
+        "nothing_new",
+        "ok",
+    ]
+    assert project.rows("select id, amt from fct_t") == [(2, "2.50")]
