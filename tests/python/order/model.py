@@ -1,0 +1,232 @@
+"""What a feed should publish, worked out slowly and literally from its accepted files.
+
+This shares no code with tieout, and takes no short cut: it keeps every record of every file, and
+asks at each instant which one is in force. It knows the rules that `stories.py` declares.
+"""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from zoneinfo import ZoneInfo
+
+OPEN_END = datetime(9999, 12, 31)
+TICK = timedelta(microseconds=1)
+
+
+class Invalid(str):
+    """The text of a cell that does not fit its type."""
+
+
+@dataclass
+class Record:
+    file: str
+    line: int
+    start: datetime
+    values: dict | None
+    key: tuple | None = None
+    updated_at: datetime | None = None
+    rank: tuple | None = None
+    is_future: bool = False
+    outcome: str | None = None
+    reason: str | None = None
+
+    @property
+    def is_delete(self):
+        return self.values["gone"] is True
+
+
+class Model:
+    def __init__(self, feed, files):
+        self.feed, self.zone = feed, ZoneInfo(feed["timezone"])
+        self.names = sorted(files, key=lambda name: (self.bounds(name)[0], name))
+        self.files = {name: self.read(name, files[name]) for name in self.names}
+        self.records = [record for name in self.names for record in self.files[name]]
+        self.horizon = max((self.bounds(name)[1] for name in self.names), default=datetime.min)
+
+    def utc(self, moment):
+        if not isinstance(moment, datetime):
+            moment = datetime.combine(moment, time())
+        aware = moment if moment.tzinfo else moment.replace(tzinfo=self.zone)
+        return aware.astimezone(UTC).replace(tzinfo=None)
+
+    def last_instant(self, day):
+        return day if isinstance(day, datetime) else self.utc(day + timedelta(days=1)) - TICK
+
+    def bounds(self, name):
+        """A delivery's first and last instant."""
+        day, hour = re.search(r"(\d{4}-\d\d-\d\d)(?:T(\d\d))?", name).groups()
+        day = date.fromisoformat(day)
+        if hour:
+            return (self.utc(datetime.combine(day, time(int(hour)))),) * 2
+        return self.utc(day), self.last_instant(day)
+
+    def clean(self, column, text):
+        spec, text = self.feed["columns"][column], text.strip()
+        parse = {
+            "varchar": str.lower if spec.get("fold") else str,
+            "integer": int,
+            "decimal(18,2)": lambda text: Decimal(text).quantize(Decimal("0.01")),
+            "boolean": {"y": True, "n": False}.__getitem__,
+            "date": date.fromisoformat,
+            "timestamp": lambda text: self.utc(datetime.fromisoformat(text)),
+        }[spec["type"]]
+        try:
+            return parse(text) if text else None
+        except (ValueError, ArithmeticError, KeyError):
+            return Invalid(text)
+
+    def read(self, name, text):
+        header, *lines = (line.split(",") for line in text.splitlines())
+        records = []
+        for number, cells in enumerate(lines, start=2):
+            record = Record(name, number, self.bounds(name)[0], None)
+            if len(cells) == len(header):
+                record.values = {c: self.clean(c, v) for c, v in zip(header, cells, strict=True)}
+            record.reason = self.place(record)
+            records.append(record)
+        for record in records:
+            record.outcome, record.reason = self.outcome(record, records)
+        return records
+
+    def place(self, record):
+        """Give a record its key and rank, or say why it can have none."""
+        feed, values = self.feed, record.values
+        if values is None:
+            return "MALFORMED_ROW"
+        for column in feed["key"]:
+            if values[column] is None and not feed["columns"][column].get("nullable"):
+                return "MISSING_KEY"
+            if isinstance(values[column], Invalid):
+                return f"INVALID_{column.upper()}"
+        record.key = tuple(values[column] for column in feed["key"])
+        for column in filter(None, [feed["updated_at"], feed["sequence"]]):
+            if values[column] is None or isinstance(values[column], Invalid):
+                return f"INVALID_{column.upper()}"
+        if feed["updated_at"]:
+            at = values[feed["updated_at"]]
+            record.updated_at = at if isinstance(at, datetime) else self.utc(at)
+            record.is_future = record.updated_at > self.bounds(record.file)[1]
+        sequence = values.get(feed["sequence"])
+        record.rank = (record.updated_at, sequence, self.names.index(record.file), digest(values))
+        return None
+
+    def outcome(self, record, delivery):
+        if record.rank is None:
+            return "rejected", record.reason
+        rivals = [other for other in delivery if other.rank and other.key == record.key]
+        if any(other.line < record.line and other.values == record.values for other in rivals):
+            return "duplicate", None
+        for other in rivals:
+            by_time = self.feed["publish"] == "history" or record.is_future or other.is_future
+            if other.rank > record.rank and (not by_time or other.updated_at == record.updated_at):
+                return "superseded", None
+        if record.values["colour"] == "test":
+            return "excluded", "TEST"
+        if not record.is_delete:
+            for column, value in record.values.items():
+                if isinstance(value, Invalid):
+                    return "rejected", f"INVALID_{column.upper()}"
+            if (record.values["amount"] or 0) < 0:
+                return "rejected", "NEGATIVE"
+        return "held" if record.is_future else "loaded", None
+
+    def counts(self, record):
+        if record.rank is None or record.outcome in ("duplicate", "superseded"):
+            return False
+        if record.is_future:
+            return self.feed["delivers"] == "changes" and record.updated_at <= self.horizon
+        return True
+
+    def retirements(self, key):
+        """The starts of the snapshots that lacked a key which an earlier one had."""
+        starts, was_seen = [], False
+        for name in self.names if self.feed["on_absent"] == "retire" else []:
+            keys = {record.key for record in self.files[name]}
+            if was_seen and key not in keys and None not in keys:
+                starts.append(self.bounds(name)[0])
+            was_seen |= key in keys
+        return starts
+
+    def by_key(self):
+        keys = {}
+        for record in filter(self.counts, self.records):
+            keys.setdefault(record.key, []).append(record)
+        return keys.items()
+
+    def held(self):
+        return [r for r in self.records if r.outcome == "held" and r.updated_at > self.horizon]
+
+    def facts(self):
+        for key, records in self.by_key():
+            retired = max(self.retirements(key), default=datetime.min)
+            top = top_ranked(record for record in records if record.start > retired)
+            if top and top.outcome in ("loaded", "held") and not top.is_delete:
+                yield top.values
+
+    def version_time(self, record, clean, retirements):
+        if record.updated_at is None:
+            return record.start
+        lacked = [start for start in retirements if start < record.start]
+        if lacked and record.updated_at <= lacked[-1]:
+            return record.start
+        earlier = self.names[: self.names.index(record.file)]
+        if any(other.file in earlier and other.updated_at == record.updated_at for other in clean):
+            return max(record.updated_at, record.start)
+        return record.updated_at
+
+    def tracked(self, record):
+        untracked = [self.feed["updated_at"], self.feed["sequence"]]
+        return record and [
+            record.values[column]
+            for column, spec in self.feed["columns"].items()
+            if spec.get("track", True) and column not in untracked
+        ]
+
+    def versions(self):
+        for key, records in self.by_key():
+            clean = [record for record in records if record.outcome in ("loaded", "held")]
+            retirements = self.retirements(key)
+            timed = [(self.version_time(record, clean, retirements), record) for record in clean]
+            versions, before = [], None
+            for instant in sorted({at for at, _ in timed} | set(retirements)):
+                retired = max((at for at in retirements if at <= instant), default=datetime.min)
+                top = top_ranked(r for at, r in timed if at <= instant and r.start > retired)
+                top = None if top and top.is_delete else top
+                if self.tracked(top) == self.tracked(before):
+                    continue
+                if before:
+                    versions[-1] |= {"effective_to": instant, "is_current": False}
+                if top:
+                    ranges = {"effective_from": instant, "effective_to": OPEN_END}
+                    number = {"version_number": len(versions) + 1, "is_current": True}
+                    versions.append(top.values | ranges | number)
+                before = top
+            yield from versions
+
+
+def top_ranked(records):
+    return max(records, key=lambda record: record.rank, default=None)
+
+
+def digest(values):
+    """The last tie-breaker, as docs/architecture.md gives it."""
+
+    def piece(value):
+        if value is None:
+            return "-"
+        text = str(value).lower() if isinstance(value, bool) else str(value)
+        text = f"!{text}" if isinstance(value, Invalid) else text
+        return f"{len(text)}:{text}"
+
+    return hashlib.md5("".join(map(piece, values.values())).encode()).hexdigest()
+
+
+def look_up(versions, key_columns, key, instant):
+    """How a fact matches a history, and when the matching version began."""
+    own = [v for v in versions if tuple(v[column] for column in key_columns) == key]
+    for version in own:
+        if instant and version["effective_from"] <= instant < version["effective_to"]:
+            return "matched", version["effective_from"]
+    return "no_version" if own else "unknown_key", None
