@@ -18,6 +18,10 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/sqlfluff lint models snapshots
 
+.PHONY: bench
+bench: .venv/installed
+	$(BIN)/python -m benchmarks --scale $(or $(SCALE),1) $(OPTIONS)
+
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'

@@ -52,7 +52,10 @@ def accounts(scale: float, *, dimension_rows: int = 40_000_000, late: int = 0) -
         ),
     ]
     today = _today(keys, scaled(late, scale, 1) if late else 0)
-    return Workload("accounts", [table], past, [File(f"accounts_{DAY}.csv", _cells(today))])
+    day = [File(f"accounts_{DAY}.csv", _cells(today))]
+    valid_to = f", case when age > 0 then {_past_time('(age - 1)')} end as valid_to"
+    dimension = _cells(_past(keys, versions), valid_to)
+    return Workload("accounts", [table], past, day, dimension, versions + keys * 92 // 1000)
 
 
 def _past(keys: int, versions: int) -> str:
@@ -97,7 +100,7 @@ def _today(keys: int, late: int) -> str:
     """
 
 
-def _cells(source: str) -> str:
+def _cells(source: str, more: str = "") -> str:
     """The cents of the balance hold the age, so that no two versions of an account are equal."""
     version = "id * 64 + age + 8"
     names = ["Harbor", "Summit", "Cedar", "Granite", "Meadow", "Beacon", "Willow", "Orchard"]
@@ -114,6 +117,6 @@ def _cells(source: str) -> str:
             ({draw(version, 11, 20_000)} * 100 + age + 8) * 0.01 as balance,
             {draw("id", 12, 2)} = 1 as is_paperless,
             date '2015-01-01' + {draw("id", 13, 3000)}::integer as opened_on,
-            updated_at
+            updated_at{more}
         from ({source})
     """

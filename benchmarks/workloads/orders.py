@@ -41,7 +41,8 @@ def orders(
     old, rows = scaled(fact_rows, scale, 1000), scaled(day_rows, scale)
     extra = [f"extra_{number}" for number in range(columns - len(COLUMNS))]
     names = ["orders"] if feeds == 1 else [f"orders{number:02}" for number in range(feeds)]
-    sources = [_first_load(old, 10 if is_history_short else 1)]
+    step = 10 if is_history_short else 1
+    sources = [_first_load(old, step)]
     sources += [_day(day, old, rows, 1) for day in range(1, days_before + 1)]
     sources += [_day(days_before + day, old, rows, invalid_percent) for day in range(1, days + 1)]
     files = [
@@ -63,7 +64,9 @@ def orders(
         )
         for name in names
     ]
-    return Workload("orders", tables, files[: -days * feeds], files[-days * feeds :])
+    past, timed = files[: -days * feeds], files[-days * feeds :]
+    rows_after = old // step + (days_before + days) * rows * 7 // 10
+    return Workload("orders", tables, past, timed, files[0].sql, rows_after)
 
 
 def _first_load(old: int, step: int) -> str:

@@ -41,6 +41,10 @@ class Workload:
     """Source tables with their tieout declarations."""
     past: list[File]
     day: list[File]
+    first_table: str
+    """SQL for the table that the first file makes, from which a peer's state is seeded."""
+    rows_after: int
+    """About how many rows the table has after the day."""
 
     @property
     def state_name(self) -> str:

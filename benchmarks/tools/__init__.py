@@ -1,0 +1,1 @@
+"""Each tool's environment, its project, and how it loads a day."""
