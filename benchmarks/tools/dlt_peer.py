@@ -11,7 +11,7 @@ from benchmarks.workloads.workload import Workload
 ROW_HASH = "md5(account_id || '|' || updated_at) as row_hash"
 """dlt does not hash Arrow rows itself."""
 
-RESOURCE = {
+RESOURCE: dict[str, dict[str, object]] = {
     "orders": {
         "primary_key": "order_id",
         "write_disposition": {
