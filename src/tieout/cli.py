@@ -16,6 +16,7 @@ COMMANDS = {
     "release": "tieout.commands.release",
     "discard": "tieout.commands.discard",
     "rebuild": "tieout.commands.rebuild",
+    "plan": "tieout.commands.plan",
 }
 """Each module has `add_arguments` and `run`, and leaves its slow imports to `run`."""
 
