@@ -25,7 +25,6 @@ FIGURES = {
 def check(tool: Tool, workload: Workload, folder: Path) -> None:
     """Raise unless every feed's table is right after the day."""
     with connect(folder / "warehouse.duckdb", read_only=True) as warehouse:
-        warehouse.execute("set TimeZone = 'UTC'")
         for feed in (table["name"] for table in workload.feeds):
             wanted = expected(workload, feed, tool.data, tool.keeps_every_version)
             rows = tool.rows(workload, feed)

@@ -81,5 +81,5 @@ def fingerprint(*things: object) -> str:
 
 def connect(path: Path | str = ":memory:", read_only: bool = False) -> duckdb.DuckDBPyConnection:
     database = duckdb.connect(path, read_only=read_only)
-    database.execute("set enable_progress_bar = false")
+    database.execute("set enable_progress_bar = false; set TimeZone = 'UTC'")
     return database
