@@ -10,7 +10,8 @@ def next_due(feed: Feed, manifest: Manifest, now: datetime) -> datetime | None:
     """The first time on the schedule that no delivery has answered.
 
     A delivery answers the times up to its end. It answers the next one too if it arrived for that
-    one, as yesterday's data does this morning. A late copy of an old file answers no more.
+    one, as yesterday's data does this morning: nearer to it than to the one before, and after its
+    own end or within the grace. A late copy of an old file answers no more.
     """
     if feed.due is None:
         return None
@@ -32,7 +33,8 @@ def next_due(feed: Feed, manifest: Manifest, now: datetime) -> datetime | None:
     newest = max(came, key=lambda delivery: delivery.end)
     arrived = min(d.arrived_at for d in came if d.end == newest.end)
     due = scheduled(newest.end)
-    earliest = due - min(grace, (due - scheduled(due, backwards=True)) / 2)
+    halfway = due - (due - scheduled(due, backwards=True)) / 2
+    earliest = max(halfway, min(newest.end, due - grace))
     return scheduled(due) if arrived >= earliest else due
 
 

@@ -6,14 +6,16 @@ from zoneinfo import ZoneInfo
 
 _DATE = r"(?<!\d)(?P<y>(?:19|2\d)\d\d)(?P<dash>-?)(?P<m>\d\d)(?P=dash)(?P<d>\d\d)"
 _MARKED_TIME = r"T\d\d[-:.]?\d\d(?:[-:.]?\d\d)?|[ _-]\d\d[-:.]\d\d[-:.]\d\d|\d{6}"
-_WITH_MARKED_TIME = re.compile(rf"{_DATE}(?:(?P<time>{_MARKED_TIME})(?P<utc>Z)?)?(?!\d)")
-_WITH_ANY_TIME = re.compile(rf"{_DATE}(?:(?P<time>{_MARKED_TIME}|[ _-]\d{{6}})(?P<utc>Z)?)?(?!\d)")
+_BARE_TIME = r"[ _-]\d{6}|\d{4}"
+_UTC = r"(?:(?:\.\d+)?(?P<utc>Z))?"
+_WITH_MARKED_TIME = re.compile(rf"{_DATE}(?:(?P<time>{_MARKED_TIME}){_UTC})?(?!\d)")
+_WITH_ANY_TIME = re.compile(rf"{_DATE}(?:(?P<time>{_MARKED_TIME}|{_BARE_TIME}){_UTC})?(?!\d)")
 
 
 def date_in_name(name: str, numbered_parts: bool = False) -> str | None:
     """The latest date in a name, as ISO text with its time if it has one.
 
-    Six digits after the date are a time, unless the feed comes in parts that they may number.
+    Bare digits after the date are a time, unless the feed comes in parts that they may number.
     """
     found = []
     for match in (_WITH_MARKED_TIME if numbered_parts else _WITH_ANY_TIME).finditer(name):

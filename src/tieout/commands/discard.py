@@ -9,6 +9,7 @@ example:
 import argparse
 
 from tieout.commands.options import add_decision_options, project_of
+from tieout.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +20,6 @@ def run(args: argparse.Namespace) -> int:
     from tieout.operate.decisions import decide
 
     delivery = decide(project_of(args), args.file, "discard", args.reason, args.by)
-    print(
-        f"Discarded {delivery.name} ({delivery.id}). To bring the warehouse in line, run: tieout run"
-    )
+    name = printable(delivery.name)
+    print(f"Discarded {name} ({delivery.id}). To bring the warehouse in line, run: tieout run")
     return 0

@@ -7,6 +7,7 @@ example:
 """
 
 import argparse
+import os
 from pathlib import Path
 
 
@@ -21,13 +22,13 @@ def run(args: argparse.Namespace) -> int:
     root = args.project_dir.resolve()
     made = scaffold(root)
     for path in made:
-        print(f"wrote {path.relative_to(root)}")
+        print(f"wrote {os.path.relpath(path, root)}")
     if not made:
         print("Nothing was missing.")
     if read_declarations(root):
         print("Next: put files into inbox/ and run: tieout run")
     else:
         print(
-            "Next: declare a feed with `tieout draft FILE > models/feeds.yml`, then run `tieout init` again."
+            "Next: declare a feed with `tieout draft FILE > models/NAME.yml`, then run `tieout init` again."
         )
     return 0

@@ -9,6 +9,7 @@ example:
 import argparse
 
 from tieout.commands.options import add_decision_options, project_of
+from tieout.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,5 +28,5 @@ def run(args: argparse.Namespace) -> int:
     delivery = decide(
         project_of(args), args.file, "release", args.reason, args.by, args.add, args.new_normal
     )
-    print(f"Released {delivery.name} ({delivery.id}). To load it, run: tieout run")
+    print(f"Released {printable(delivery.name)} ({delivery.id}). To load it, run: tieout run")
     return 0

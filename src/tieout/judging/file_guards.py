@@ -106,18 +106,19 @@ def _sidecar_claims(case: Case, file: File) -> dict[str, str] | None:
 
 def _differences(case: Case, file: File, reading: Reading, claimed: dict[str, str]) -> list[str]:
     found = {"rows": str(reading.rows), "sha256": file.sha256, **reading.totals}
-    return [
-        f"For {name} it says {text.strip()}, and the file has {found[name]}."
-        for name, text in claimed.items()
-        if not _agrees(case, name, text.strip(), found[name])
-    ]
+    differences = (_difference(case, n, text.strip(), found[n]) for n, text in claimed.items())
+    return [difference for difference in differences if difference]
 
 
-def _agrees(case: Case, name: str, claimed: str, found: str) -> bool:
+def _difference(case: Case, name: str, claimed: str, found: str) -> str | None:
+    difference = f"For {name} it says {claimed[:100]}, and the file has {found}."
     if name == "sha256":
-        return claimed.lower() == found
+        return None if claimed.lower() == found else difference
     # A sum may need more digits than one of its cells.
-    return read_amount(claimed, Column(name, "decimal(38,10)"), case.feed) == Decimal(found)
+    amount = read_amount(claimed, Column(name, "decimal(38,10)"), case.feed)
+    if amount is None:
+        return f"{difference} The first is no number under decimal_mark and currency_symbol."
+    return None if amount == Decimal(found) else difference
 
 
 def _part(case: Case, file: File) -> str:

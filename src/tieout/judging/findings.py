@@ -1,6 +1,7 @@
 """Open items that follow from the manifest alone."""
 
 import shlex
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
@@ -11,6 +12,7 @@ from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Feed
 from tieout.judging.verdict import CANNOT_BE_RELEASED
 from tieout.landing.plan import suspends_retirement
+from tieout.text import counted
 
 Item = dict[str, Any]
 """A row of ops._findings. Its `detail` goes on from the delivery's file name."""
@@ -42,29 +44,32 @@ def arrival_findings(feed: Feed, waiting: list[list[File]], unfinished: list[str
 
 
 def delivery_findings(feed: Feed, manifest: Manifest) -> list[Item]:
-    items = [quarantine(feed, manifest, delivery) for delivery in manifest.blocking(feed)]
+    names = name_counts([manifest])
+    items = [quarantine(feed, delivery, names) for delivery in manifest.blocking(feed)]
     for delivery in manifest.ok:
         found = _remarks(feed, manifest, delivery)
         items += [item | {"is_blocking": False, "delivery_id": delivery.id} for item in found]
     return [item | {"stage": "judged"} for item in items]
 
 
-def quarantine(feed: Feed, manifest: Manifest, delivery: Delivery) -> Item:
+def name_counts(manifests: list[Manifest]) -> Counter[str]:
+    return Counter(delivery.name for manifest in manifests for delivery in manifest.deliveries)
+
+
+def quarantine(feed: Feed, delivery: Delivery, names: Counter[str]) -> Item:
+    """The next command has the delivery's id where its name is shared, or cannot be typed."""
     assert delivery.verdict is not None
-    reason = delivery.verdict.reason
-    is_name_enough = sum(other.name == delivery.name for other in manifest.deliveries) == 1
-    handle = (
-        shlex.quote(delivery.name) if is_name_enough and delivery.name[0] != "-" else delivery.id
-    )
-    action = (
-        "discard" if reason in (*CANNOT_BE_RELEASED, "EMPTY_FILE", "FUTURE_FILE") else "release"
-    )
+    reason, name = delivery.verdict.reason, delivery.name
+    is_name_enough = names[name] == 1 and name.isprintable() and not name.startswith("-")
+    handle = shlex.quote(name) if is_name_enough else delivery.id
+    is_read = reason not in (*CANNOT_BE_RELEASED, "EMPTY_FILE")
+    action = "release" if is_read and reason != "FUTURE_FILE" else "discard"
     return {
         "kind": reason,
         "is_blocking": True,
         "delivery_id": delivery.id,
-        "records": delivery.figures.rows,
-        "amount": _amount(feed, delivery),
+        "records": delivery.figures.rows if is_read else None,
+        "amount": _amount(feed, delivery) if is_read else None,
         "detail": delivery.verdict.detail,
         "next_command": f"tieout {action} {handle} --reason '<why>'",
     }
@@ -83,17 +88,16 @@ def _remarks(feed: Feed, manifest: Manifest, delivery: Delivery) -> Iterator[Ite
                 f"has no {feed.business_date} after {newest}, {behind} days before its own date."
             )
             yield {"kind": "STALE_BUSINESS_DATE", "detail": detail}
-    for earlier in [manifest[id] for id in (delivery.verdict.replaces if delivery.verdict else [])][
-        -1:
-    ]:
-        if earlier.sha256 != delivery.sha256:
-            now, then = _amount(feed, delivery), _amount(feed, earlier)
-            yield {
-                "kind": "CHANGED_REDELIVERY",
-                "records": figures.rows,
-                "amount": None if now is None or then is None else now - then,
-                "detail": f"replaced a file of {earlier.figures.rows:,} rows with one of {figures.rows:,}.",
-            }
+    replaced = delivery.verdict.replaces if delivery.verdict else []
+    if replaced and (earlier := manifest[replaced[-1]]).sha256 != delivery.sha256:
+        now, then = _amount(feed, delivery), _amount(feed, earlier)
+        yield {
+            "kind": "CHANGED_REDELIVERY",
+            "records": figures.rows,
+            "amount": None if now is None or then is None else now - then,
+            "detail": f"replaced a file of {counted(earlier.figures.rows, 'row')} with one of "
+            f"{figures.rows:,}.",
+        }
     if suspends_retirement(feed, [delivery]):
         yield {
             "kind": "RETIREMENT_SUSPENDED",

@@ -1,12 +1,13 @@
 """Guards on the staged records of a delivery: are there as many, and as good, as there should be?"""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from fractions import Fraction
 from statistics import median
 
 from tieout.judging.case import NOT_EVALUATED, PASSED, Case, failed
 from tieout.judging.loads import expected_from
 from tieout.landing.plan import by_start, suspends_retirement
+from tieout.text import counted
 
 FEWEST = 20
 """A handful of records says nothing, whatever its share."""
@@ -15,12 +16,14 @@ MAX_VOLUME_CHANGE = 0.4
 BASELINE_SPAN = timedelta(weeks=8)
 BASELINE_DELIVERIES = 3
 
+_REPLACES = "A release replaces that file; with --add, both count."
+
 
 def second_snapshot(case: Case) -> str | None:
     if not case.feed.is_snapshots:
         return None
     if case.beside and not case.redelivered:
-        return failed(f"has the same start as the snapshot {case.beside[0].name}.")
+        return failed(f"has the same start as the snapshot {case.beside[0].name}. {_REPLACES}")
     return PASSED
 
 
@@ -30,30 +33,39 @@ def volume(case: Case) -> str:
         return NOT_EVALUATED
     expected, source = baseline
     rows = sum(delivery.figures.rows for delivery in case.together)
-    figures = f"has {rows:,} rows; {source} {format(expected, ',.1f').removesuffix('.0')}."
+    figures = f"has {counted(rows, 'row')}; {source} {format(expected, ',.1f').removesuffix('.0')}."
     if _is_too_many(abs(rows - expected), expected, MAX_VOLUME_CHANGE):
-        return failed(figures)
+        return failed(f"{figures} If that will last, release it with --new-normal.")
     return f"{PASSED}: {figures}"
 
 
 def _baseline(case: Case) -> tuple[float, str] | None:
     """The usual number of rows, and the words for where it comes from."""
     day = case.delivery.day
-    fresh_starts = [d.start for d in case.earlier if d.decision and d.decision.new_normal]
+    since = _new_normal(case)
     comparable = [
         d for d in case.earlier
         if day - BASELINE_SPAN <= d.day < day and d.day.weekday() == day.weekday()
-        and d.start >= max(fresh_starts, default=d.start) and not d.is_seed
+        and d.start >= since and not d.is_seed
     ]  # fmt: skip
     groups = by_start(comparable).values() if case.feed.is_snapshots else ([d] for d in comparable)
     sizes = [sum(delivery.figures.rows for delivery in group) for group in groups]
     if len(sizes) >= BASELINE_DELIVERIES:
         return median(sizes), f"the {day:%A} median is"
-    if case.feed.is_snapshots and (previous := case.previous_snapshot):
-        return sum(
-            d.figures.rows for d in previous
-        ), f"the previous snapshot, {previous[-1].name}, has"
-    return None
+    previous = [d for d in case.previous_snapshot if d.start >= since]
+    if not case.feed.is_snapshots or not previous:
+        return None
+    rows = sum(delivery.figures.rows for delivery in previous)
+    return rows, f"the previous snapshot, {previous[-1].name}, has"
+
+
+def _new_normal(case: Case) -> datetime:
+    """Where the baseline starts. It stays there when the released file is delivered again."""
+    starts = [
+        d.start for d in case.manifest.deliveries
+        if d.decision and d.decision.new_normal and d.start <= case.delivery.start
+    ]  # fmt: skip
+    return max(starts, default=datetime.min)
 
 
 def too_many_rejects(case: Case) -> str:
@@ -86,9 +98,9 @@ def unranked_versions(case: Case) -> str | None:
     figures = case.delivery.figures
     if figures.money_ties:
         return failed(
-            f"has {figures.money_ties:,} keys, the first on line {figures.first_tie_line}, whose "
-            "records differ in a total with nothing to say which is newer. Declare updated_at or "
-            "sequence, or add a column to the key."
+            f"has {counted(figures.money_ties, 'key')}, the first on line {figures.first_tie_line}, "
+            "whose records differ in a total with nothing to say which is newer. Declare "
+            "updated_at or sequence, or add a column to the key."
         )
     return PASSED
 
@@ -113,7 +125,9 @@ def redelivery_drops_keys(case: Case) -> str | None:
     if case.feed.is_snapshots or case.delivery.is_seed or not case.redelivered:
         return None
     if dropped := case.keys_lacking(case.redelivered, [case.delivery]):
-        return failed(f"lacks {dropped:,} of the keys that the earlier file of this name had.")
+        return failed(
+            f"lacks {dropped:,} of the keys that the earlier file of this name had. {_REPLACES}"
+        )
     return PASSED
 
 

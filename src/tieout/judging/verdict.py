@@ -53,9 +53,14 @@ def verdict_on(case: Case) -> Verdict:
 
 
 def _original(case: Case) -> Delivery | None:
-    """The ok delivery of which this one, or this stray part, is a copy."""
-    hashes = {file.sha256 for file in case.delivery.files}
-    return next((d for d in case.beside if hashes <= {file.sha256 for file in d.files}), None)
+    """The ok delivery of which this one is a copy. A stray part's set may not be judged yet."""
+    delivery, parts = case.delivery, case.feed.parts
+    others = case.beside
+    if len(delivery.files) < parts:
+        same_start = (d for d in case.manifest.deliveries if d.start == delivery.start)
+        others = [d for d in same_start if len(d.files) == parts]
+    hashes = {file.sha256 for file in delivery.files}
+    return next((d for d in others if hashes <= {file.sha256 for file in d.files}), None)
 
 
 def _replaced(case: Case) -> list[str]:

@@ -2,8 +2,10 @@
 
 import shutil
 from dataclasses import dataclass
-from pathlib import Path
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePath
 
+from tieout.archive.manifest import Manifest
 from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
 from tieout.errors import TieoutError
@@ -11,16 +13,20 @@ from tieout.operate.state import Row, State
 from tieout.operate.summary import Summary, summary_lines, summary_of
 from tieout.operate.trial import trial
 from tieout.project.layout import Project
-from tieout.text import table
-from tieout.warehouse import open_warehouse
+from tieout.text import printable, table
+from tieout.warehouse import Warehouse, open_warehouse
 
 
 @dataclass(frozen=True)
 class Check:
     file: str
     status: str
-    """As `ops.load_log` would show it."""
+    """As `ops.deliveries` would show it."""
     reason: str | None
+    is_landed: bool
+    """Whether the archive holds this delivery already."""
+    fits_pattern: bool
+    """Whether the feed would take a file of this name from its folder."""
     guards: dict[str, str]
     rejects: list[Row]
     """By reason: how many records, and the first one's line and text."""
@@ -41,6 +47,7 @@ def check_files(project: Project, name: str, paths: list[Path]) -> Check:
         raise TieoutError(f"A delivery of {name} has parts: {feed.parts}. Name that many files.")
     sidecars = [Path(f"{path}{feed.sidecar.suffix}") for path in paths] if feed.sidecar else []
     files = {path.name: str(path.resolve()) for path in paths + sidecars if path.is_file()}
+    fits = all(fnmatchcase(path.name, PurePath(feed.files or "").name) for path in paths)
 
     with trial(project) as scratch:
         if project.warehouse.exists():
@@ -53,44 +60,59 @@ def check_files(project: Project, name: str, paths: list[Path]) -> Check:
         summary = Summary(
             summary.succeeded, [s for s in summary.feeds if s.feed == name], [], summary.errors
         )
-        attempts = [
-            a for s in summary.feeds for a in s.attempts if paths[0].name in (a["file_name"] or "")
-        ]
-        if not attempts or summary.errors:
-            return Check(
-                paths[0].name, "failed" if summary.errors else "nothing_new", None, {}, [], summary
-            )
-        attempt = attempts[-1]
+        if summary.errors or not summary.feeds:
+            return Check(paths[0].name, "failed", None, False, fits, {}, [], summary)
         with open_warehouse(scratch.warehouse) as warehouse:
-            guards = warehouse.rows(
-                "select guards from ops.deliveries where delivery_id = ?", attempt["delivery_id"]
+            found = warehouse.rows(
+                "select * from ops.deliveries where feed = ? "
+                "and contains(' + ' || file_name || ' + ', ?) order by arrived_at desc",
+                name,
+                f" + {paths[0].name} + ",
             )
-            rejects = warehouse.rows(
-                "select split_part(_reasons, ',', 1) as reason, count(*) as records, "
-                "min(_line) as first_line, arg_min(coalesce(_malformed, _cells), _line) as first_text, "
-                "arg_min(_hint, _line) as hint "
-                f"from {warehouse.relation(f'outcomes_{name}')} "
-                "where _outcome = 'rejected' and _delivery_id = ? group by all order by records desc, reason",
-                attempt["delivery_id"],
-            )
+            if not found:
+                raise TieoutError(f"{paths[0]} makes no delivery yet. {_why_not(summary)}")
+            delivery = found[0]
+            rejects = _rejects(warehouse, name, delivery["delivery_id"])
     return Check(
-        attempt["file_name"],
-        attempt["status"],
-        attempt["reason"],
-        guards[0]["guards"] or {},
-        rejects,
-        summary,
+        file=delivery["file_name"],
+        status=delivery["status"],
+        reason=delivery["reason"],
+        is_landed=delivery["delivery_id"] in Manifest(project.archive, name),
+        fits_pattern=fits,
+        guards=delivery["guards"] or {},
+        rejects=rejects,
+        summary=summary,
+    )
+
+
+def _why_not(summary: Summary) -> str:
+    kinds = ("STILL_BEING_WRITTEN", "WAITING_FOR_PARTS")
+    return " ".join(item.detail for item in summary.feeds[0].open_items if item.kind in kinds)
+
+
+def _rejects(warehouse: Warehouse, feed: str, delivery_id: str) -> list[Row]:
+    return warehouse.rows(
+        "select split_part(_reasons, ',', 1) as reason, count(*) as records, "
+        "min(_line) as first_line, arg_min(coalesce(_malformed, _cells), _line) as first_text, "
+        "arg_min_null(_hint, _line) as hint "
+        f"from {warehouse.relation(f'outcomes_{feed}')} "
+        "where _outcome = 'rejected' and _delivery_id = ? group by all order by records desc, reason",
+        delivery_id,
     )
 
 
 def check_lines(check: Check) -> list[str]:
     verdict = {
         "ok": "would be loaded",
-        "nothing_new": "has been landed already, with these same bytes",
         "duplicate": "would be archived as a duplicate",
         "failed": "could not be checked",
-    }.get(check.status, f"would be {check.status}: {check.reason}")
-    lines = [f"{check.file} {verdict}. Nothing was written.", "", *summary_lines(check.summary)]
+    }.get(check.status, f"would be {check.status}" + (f": {check.reason}" if check.reason else ""))
+    lines = [f"{printable(check.file)} {verdict}. Nothing was written."]
+    if check.is_landed:
+        lines.append("The archive holds it already, with these same bytes.")
+    if not check.fits_pattern:
+        lines.append("Its name does not match the feed's `files`, so a build would not take it.")
+    lines += ["", *summary_lines(check.summary)]
     if check.guards:
         lines += [
             "guards:",

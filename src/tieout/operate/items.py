@@ -8,6 +8,8 @@ from tieout.declaration.feed import Feed
 from tieout.operate.state import places
 from tieout.text import exact, money, printable
 
+MOST_SHOWN = 5
+
 
 @dataclass(frozen=True)
 class Item:
@@ -31,22 +33,27 @@ class Item:
 
 
 def item_lines(items: list[Item]) -> list[str]:
-    """Every blocking item, and the last finding of each kind."""
-    lines = []
+    """The last few blocking items of each kind, and the last finding."""
+    kinds: dict[str, list[Item]] = {}
     for item in items:
-        alike = [other for other in items if other.kind == item.kind and not other.is_blocking]
-        if not item.is_blocking and item is not alike[-1]:
-            continue
-        figures = [f"records: {item.records:,}"] if item.records else []
-        figures += [f"{item.total_name}: {money(item.amount)}"] if item.amount else []
-        figures += [f"{len(alike) - 1} more like it"] if len(alike) > 1 else []
-        label = "BLOCKING" if item.is_blocking else "note"
-        lines.append(f"  {label} {item.kind}" + (f" ({'; '.join(figures)})" if figures else ""))
-        for paragraph in printable(item.detail).splitlines():
-            lines += textwrap.wrap(
-                paragraph.strip(), 100, initial_indent="    ", subsequent_indent="    ",
-                break_long_words=False, break_on_hyphens=False,
-            )  # fmt: skip
-        if item.next_command:
-            lines.append(f"    next: {printable(item.next_command)}")
+        kinds.setdefault(item.kind, []).append(item)
+    lines = []
+    for alike in kinds.values():
+        shown = alike[-MOST_SHOWN:] if alike[-1].is_blocking else alike[-1:]
+        for item in shown:
+            lines += _lines(item, len(alike) - len(shown) if item is shown[0] else 0)
     return lines
+
+
+def _lines(item: Item, hidden: int) -> list[str]:
+    figures = [f"records: {item.records:,}"] if item.records else []
+    figures += [f"{item.total_name}: {money(item.amount)}"] if item.amount else []
+    figures += [f"{hidden:,} more like it in --json"] if hidden else []
+    label = "BLOCKING" if item.is_blocking else "note"
+    lines = [f"  {label} {item.kind}" + (f" ({'; '.join(figures)})" if figures else "")]
+    for paragraph in printable(item.detail).splitlines():
+        lines += textwrap.wrap(
+            paragraph.strip(), 100, initial_indent="    ", subsequent_indent="    ",
+            break_long_words=False, break_on_hyphens=False,
+        )  # fmt: skip
+    return lines + ([f"    next: {printable(item.next_command)}"] if item.next_command else [])

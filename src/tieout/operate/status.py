@@ -1,11 +1,15 @@
 """How each feed stands, from the archive and the last build's state. The warehouse stays closed."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
 from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Feed
-from tieout.judging.findings import quarantine
+from tieout.declaration.files import read_declarations
+from tieout.errors import TieoutError
+from tieout.judging.findings import name_counts, quarantine
 from tieout.judging.verdict import GUARDS
 from tieout.landing.arrivals import unlanded_files
 from tieout.landing.inbox import offered_files
@@ -34,39 +38,74 @@ class Status:
 
 def status_of(project: Project, now: datetime) -> Status:
     state = State(project.state)
-    feeds = state.feeds or [project.manifest(name).feed for name in project.feed_names()]
-    found = [_feed_status(project, state, feed, feeds, now) for feed in feeds]
+    feeds = _feeds(project, state)
+    manifests = [Manifest(project.archive, feed.name, feed.zone) for feed in feeds]
+    names = name_counts(manifests)
+    found = []
+    for feed, manifest in zip(feeds, manifests, strict=True):
+        waiting = _waiting(project, state, manifest, feed, feeds)
+        due = next_due(feed, manifest, now)
+        load = state.last_load(feed)
+        items = [
+            *_quarantines(feed, manifest, names),
+            *_overdue(feed, due, now, waiting),
+            *(
+                Item.of(r, feed)
+                for r in state.rows("open_items", feed.name)
+                if r["kind"] not in GUARDS
+            ),
+            *_not_built(waiting),
+            *_rejected(feed, load),
+        ]
+        found.append(FeedStatus(feed.name, load, due, items))
     general = [Item.of(row, None) for row in state.rows("open_items", None)]
     return Status(any(item.is_blocking for s in found for item in s.open_items), found, general)
 
 
-def _feed_status(
-    project: Project, state: State, feed: Feed, feeds: list[Feed], now: datetime
-) -> FeedStatus:
-    manifest = Manifest(project.archive, feed.name, feed.zone)
-    # Quarantines come from the archive, which knows of decisions that no build has acted on.
-    items = []
-    for delivery in manifest.blocking(feed):
-        row = quarantine(feed, manifest, delivery)
-        items.append(Item.of(row | {"detail": f"{delivery.name} {row['detail']}"}, feed))
-    items += [
-        Item.of(row, feed)
-        for row in state.rows("open_items", feed.name)
-        if row["kind"] not in GUARDS
-    ]
+def _feeds(project: Project, state: State) -> list[Feed]:
+    """As declared now. The last build's stand in for those that are faulty or hold Jinja."""
+    built = state.feeds or [project.manifest(name).feed for name in project.feed_names()]
+    try:
+        declared = read_declarations(project.root)
+        if all(entry in project.built_declarations for entry in declared):
+            return built
+        from tieout.declaration.validate import validate
 
-    waiting = unlanded_files(offered_files(project.root, feed, feeds), project.state, feed)
-    waiting += [
+        written = [feed for feed in validate(declared) if "{{" not in repr(feed)]
+    except TieoutError:
+        if built:
+            return built
+        raise
+    return list({feed.name: feed for feed in built + written}.values())
+
+
+def _quarantines(feed: Feed, manifest: Manifest, names: Counter[str]) -> Iterator[Item]:
+    """These come from the archive, which knows of decisions that no build has acted on."""
+    for delivery in manifest.blocking(feed):
+        row = quarantine(feed, delivery, names)
+        yield Item.of(row | {"detail": f"{delivery.name} {row['detail']}"}, feed)
+
+
+def _waiting(
+    project: Project, state: State, manifest: Manifest, feed: Feed, feeds: list[Feed]
+) -> list[str]:
+    """The files that the next build would land, judge, publish or back out."""
+    unlanded = unlanded_files(offered_files(project.root, feed, feeds), project.state, feed)
+    unsettled = [
         d.name for d in manifest.deliveries
         if d.status is None or (d.status == "ok") != (d.id in state.published)
     ]  # fmt: skip
-    if waiting:
-        detail = (
-            f"The next build has work for {counted(len(waiting), 'file')}, such as {waiting[0]}."
-        )
-        items.append(Item("NOT_BUILT_YET", False, detail, "tieout run"))
+    return sorted({*unlanded, *unsettled})
 
-    due = next_due(feed, manifest, now)
+
+def _not_built(waiting: list[str]) -> Iterator[Item]:
+    if waiting:
+        files = counted(len(waiting), "file")
+        detail = f"The next build has work for {files}, such as {waiting[0]}."
+        yield Item("NOT_BUILT_YET", False, detail, "tieout run")
+
+
+def _overdue(feed: Feed, due: datetime | None, now: datetime, waiting: list[str]) -> Iterator[Item]:
     if due and feed.due and now > due + feed.due.grace:
         advice = (
             "It may be among the files that wait."
@@ -74,19 +113,19 @@ def _feed_status(
             else "Check the sender's credentials and disk first."
         )
         detail = f"A delivery was due at {due:%Y-%m-%d %H:%M} UTC and has not been landed. {advice}"
-        items.append(Item("OVERDUE", True, detail, "tieout run"))
+        yield Item("OVERDUE", True, detail, "tieout run")
 
-    load = state.last_load(feed)
+
+def _rejected(feed: Feed, load: Load | None) -> Iterator[Item]:
     if load and load.rows["rejected"]:
-        items.append(Item.of({
+        yield Item.of({
             "kind": "REJECTED_RECORDS",
             "is_blocking": False,
             "detail": "The last load rejected records.",
             "records": load.rows["rejected"],
             "amount": load.amounts[feed.totals[0]].get("rejected") if feed.totals else None,
             "next_command": f"select * from rejected_{feed.name} where not is_resolved",
-        }, feed))  # fmt: skip
-    return FeedStatus(feed.name, load, due, sorted(items, key=lambda item: not item.is_blocking))
+        }, feed)  # fmt: skip
 
 
 def status_lines(status: Status) -> list[str]:
@@ -106,10 +145,10 @@ def status_lines(status: Status) -> list[str]:
                 f"    {load.rows['loaded']:,} of {counted(load.rows_in, 'record')} loaded{totals}"
             )
         else:
-            lines.append("  last good load: none")
+            lines.append("  last good load: none on record")
         if feed.next_due:
             lines.append(f"  next due: {feed.next_due:%Y-%m-%d %H:%M} UTC")
         lines += [*item_lines(feed.open_items), ""]
     if not status.feeds:
-        lines.append("No feed has been built here yet. Run: tieout run")
+        lines.append("No feed is declared here. To draft one, run: tieout draft FILE")
     return lines + item_lines(status.open_items)

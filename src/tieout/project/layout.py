@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 from tieout.archive.manifest import Manifest
+from tieout.declaration.feed import Declared
 from tieout.errors import TieoutError
 
 
@@ -45,10 +46,11 @@ class Project:
     @cached_property
     def profile(self) -> dict[str, Any]:
         """Empty if the project's profile is not there."""
-        profile: dict[str, Any] = read_yaml(self.profiles_dir / "profiles.yml").get(
-            self.settings.get("profile", ""), {}
-        )
-        return profile
+        return read_yaml(self.profiles_dir / "profiles.yml").get(self.profile_name) or {}
+
+    @property
+    def profile_name(self) -> str:
+        return os.environ.get("DBT_PROFILE") or self._render(self.settings.get("profile", ""))
 
     @property
     def target(self) -> str:
@@ -64,13 +66,20 @@ class Project:
         return self.root / ".tieout" / self.target
 
     @cached_property
+    def _last_build(self) -> dict[str, Any]:
+        located = self.state / "target.json"
+        return json.loads(located.read_bytes()) if located.exists() else {}
+
+    @property
+    def built_declarations(self) -> list[Declared]:
+        """Those of the last build that got past validation."""
+        return list(self._last_build.get("declarations", []))
+
+    @cached_property
     def archive(self) -> Path:
         """The environment decides, then the last build, which may have had --vars, then the project."""
-        located = self.state / "target.json"
-        if chosen := os.environ.get("TIEOUT_ARCHIVE"):
+        if chosen := os.environ.get("TIEOUT_ARCHIVE") or self._last_build.get("archive"):
             return self.root / chosen
-        if located.exists():
-            return self.root / str(json.loads(located.read_bytes())["archive"])
         setting = (self.settings.get("vars") or {}).get("tieout_archive", {})
         return self.root / self._render(
             setting if isinstance(setting, str) else setting.get(self.target, "archive")
@@ -102,13 +111,29 @@ class Project:
             return text
         import jinja2
 
+        def env_var(name: str, default: str | None = None) -> str:
+            if (value := os.environ.get(name, default)) is None:
+                raise TieoutError(f"The project needs the environment variable {name}. Set it.")
+            return value
+
+        jinja = jinja2.Environment()
+        jinja.filters.update(as_text=str, as_native=str)
         flags = {"PROFILES_DIR": self.profiles_dir}
-        return jinja2.Template(text).render(env_var=os.environ.get, flags=flags)
+        try:
+            return jinja.from_string(text).render(env_var=env_var, flags=flags)
+        except jinja2.TemplateError as error:
+            raise TieoutError(
+                f"The setting {text} cannot be worked out without dbt: {error}. "
+                "Use plain text or env_var() in it."
+            ) from error
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
     """Empty if there is no such file."""
     try:
-        return (yaml.safe_load(path.read_bytes()) or {}) if path.exists() else {}
+        content = (yaml.safe_load(path.read_bytes()) or {}) if path.exists() else {}
     except yaml.YAMLError as error:
         raise TieoutError(f"{path} is not valid YAML: {error}") from error
+    if not isinstance(content, dict):
+        raise TieoutError(f"{path} should hold `name: value` settings at its top level.")
+    return content

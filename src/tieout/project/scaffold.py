@@ -5,6 +5,7 @@ from pathlib import Path
 
 import yaml
 
+from tieout.declaration.feed import Feed
 from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
 from tieout.errors import TieoutError
@@ -54,45 +55,78 @@ _IGNORED = [
 ]
 
 
+# Folder names that YAML reads as other than text, or that dbt keeps for itself.
+_TAKEN_NAME = re.compile(
+    r"tieout.*|dbt|dbt_duckdb|true|false|yes|no|on|off|null|adapter|api|column|config|context|"
+    r"database|env|exceptions|execute|flags|graph|log|model|modules|range|ref|render|return|"
+    r"schema|set|source|sql|target|this|var|write|zip"
+)
+
+
 def scaffold(root: Path) -> list[Path]:
     """Gives the files and folders that were created or added to."""
     feeds = validate(read_declarations(root))
-    name = re.sub(r"\W", "_", root.name, flags=re.ASCII).lower()
-    # The package's own names would show its example, and dbt refuses a leading digit.
-    name = name if re.fullmatch(r"(?!tieout|dbt$)[a-z]\w*", name) else f"feeds_{name}"
-    made = _create(root / "dbt_project.yml", _PROJECT.format(name=name))
+    files = _feed_files(Project(root), feeds)
+    made = _add_project(root)
     project = Project(root)
-    if not project.profile:
-        made += _append(
-            root / "profiles.yml", _PROFILE.format(name=project.settings.get("profile", name))
-        )
     if project.settings.get("name") != "tieout":
         made += _add_package(project) + link_package(project)
         ignored = _text(root / ".gitignore").splitlines()
         made += _append(
             root / ".gitignore", "".join(f"{line}\n" for line in _IGNORED if line not in ignored)
         )
-
-    models, snapshots, macros = (_folders(project, kind) for kind in ("model", "snapshot", "macro"))
-    for folder in (root / "inbox", models[0]):
+        if any(feed.publish == "history" for feed in feeds):
+            made += _add_snapshot_hook(project)
+    for folder in (root / "inbox", _folders(project, "model")[0]):
         if not folder.exists():
             folder.mkdir(parents=True)
             made.append(folder)
-    # A model may have been moved, or written out by hand.
-    present = {path.name for folder in models + snapshots for path in folder.rglob("*")}
+    return made + [path for target, text in files.items() for path in _create(target, text)]
+
+
+def _add_project(root: Path) -> list[Path]:
+    name = re.sub(r"\W", "_", root.name, flags=re.ASCII).lower()
+    name = name if name[:1].isalpha() and not _TAKEN_NAME.fullmatch(name) else f"feeds_{name}"
+    made = _create(root / "dbt_project.yml", _PROJECT.format(name=name))
+    project = Project(root)
+    profile, profiles = project.profile_name or name, root / "profiles.yml"
+    # A new project never borrows another's profile that happens to have its name.
+    if (made or not project.profile) and profile not in read_yaml(profiles):
+        made += _append(profiles, _PROFILE.format(name=profile))
+    return made
+
+
+def _feed_files(project: Project, feeds: list[Feed]) -> dict[Path, str]:
+    """Those that the project lacks. A model may have been moved, or written out by hand."""
+    models, snapshots = _folders(project, "model"), _folders(project, "snapshot")
+    present = [path for folder in models + snapshots for path in folder.rglob("*")]
+    code = {path.stem: path for path in present if path.suffix in (".sql", ".py")}
+    properties = "\n".join(_text(path) for path in present if path.suffix in (".yml", ".yaml"))
+    described = set(re.findall(r"""name: *["']?audit_(\w+)""", properties))
+    lacking = {}
     for feed in feeds:
         files = {models[0] / "feeds" / feed.name / n: text for n, text in model_files(feed).items()}
         files |= {snapshots[0] / n: text for n, text in snapshot_files(feed).items()}
         for path, text in files.items():
-            made += [] if path.name in present else _create(path, text)
+            if path.suffix == ".yml":
+                if feed.name not in described:
+                    lacking[path.with_stem(f"{path.stem}_models") if path.exists() else path] = text
+            elif path.stem not in code:
+                lacking[path] = text
+            elif "tieout" not in _text(code[path.stem]):
+                raise TieoutError(
+                    f"The feed {feed.name} needs a model named {path.stem}, and {code[path.stem]} "
+                    "has that name already. Rename that model or the feed, and run this again."
+                )
+    return lacking
+
+
+def _add_snapshot_hook(project: Project) -> list[Path]:
+    macros = _folders(project, "macro")
     overrides = (path for folder in macros for path in folder.rglob("*.sql"))
-    if (
-        project.settings.get("name") != "tieout"
-        and any(f.publish == "history" for f in feeds)
-        and not any("__snapshot_staging_table" in _text(p) for p in overrides)
-    ):
-        made += _create(macros[0] / "tieout_snapshots.sql", _SNAPSHOT_HOOK)
-    return made
+    if any("__snapshot_staging_table" in _text(path) for path in overrides):
+        return []
+    return _create(macros[0] / "tieout_snapshots.sql", _SNAPSHOT_HOOK)
 
 
 def _add_package(project: Project) -> list[Path]:
