@@ -1,0 +1,93 @@
+"""Day one with a vendor: `tieout draft` and `tieout check`."""
+
+import json
+
+import duckdb
+import pytest
+from guards.payments import PAYMENTS, SNAPSHOTS, payments
+
+
+def checked(project, name, content, *options, exit=0):
+    """The command's output, having seen that no file or folder of the project changed."""
+    path = project.root.parent / name
+    path.write_text(content)
+
+    def everything():
+        paths = [project.root, *project.root.rglob("*")]
+        return {p: (p.lstat().st_mtime_ns, p.lstat().st_size) for p in paths}
+
+    before = everything()
+    output = project.tieout("check", "t", path, *options, exit=exit)
+    assert everything() == before
+    return json.loads(output[output.index("{") :]) if "--json" in options else output
+
+
+@pytest.fixture(scope="module")
+def built(template, tmp_path_factory):
+    project = template.copy(tmp_path_factory.mktemp("check") / "project").declare(t=SNAPSHOTS)
+    project.load({"t_2026-03-01.csv": payments(100), "t_2026-03-02.csv": ""}, exit=1)
+    return project.drop({"t_2026-03-03.csv": payments(95)})
+
+
+def test_check_shows_what_would_change_though_another_file_is_in_quarantine(built):
+    check = checked(built, "t_2026-03-04.csv", payments(99, first=2, invalid=1), "--json")
+    assert (check["status"], check["is_landed"], check["fits_pattern"]) == ("ok", False, True)
+    assert "t_2026-03-01.csv, has 100" in check["guards"]["VOLUME"]
+    assert [(r["reason"], r["records"], r["first_line"]) for r in check["rejects"]] == [
+        ("INVALID_AMT", 1, 2)
+    ]
+    publish = check["summary"]["feeds"][0]["publish"]
+    assert (publish["rows_inserted"], publish["rows_removed"]) == (1, 3)
+    assert publish["totals"]["amt"]["closing"] == "98.00"
+
+
+def test_check_judges_against_the_real_history(built):
+    output = checked(built, "t_2026-03-04.csv", payments(70), exit=1)
+    assert "would be quarantined: TOO_MANY_RETIRED" in output
+    assert "would retire 30 keys" in output
+
+
+def test_a_file_that_is_in_quarantine_already_does_not_pass(built):
+    output = checked(built, "t_2026-03-02.csv", "", exit=1)
+    assert "EMPTY_FILE" in output
+    assert "The archive holds it already" in output
+
+
+def test_check_says_why_it_cannot_run(built):
+    assert "declares: t" in built.tieout("check", "orders", "x.csv", exit=2)
+    assert "no file x.csv" in built.tieout("check", "t", "x.csv", exit=2)
+    with duckdb.connect(built.root / "warehouse.duckdb"):
+        assert "If a build holds it" in built.tieout("check", "t", "packages.yml", exit=2)
+
+
+def test_check_before_any_build(project):
+    project.declare(t=PAYMENTS | {"sidecar": {"suffix": ".ctl", "pattern": r"(?P<rows>\d+)"}})
+    (project.root.parent / "sample.csv.ctl").write_text("2")
+    output = checked(project, "sample.csv", 'id,amt\n1,4.00\n2,"1,5"\n')
+    assert "sample.csv would be loaded" in output
+    assert "does not match the feed's `files`" in output
+    assert "fct_t: 0 -> 1 row" in output
+    assert "decimal_mark" in output
+
+
+def test_two_drafts_load_once_their_questions_are_answered(project):
+    orders = "Order ID;Order Date;Amount\n007;13.03.2026;1.234,50\n008;14.03.2026;-4,50\n"
+    project.drop(
+        {"orders_2026-03-14.csv": orders, "sites_20260301.jsonl": '{"id":1,"region":"N"}\n'}
+    )
+    answers = {"orders": ("changes", "fact"), "sites": ("snapshots", "history")}
+    for name, (delivers, publish) in answers.items():
+        (sample,) = project.root.glob(f"inbox/{name}_*")
+        draft = project.tieout("draft", sample).rpartition("Save this")[0]
+        path = project.root / f"models/{name}.yml"
+        path.write_text(draft)
+        assert "delivers" in project.tieout("init", exit=2)
+        draft = draft.replace("delivers: ANSWER_ME", f"delivers: {delivers}")
+        path.write_text(draft.replace("publish: ANSWER_ME", f"publish: {publish}"))
+        project.tieout("init")
+    project.build()
+    assert project.rows("select order_id, order_date, amount from fct_orders order by 1") == [
+        ("007", "2026-03-13", "1234.50"),
+        ("008", "2026-03-14", "-4.50"),
+    ]
+    assert project.values("select region from dim_sites where is_current") == ["N"]
