@@ -17,6 +17,8 @@ COMMANDS = {
     "discard": "tieout.commands.discard",
     "rebuild": "tieout.commands.rebuild",
     "plan": "tieout.commands.plan",
+    "close": "tieout.commands.close",
+    "explain": "tieout.commands.explain",
 }
 """Each module has `add_arguments` and `run`, and leaves its slow imports to `run`."""
 

@@ -65,6 +65,7 @@ from staged
             {{ tieout.fact_gates(feed, is_whole) }}
             {{ tieout.fact_findings(feed) }}
         {% endif %}
+        {{ tieout.close_findings(feed) }}
     {% endif %}
 {% endmacro %}
 

@@ -6,6 +6,7 @@ from duckdb import DuckDBPyConnection
 
 from tieout.archive.delivery import Delivery, Figures
 from tieout.archive.manifest import Manifest
+from tieout.closing.relations import show_closes
 from tieout.context import Context
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
@@ -67,6 +68,7 @@ def judge_feed(session: DuckDBPyConnection, context: Context, name: str) -> None
     refused += [d for d in candidates if d.status == "replaced"]
     with ledgers.transaction():
         ledgers.copy_manifest(manifest)
+        show_closes(session, context.ops, manifest.store)
         update_loads(ledgers, manifest, feed, staged["to_step"], work)
         ledgers.log([_event(delivery, staged["to_step"]) for delivery in refused])
         ledgers.replace("_findings", delivery_findings(feed, manifest), "stage = 'judged'")

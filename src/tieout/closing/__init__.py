@@ -1,0 +1,1 @@
+"""Signing a period, and explaining how it has moved since."""

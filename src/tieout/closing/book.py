@@ -1,0 +1,139 @@
+"""One fact in one warehouse: its rows with their groups, and the records behind them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from tieout.archive.manifest import Manifest
+from tieout.closing.period import Period
+from tieout.closing.record import Basis
+from tieout.declaration.feed import Feed
+from tieout.errors import TieoutError
+from tieout.ledgers import literal
+from tieout.project.layout import Project
+from tieout.warehouse import Warehouse, quoted
+
+Manifests = dict[str, Manifest]
+
+
+def manifests_behind(project: Project, name: str) -> Manifests:
+    """A fact's manifest, and those of the feeds that it looks up."""
+    manifest = project.manifest(name)
+    if manifest.feed.publish != "fact":
+        raise TieoutError(f"{name} publishes history, and only a fact has periods. Name a fact.")
+    if not manifest.feed.business_date:
+        raise TieoutError(f"{name} has no periods. Declare its business_date, and run: tieout run")
+    return {name: manifest} | {other: project.manifest(other) for other in manifest.feed.lookups}
+
+
+def group_columns(history: Feed) -> list[str]:
+    """The tracked columns of a dimension, other than its key."""
+    skipped = (*history.key, *history.updated_at, history.sequence)
+    return [c.name for c in history.columns if c.track and c.name not in skipped]
+
+
+@dataclass(frozen=True)
+class Book:
+    warehouse: Warehouse
+    name: str
+    manifests: Manifests
+
+    def __post_init__(self) -> None:
+        stages = self.warehouse.rows(
+            "select count(distinct rules) as rules, count(*) as stages from ops._progress "
+            "where list_contains(?, feed) and stage in ('landed', 'published') group by feed",
+            list(self.manifests),
+        )
+        if stages != [{"rules": 1, "stages": 2}] * len(self.manifests):
+            raise TieoutError(
+                f"{self.name} has not been published under its declaration. Run: tieout run"
+            )
+
+    @cached_property
+    def feed(self) -> Feed:
+        return self.manifests[self.name].feed
+
+    @cached_property
+    def basis(self) -> dict[str, Basis]:
+        published = self.warehouse.rows("from ops.deliveries where status = 'ok'")
+        ids = {row["delivery_id"] for row in published}
+        return {name: Basis.of(manifest, ids) for name, manifest in self.manifests.items()}
+
+    @cached_property
+    def groups(self) -> list[str]:
+        return [
+            f"{history}.{column}"
+            for history in self.feed.lookups
+            for column in group_columns(self.manifests[history].feed)
+        ]
+
+    def rows(self) -> str:
+        """The published rows, each with its business day and its groups."""
+        columns = [f"fact.{quoted(column.name)}" for column in self.feed.columns]
+        joins = []
+        for history in self.feed.lookups:
+            columns += [f"fact.{history}_key", f"fact.{history}_match"]
+            dimension = self.warehouse.relation(f"dim_{history}")
+            joins.append(
+                f"left join {dimension} as dim_{history} "
+                f"on fact.{history}_key = dim_{history}.{history}_key"
+            )
+        for group in self.groups:
+            history, column = group.split(".")
+            columns.append(f"dim_{history}.{quoted(column)}::varchar as {quoted(group)}")
+        return f"""
+            select
+                {", ".join(columns)}, {self._day("fact")} as _day,
+                fact._delivery_id, fact._file_name, fact._line, fact._key::varchar as _key
+            from {self.warehouse.relation(f"fct_{self.name}")} as fact {" ".join(joins)}
+        """
+
+    def records(self) -> str:
+        """The stored records of the published deliveries."""
+        return f"""
+            select
+                records.* replace (records._key::varchar as _key), {self._day("records")} as _day,
+                loads.source_order as _source_order, loads.start_at as _start
+            from {self.warehouse.relation(f"records_{self.name}")} as records
+            inner join ops._stage_loads as loads on records._load_id = loads.load_id
+            where loads.feed = {literal(self.name)} and loads.stage = 'published' and loads.is_in_force
+        """
+
+    def deciding(self, keys: str, columns: str) -> str:
+        """For some keys, the record that decides each, with a `_state` that says what it decides.
+
+        The build keeps only the clean winners. A bridge also needs those that take a row away.
+        """
+        horizon = self.basis[self.name].horizon
+        can_mature = horizon and not self.feed.is_snapshots
+        has_come = f"_updated_at <= timestamp '{horizon}'" if can_mature else "false"
+        since_retirement = (
+            "qualify _source_order >= coalesce("
+            "max(_source_order) filter (_outcome = 'retired') over (partition by _key), 0)"
+        )
+        return f"""
+            select {columns}, case
+                when _is_deleted then 'deleted'
+                when _outcome in ('loaded', 'held') then 'live'
+                else _outcome
+            end as _state
+            from (
+                from ({self.records()})
+                where _is_ranked and _outcome not in ('duplicate', 'superseded', 'absent')
+                    and (not _is_future or {has_come}) and _key in ({keys})
+                {since_retirement if self.feed.on_absent == "retire" else ""}
+            )
+            qualify row_number() over (
+                partition by _key order by _updated_at desc, _sequence desc, _source_order desc
+            ) = 1
+        """
+
+    def keys_of(self, period: Period) -> str:
+        """The keys that any record puts in a period."""
+        return f"select _key from ({self.records()}) where {period.holds('_day')}"
+
+    def _day(self, alias: str) -> str:
+        column = self.feed.column(self.feed.business_date or "")
+        value = f"{alias}.{quoted(column.name)}"
+        if column.type == "date":
+            return value
+        return f"ops.to_local({value}, {literal(self.feed.timezone)})::date"

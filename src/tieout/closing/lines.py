@@ -1,0 +1,158 @@
+"""A close and a bridge, for a terminal."""
+
+from decimal import Decimal
+
+from tieout.closing.bridge import SHOWN, Bridge, Figure, Line
+from tieout.closing.movers import CAUSES
+from tieout.closing.record import Row
+from tieout.closing.sign import Signing
+from tieout.text import counted, money, printable, table
+
+NO_GROUP = "(unknown)"
+
+
+def signing_lines(signing: Signing) -> list[str]:
+    close = signing.close
+    title = f"{close.feed} {close.period}: "
+    if signing.is_signed:
+        title += f"revision {close.revision} signed by {close.by} at {_clock(close.at)}"
+    else:
+        title += "NOT SIGNED, because the outside figure does not tie"
+
+    def row(label: str, sums: Row) -> list[str]:
+        return [label, f"{sums['rows']:,}", *map(money, sums["totals"].values())]
+
+    whole = {"rows": close.rows, "totals": close.totals}
+    rows = [["", "rows", *close.totals], row("signed" if signing.is_signed else "published", whole)]
+    for column, groups in close.groups.items():
+        for group in groups[:SHOWN]:
+            rows.append(row(f"  {column}: {group['value'] or NO_GROUP}", group))
+        if more := sum(group["groups"] for group in groups[SHOWN:]):
+            rows.append([f"  {column}: {more:,} more", *[""] * (len(close.totals) + 1)])
+    labels = {"rejected": "rejected", "excluded": "excluded", "undated": "in no period (no date)"}
+    rows += [row(labels[name], sums) for name, sums in close.left_out.items() if sums["rows"]]
+    lines = [printable(title), *table(rows)]
+
+    if unknown := sum(close.left_out[name]["unknown_amounts"] for name in ("rejected", "excluded")):
+        lines.append(f"  left out with a blank or invalid amount: {counted(unknown, 'record')}")
+    for total, tie in close.ties.items():
+        parts = [f"{money(tie['signed'])} published"]
+        parts += [f"{money(tie[name])} {name}" for name in ("rejected", "excluded")]
+        parts += [f"{money(tie['difference'])} NOT ACCOUNTED FOR"] * bool(
+            Decimal(tie["difference"])
+        )
+        lines.append(f"  {total}: {money(tie['expected'])} expected = {' + '.join(parts)}")
+    for name, basis in close.basis.items():
+        last = "".join(f", the last {printable(d['file_name'])}" for d in basis.deliveries[-1:])
+        lines.append(f"  from {name}: {counted(len(basis.ids), 'delivery', 'deliveries')}{last}")
+    settings = close.basis[close.feed].declared["settings"]
+    for kind in ("reject", "exclude"):
+        for reason, condition in settings.get(kind, {}).items():
+            lines.append(printable(f"  {kind} {reason}: {' '.join(condition.split())}"))
+    if signing.is_signed:
+        lines.append(
+            f"  the rows: select * from ops.signed_{close.feed} "
+            f"where _period = '{close.period}' and _revision = {close.revision}"
+        )
+    return lines
+
+
+def bridge_lines(bridge: Bridge) -> list[str]:
+    start = bridge.start
+    if start["kind"] == "close":
+        origin = f"revision {start['revision']}, signed by {start['by']} at {_clock(start['at'])}"
+    else:
+        origin = f"the load of {start['file_name']}"
+    opening = "signed" if start["kind"] == "close" else "then"
+    figures = [bridge.rows, *bridge.totals.values()]
+    causes = [line.cause for line in bridge.lines if line.cause in CAUSES]
+    lines = [printable(f"{bridge.feed} {bridge.period}: since {origin}")]
+    lines += table([
+        ["", "rows", *bridge.totals],
+        [opening, *(money(f.signed) for f in figures)],
+        *([_words(cause), *(_change(f.lines[cause]) for f in figures)] for cause in causes),
+        ["unexplained", *(_change(f.unexplained) for f in figures)],
+        ["current", *(money(f.current) for f in figures)],
+    ])  # fmt: skip
+
+    for line in bridge.lines:
+        lines += ["", *_key_lines(line)]
+    measure = next(iter(bridge.totals), None)
+    for column, groups in bridge.groups.items():
+        if groups:
+            rows = [[column, opening, "moved", "other lines", "unexplained", "current"]]
+            rows += [
+                [g.value or NO_GROUP, *_group_cells(g.totals[measure] if measure else g.rows)]
+                for g in groups
+            ]
+            lines += ["", f"{measure or 'rows'} of the groups that moved most", *table(rows)]
+
+    notes = [f"rules changed in {name}: {', '.join(s)}" for name, s in bridge.changed_rules.items()]
+    for label, deliveries in (
+        ("loaded since", bridge.new_deliveries),
+        ("backed out since", bridge.backed_out_deliveries),
+    ):
+        names = [delivery["file_name"] for delivery in deliveries]
+        more = f" and {len(names) - SHOWN:,} more" if len(names) > SHOWN else ""
+        notes += [f"{label}: {', '.join(names[:SHOWN])}{more}"] if names else []
+    if not bridge.is_explained:
+        notes.append("The table does not follow from its records. To mend it, run: tieout rebuild")
+    return lines + ["", *map(printable, notes)] * bool(notes)
+
+
+def _key_lines(line: Line) -> list[str]:
+    rows = []
+    for key in line.keys:
+        if line.cause == "moved_between_groups":
+            changes = [f"{name} {money(by['signed'])}" for name, by in key["totals"].items()][:1]
+        else:
+            after = "current" if line.cause == "unexplained" else "recorded"
+            changes = [
+                f"{name} {money(by['signed'])} -> {money(by[after])}"
+                + (f" (its record says {money(by['recorded'])})" if after == "current" else "")
+                for name, by in key["totals"].items()
+                if by[after] != by["signed"] or by[after] != by["recorded"]
+            ]
+        if line.cause in ("moved_between_groups", "unexplained"):
+            changes += [
+                f"{by['signed'] or NO_GROUP} -> {by['current'] or NO_GROUP}"
+                for by in key["groups"].values()
+            ]
+        if line.cause == "moved_between_periods":
+            dates = (key[side]["business_date"] or "no date" for side in ("was", "now"))
+            changes.append(" -> ".join(map(str, dates)))
+        rows.append([key["key"], "; ".join(changes), _evidence(key)])
+    more = line.key_count - len(line.keys)
+    return [
+        f"{_words(line.cause)}: {counted(line.key_count, 'key')}",
+        *table(rows, left=3),
+        *[f"  and {more:,} more; --all lists them"] * bool(more),
+    ]
+
+
+def _evidence(key: Row) -> str:
+    now, was = key["now"], key["was"]
+    if not now:
+        return f"no record now; it came from {was['file_name']}" if was else "no record"
+    if now["line"] is None:
+        return f"absent from {now['file_name']}"
+    state = "" if now["state"] == "live" else f", {now['state']} {now['reason'] or ''}"
+    return f"{now['file_name']} line {now['line']}{state}"
+
+
+def _group_cells(figure: Figure) -> list[str]:
+    *others, moved = (Decimal(figure.lines[cause]) for cause in CAUSES)
+    changes = (moved, sum(others, Decimal(0)), Decimal(figure.unexplained))
+    return [money(figure.signed), *map(_change, changes), money(figure.current)]
+
+
+def _change(amount: Decimal | str) -> str:
+    return ("+" if Decimal(amount) > 0 else "") + money(amount)
+
+
+def _words(cause: str) -> str:
+    return cause.replace("_", " ")
+
+
+def _clock(moment: str) -> str:
+    return f"{moment[:16].replace('T', ' ')} UTC"

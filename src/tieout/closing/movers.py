@@ -1,0 +1,222 @@
+"""Compare a position with today's table and today's records, and give each key that moved its cause.
+
+A cause and its amount come from the records alone. The table is only what they are checked against,
+so an edit to it has no cause.
+"""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+from tieout.closing.book import Book
+from tieout.closing.period import Period
+from tieout.closing.position import Position
+from tieout.closing.relations import parquet
+from tieout.declaration.feed import Feed
+from tieout.ledgers import among, literal
+from tieout.warehouse import quoted
+
+CAUSES = (
+    "restated",
+    "late",
+    "withdrawn",
+    "deleted",
+    "reject_corrected",
+    "rule_changed",
+    "moved_between_periods",
+    "moved_between_groups",
+)
+
+_ONLY_GUARDS = ("files", "table", "parts", "max_retired", "max_rejected", "sidecar", "due")
+"""Settings that decide which deliveries count, and never what a record means."""
+
+_CAUSE = """
+    case
+        when not _is_changed then null
+        when {rules_changed} and (_is_same_statement or not _has_news) then 'rule_changed'
+        when not _has_news then null
+        when _was = 'signed' and _is_in then 'restated'
+        when _was = 'signed' and _state = 'live' then 'moved_between_periods'
+        when _was = 'signed' and _state = 'deleted' then 'deleted'
+        when _was = 'signed' then 'withdrawn'
+        when _was = 'elsewhere' then 'moved_between_periods'
+        when _was = 'rejected' then 'reject_corrected'
+        when _was is not null then 'restated'
+        else 'late'
+    end
+"""
+
+
+def changed_rules(then: Feed, now: Feed) -> list[str]:
+    """The settings that differ and could alter a row."""
+    names = [field.name for field in fields(Feed) if field.name not in _ONLY_GUARDS]
+    return [name for name in names if getattr(then, name) != getattr(now, name)]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Makes the temporary views `signed` and `published`, and the table `movers`.
+
+    Measures and groups are numbered there: `m0` counts rows, and `m1` is the first total.
+    """
+
+    book: Book
+    period: Period
+    position: Position
+
+    @cached_property
+    def then(self) -> Feed:
+        return Feed.of(self.position.basis[self.book.name].declared)
+
+    @cached_property
+    def totals(self) -> list[str]:
+        """Those that were signed."""
+        return list(self.then.totals)
+
+    @cached_property
+    def groups(self) -> list[str]:
+        return [group for group in self.position.groups if group in self.book.groups]
+
+    @cached_property
+    def rules(self) -> dict[str, list[str]]:
+        """By feed, the settings that have changed."""
+        found = {
+            name: changed_rules(Feed.of(basis.declared), Feed.of(self.book.basis[name].declared))
+            for name, basis in self.position.basis.items()
+            if name in self.book.basis
+        }
+        return {name: settings for name, settings in found.items() if settings}
+
+    @property
+    def measures(self) -> list[str]:
+        return [f"m{number}" for number in range(len(self.totals) + 1)]
+
+    def prepare(self) -> None:
+        book, period = self.book, self.period
+        groups = "".join(f", {quoted(name)} as g{n}" for n, name in enumerate(self.groups))
+        book.warehouse.connection.execute(f"""
+            create or replace temp view signed as
+            select {self._columns(self.then)} {groups} from {parquet(self.position.signed)};
+
+            create or replace temp view published as
+            select {self._columns(book.feed)} {groups} from ({book.rows()}) where {period.holds("_day")};
+
+            create or replace temp table differing as {self._differing()};
+            create or replace temp table movers as {self._movers()};
+        """)
+
+    def _columns(self, feed: Feed) -> str:
+        """A total that is no longer a numeric column counts for nothing."""
+        numeric = {c.name for c in feed.columns if c.is_numeric and c.type != "double"}
+        amounts = [f"coalesce({quoted(t)}, 0)" if t in numeric else "0" for t in self.totals]
+        columns = [f"{amount} as m{number}" for number, amount in enumerate(["1", *amounts])]
+        shared = {c.name for c in self.then.columns} & {c.name for c in self.book.feed.columns}
+        texts = [f"{quoted(name)}::varchar" for name in sorted(shared)]
+        statement = (
+            f"hash({', '.join(texts)})" if texts and self.book.name in self.rules else "null"
+        )
+        label = ", ".join(map(quoted, feed.key))
+        return (
+            f"_key, concat_ws(', ', {label}) as _label, _day, _delivery_id, _file_name, _line, "
+            f"{statement} as _statement, {', '.join(columns)}"
+        )
+
+    def _differing(self) -> str:
+        """The keys on which the signed rows, the table and the records do not all agree."""
+        book, measures = self.book, ", ".join(self.measures)
+        groups = ", ".join(["0", *(f"g{n}" for n in range(len(self.groups)))])
+        live = book.deciding(book.keys_of(self.period), self._columns(book.feed))
+        agreement = "".join(f" or min({m}) <> max({m})" for m in self.measures[1:])
+        return f"""
+            select _key
+            from (
+                select _key, 1 as side, {measures}, hash({groups}) as groups from signed
+                union all
+                select _key, 1000, {measures}, hash({groups}) from published
+                union all
+                select _key, 1000000, {measures}, null from ({live})
+                where _state = 'live' and {self.period.holds("_day")}
+            )
+            group by _key
+            having sum(side) <> 1001001 or min(groups) <> max(groups) {agreement}
+        """
+
+    def _movers(self) -> str:
+        book, name, measures = self.book, self.book.name, self.measures
+        then, now = self.position.basis[name], book.basis[name]
+        horizons = sorted(literal(basis.horizon or "0001-01-01") for basis in (then, now))
+        histories_changed = any(
+            basis.ids != book.basis[history].ids
+            for history, basis in self.position.basis.items()
+            if history != name and history in book.basis
+        )
+        numbers = range(len(self.groups))
+        deciding = book.deciding("from differing", f"{self._columns(book.feed)}, _reasons")
+        return f"""
+            with decided as ({deciding}),
+
+            tabled as (
+                select
+                    _key, any_value(_label) as _label,
+                    {_each("sum({0}) as {0}", measures)} {_each("any_value(g{0}) as g{0}", numbers)}
+                from published semi join differing using (_key)
+                group by _key
+            ),
+
+            -- Held records whose time came, or went again, between the two moments.
+            matured as (
+                select distinct _key from ({book.records()})
+                where _is_future and _updated_at > {horizons[0]} and _updated_at <= {horizons[1]}
+            ),
+
+            compared as (
+                select
+                    coalesce(signed._label, decided._label, tabled._label, '') as _label,
+                    if(signed._key is null, others._state, 'signed') as _was,
+                    coalesce(signed._day, others._day) as _was_day,
+                    coalesce(signed._delivery_id, others._delivery_id) as _was_delivery_id,
+                    coalesce(signed._file_name, others._file_name) as _was_file_name,
+                    coalesce(signed._line, others._line) as _was_line,
+                    decided._state, decided._day, decided._reasons,
+                    decided._delivery_id, decided._file_name, decided._line,
+                    (decided._state = 'live' and {self.period.holds("decided._day")}) is true as _is_in,
+                    signed._statement = decided._statement as _is_same_statement,
+                    coalesce(
+                        decided._delivery_id not in {among(then.ids)}
+                        or _was_delivery_id not in {among(now.ids)}
+                        or matured._key is not null
+                        or ({then.ids != now.ids} and decided._delivery_id <> _was_delivery_id),
+                        false
+                    ) as _has_news,
+                    {_each("coalesce(signed.{0}, 0) as signed_{0}", measures)}
+                    {_each("if(_is_in, decided.{0}, 0) as recorded_{0}", measures)}
+                    {_each("coalesce(tabled.{0}, 0) as current_{0}", measures)}
+                    {_each("signed.g{0} as signed_g{0}", numbers)}
+                    {_each("if(tabled.m0 is null, signed.g{0}, tabled.g{0}) as current_g{0}", numbers)}
+                from differing
+                left join signed on differing._key = signed._key
+                left join decided on differing._key = decided._key
+                left join tabled on differing._key is not distinct from tabled._key
+                left join matured on differing._key = matured._key
+                left join {parquet(self.position.others)} as others on differing._key = others._key
+            )
+
+            select
+                *,
+                {_any("signed_{0} <> recorded_{0}", measures)} as _is_changed,
+                {_CAUSE.format(rules_changed=name in self.rules)} as _cause,
+                _was = 'signed'
+                    and {_any("signed_g{0} is distinct from current_g{0}", numbers)} as _is_regrouped,
+                _is_regrouped and (_has_news or {histories_changed or bool(self.rules)}) as _is_moved,
+                {_each("if(_cause is null, 0, recorded_{0} - signed_{0}) as {0}", measures)}
+                {_any("current_{0} <> signed_{0} + {0}", measures)}
+                    or coalesce(_is_regrouped and not _is_moved, false) as _is_unexplained
+            from compared
+        """
+
+
+def _each(pattern: str, names: list[str] | range) -> str:
+    return "".join(pattern.format(name) + ", " for name in names)
+
+
+def _any(pattern: str, names: list[str] | range) -> str:
+    return "(" + " or ".join([*map(pattern.format, names), "false"]) + ")"

@@ -1,0 +1,86 @@
+"""A close as the archive keeps it. docs/archive.md describes the stored form."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from tieout.archive.manifest import Manifest
+from tieout.archive.store import Store
+from tieout.declaration.feed import Declared
+
+Row = dict[str, Any]
+
+MARK = "close"
+"""Stands where a delivery's archived name has its source date."""
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What one feed's table was derived from."""
+
+    declared: Declared
+    deliveries: list[Row]
+    """The ok ones, each with `id`, `file_name` and `sha256`."""
+    horizon: str | None
+    """The last instant that they cover. Records updated after it were held."""
+
+    @property
+    def ids(self) -> list[str]:
+        return [delivery["id"] for delivery in self.deliveries]
+
+    @classmethod
+    def of(cls, manifest: Manifest, ids: set[str]) -> "Basis":
+        assert manifest.declared is not None
+        deliveries = [d for d in manifest.deliveries if d.id in ids]
+        return cls(
+            manifest.declared,
+            [{"id": d.id, "file_name": d.name, "sha256": d.sha256} for d in deliveries],
+            max((d.end.isoformat() for d in deliveries), default=None),
+        )
+
+
+@dataclass(frozen=True)
+class Close:
+    """Amounts are decimal text."""
+
+    feed: str
+    period: str
+    revision: int
+    by: str
+    at: str
+    rows: int
+    totals: dict[str, str]
+    groups: dict[str, list[Row]]
+    """By `<history feed>.<column>`: the largest groups, and then one entry for all others."""
+    left_out: dict[str, Row]
+    """The period's `rejected` and `excluded` records, and the `undated` ones of no period."""
+    ties: dict[str, dict[str, str]]
+    """By total: how the outside figure was reached."""
+    basis: dict[str, Basis]
+    """By feed: this one and those that it looks up."""
+    files: dict[str, Row]
+    """`signed` and `others`, each with `stored`, `sha256` and `size`."""
+
+    def path(self, store: Store, part: str, verify: bool = True) -> Path:
+        file = self.files[part]
+        return store.check(file["stored"], file["size"], file["sha256"] if verify else None)
+
+    def note(self, store: Store) -> None:
+        store.append([{"event": "close", **asdict(self)}])
+
+
+def closes_of(store: Store) -> list[Close]:
+    """Oldest first. The journal of a feed that was never closed is not read."""
+    if not any(store.files.glob(f"{store.feed}_{MARK}_*")):
+        return []
+    closes = []
+    for event in store.events():
+        if event.pop("event") == "close":
+            basis = {name: Basis(**fields) for name, fields in event["basis"].items()}
+            closes.append(Close(**event | {"basis": basis}))
+    return closes
+
+
+def in_force(closes: list[Close]) -> dict[str, Close]:
+    """The latest revision of each period."""
+    return {close.period: close for close in closes}

@@ -1,0 +1,113 @@
+"""Sign a period: check that it is ready, tie it out, and store it in the archive."""
+
+import json
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
+
+from tieout.archive.source_date import utc_now
+from tieout.closing.book import Book, manifests_behind
+from tieout.closing.figures import Figures, expectations, tie
+from tieout.closing.movers import Comparison
+from tieout.closing.period import Period
+from tieout.closing.position import take_position
+from tieout.closing.ready import check_nothing_blocks, check_rows, check_up_to_date
+from tieout.closing.record import MARK, Close, closes_of
+from tieout.closing.relations import show_closes
+from tieout.errors import TieoutError
+from tieout.ledgers import Ledgers, literal
+from tieout.project.layout import Project
+from tieout.warehouse import Warehouse
+
+
+@dataclass(frozen=True)
+class Signing:
+    is_signed: bool
+    """False if an outside figure does not tie. Nothing is stored then."""
+    close: Close
+
+
+def sign(project: Project, name: str, period: Period, by: str, expect: list[str]) -> Signing:
+    if not by.strip():
+        raise TieoutError("Say who signs, with --by. It is kept with the close for good.")
+    with _hold(project.warehouse) as connection, TemporaryDirectory(prefix="tieout-") as scratch:
+        connection.execute("set enable_progress_bar = false")
+        warehouse = Warehouse(connection)
+        manifests = manifests_behind(project, name)
+        expected = expectations(manifests[name].feed, expect)
+        book = Book(warehouse, name, manifests)
+        check_nothing_blocks(project, book)
+        check_up_to_date(project, book)
+        position = take_position(book, period, Path(scratch))
+        check_rows(Comparison(book, period, position))
+
+        close = _draft(Figures(book, period, position), by, expected)
+        if any(Decimal(figures["difference"]) for figures in close.ties.values()):
+            return Signing(False, close)
+
+        store, files = manifests[name].store, {}
+        for part, path in (("signed", position.signed), ("others", position.others)):
+            stored, sha256, size = store.put(
+                path, f"{MARK}_{period.name}_{close.revision}", path.name
+            )
+            files[part] = {"stored": stored, "sha256": sha256, "size": size}
+        close = replace(close, files=files)
+        close.note(store)
+
+        ledgers = Ledgers(connection, "ops.", name, run_id="")
+        command = f"tieout explain {name} {period.name}"
+        with ledgers.transaction():
+            show_closes(connection, "ops.", store)
+            ledgers.delete("_findings", f"stage = 'closes' and next_command = {literal(command)}")
+        _forget_finding(project.state / "state.json", command)
+    return Signing(True, close)
+
+
+def _hold(path: Path) -> duckdb.DuckDBPyConnection:
+    """Open for writing, which keeps builds and other closes out until this one is stored."""
+    if not path.exists():
+        raise TieoutError(f"Nothing was signed: there is no warehouse at {path}. Run: tieout run")
+    try:
+        return duckdb.connect(path)
+    except duckdb.IOException as error:
+        raise TieoutError(
+            "Nothing was signed: a build, or someone's open connection, holds the warehouse. "
+            f"Try again when that ends. {error}"
+        ) from error
+
+
+def _draft(figures: Figures, by: str, expected: dict[str, Decimal]) -> Close:
+    book, period = figures.book, figures.period.name
+    signed, left_out = figures.signed(), figures.left_out()
+    earlier = [c for c in closes_of(book.manifests[book.name].store) if c.period == period]
+    return Close(
+        feed=book.name,
+        period=period,
+        revision=len(earlier) + 1,
+        by=by,
+        at=utc_now().isoformat(),
+        rows=signed["rows"],
+        totals=signed["totals"],
+        groups={column: figures.groups(column) for column in book.groups},
+        left_out=left_out,
+        ties={
+            total: tie(book.feed, total, amount, left_out | {"signed": signed})
+            for total, amount in expected.items()
+        },
+        basis=book.basis,
+        files={},
+    )
+
+
+def _forget_finding(state: Path, command: str) -> None:
+    """The period no longer differs from its close, and `tieout status` need not wait for a build."""
+    if not state.exists():
+        return
+    exported = json.loads(state.read_bytes())
+    items = [item for item in exported["open_items"] or [] if item["next_command"] != command]
+    draft = state.with_suffix(".draft")
+    draft.write_text(json.dumps(exported | {"open_items": items}), encoding="utf-8")
+    draft.replace(state)

@@ -1,0 +1,44 @@
+"""Bridge a month's signed figure to today's, cause by cause, down to keys and files.
+
+A month that was never closed is bridged from the load before the last. It exits 1 if anything is
+unexplained, which means that the table does not follow from its records.
+
+example:
+  tieout explain work_orders 2026-03
+  tieout explain work_orders 2026-03 --since work_orders_2026-04-02.csv
+"""
+
+import argparse
+
+from tieout.commands.options import add_project_options, print_json, project_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("feed", metavar="FEED", help="a fact with a business date")
+    parser.add_argument("period", metavar="PERIOD", help="a month, such as 2026-03")
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument(
+        "--revision", metavar="N", type=int, help="the close to start from (default: the latest)"
+    )
+    start.add_argument(
+        "--since",
+        metavar="FILE",
+        help="start from the table as this file name or delivery id left it",
+    )
+    parser.add_argument("--all", action="store_true", help="list every key, not the largest ten")
+    add_project_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from tieout.closing.explain import explain
+    from tieout.closing.lines import bridge_lines
+    from tieout.closing.period import Period
+
+    bridge = explain(
+        project_of(args), args.feed, Period(args.period), args.revision, args.since, args.all
+    )
+    if args.json:
+        print_json(bridge)
+    else:
+        print("\n".join(bridge_lines(bridge)))
+    return 0 if bridge.is_explained else 1
