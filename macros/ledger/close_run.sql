@@ -25,7 +25,14 @@
 
     {% do run_query(tieout.export_state()) %}
     {% set waiting = [] %}
-    {% for item in run_query("select * from " ~ tieout.ops('_findings') ~ " where is_blocking order by all") if item['feed'] in endings %}
+    {% set quarantines %}
+        select feed, kind, file_name || ' ' || findings.detail as detail, next_command
+        from {{ tieout.ops('_findings') }} as findings
+        inner join {{ tieout.ops('_deliveries') }} using (feed, delivery_id)
+        where is_blocking
+        order by feed, source_order
+    {% endset %}
+    {% for item in run_query(quarantines) if item['feed'] in endings %}
         {% do waiting.append(item['feed'] ~ ': ' ~ item['kind'] ~ ': ' ~ item['detail'] ~ '\n  Next: ' ~ item['next_command']) %}
     {% endfor %}
     {% if waiting and flags.WHICH != 'test' %}

@@ -3,21 +3,32 @@
     became overdue. A file that waits in the inbox has come, though no build has landed it yet.
 -#}
 {% macro freshness_query() %}
+    {% set has_ledgers = execute and tieout.has_ledgers() %}
+    {% set schedule = {} %}
+    {% for row in (run_query('select * from ' ~ tieout.ops('_schedule')) if has_ledgers else []) %}
+        {% do schedule.update({row['feed']: row}) %}
+    {% endfor %}
+
+    {% set now = modules.datetime.datetime.now(modules.pytz.utc).replace(tzinfo=none) %}
     {% set overdue = [] %}
-    {% if execute and tieout.has_ledgers() %}
-        {% set late = "select * from " ~ tieout.ops('_schedule') ~ " where overdue_at < " ~ tieout.this_moment() %}
-        {% for feed in run_query(late) %}
-            {% set waiting %}
-                select count(*)
-                from glob({{ tieout.literal(feed['files'] or '') }}) as inbox
-                anti join {{ tieout.ops('_deliveries') }} as landed on contains(landed.file_name, parse_filename(inbox.file))
-                where not regexp_matches(inbox.file, {{ tieout.literal(feed['not_deliveries']) }})
-            {% endset %}
-            {% if not feed['files'] or not run_query(waiting)[0][0] %}
-                {% do overdue.append(feed['overdue_at']) %}
-                {% do log(feed['feed'] ~ " has been overdue since " ~ feed['overdue_at'] ~ " UTC. Check the sender's credentials and disk first.", info=true) %}
+    {% for declared in tieout.declarations() if declared.settings.get('due') %}
+        {% set known = schedule.get(declared.name) %}
+        {% set since = known['overdue_at'] if known else now %}
+        {% set waiting %}
+            select count(*)
+            from glob({{ tieout.literal(declared.settings.get('files', '')) }}) as inbox
+            {% if known %}
+            anti join {{ tieout.ops('_deliveries') }} as landed on contains(landed.file_name, parse_filename(inbox.file))
+            where not regexp_matches(inbox.file, {{ tieout.literal(known['not_deliveries']) }})
             {% endif %}
-        {% endfor %}
-    {% endif %}
-    select {{ "timestamp '" ~ overdue | min ~ "' - interval 1 minute" if overdue else tieout.this_moment() }}
+        {% endset %}
+        {% if since and since <= now and not (declared.settings.get('files') and run_query(waiting)[0][0]) %}
+            {% do overdue.append(since) %}
+            {% do log(
+                declared.name ~ (' has been overdue since ' ~ since ~ ' UTC.' if known else ' is overdue: it has had no delivery.')
+                ~ " Check the sender's credentials and disk first.", info=true
+            ) %}
+        {% endif %}
+    {% endfor %}
+    select timestamp '{{ (overdue + [now]) | min }}'{{ ' - interval 2 minute' if overdue }}
 {% endmacro %}

@@ -9,6 +9,7 @@ with deliveries as (
         file_name,
         status,
         start_at,
+        arrived_at,
         max(start_at) filter (where status = 'ok') over (partition by feed) as newest_start
     from {{ tieout.input('tieout_deliveries') }}
 ),
@@ -30,7 +31,11 @@ findings as (
     where
         findings.is_blocking
         or findings.delivery_id is null
-        or (deliveries.status = 'ok' and deliveries.start_at >= deliveries.newest_start - interval 7 day)
+        or (
+            deliveries.status = 'ok'
+            and if(findings.kind = 'CHANGED_REDELIVERY', deliveries.arrived_at, deliveries.start_at)
+            >= deliveries.newest_start - interval 7 day
+        )
 ),
 
 -- A failure stays open until the feed is published again.

@@ -95,6 +95,7 @@ qualify _version_time < coalesce(
     arrivals as not materialized (
         select
             records._key,
+            records._sequence,
             not loads.is_in_force or loads.start_at <= seen.start_at as is_out_of_order,
             case when {{ tieout.can_decide(feed) }} then least(records._updated_at, loads.start_at) end as earliest,
             {{ 'greatest(seen.start_at, loads.previous_start)' if feed.retires else 'seen.start_at' }} as settled_until
@@ -115,5 +116,11 @@ qualify _version_time < coalesce(
     union all
     {{ tieout.matured_keys(records, loads) }}
     {%- endif %}
+    {%- elif feed.sequence %}
+    union all
+    select arrivals._key
+    from arrivals
+    inner join {{ records }} as older on arrivals._key = older._key and arrivals._sequence < older._sequence
+    where older._load_id in (select load_id from {{ loads }} where was_in_force)
     {%- endif %}
 {%- endmacro %}

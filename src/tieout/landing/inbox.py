@@ -34,9 +34,10 @@ def offered_files(project: Path, feed: Feed, feeds: list[Feed]) -> dict[str, Pat
 
 
 def stray_files(project: Path, feeds: list[Feed]) -> list[str]:
-    """Files that lie in some feed's folder and match no feed."""
+    """Files that lie in the inbox, or in some feed's folder, and match no feed."""
     folders = {_folder(project, feed.files) for feed in feeds if feed.files} - {project}
     present = {path for folder in folders for path in _files(folder, "*")}
+    present |= _files(project / "inbox", "**/*")
     stray = present.difference(*(_matches(project, feed) for feed in feeds))
     return sorted(_printable(os.path.relpath(path, project)) for path in stray)
 

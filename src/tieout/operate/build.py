@@ -37,6 +37,7 @@ class Build:
 
 def dbt_build(project: Project, options: list[str], profiles_dir: Path | None = None) -> Build:
     command = ["build", "--project-dir", str(project.root), "--log-level", "none"]
+    command += ["--log-level-file", "debug"]
     command += ["--profiles-dir", str(profiles_dir or project.profiles_dir)]
     command += ["--target", project.chosen_target] if project.chosen_target else []
     # dbt makes millions of objects that live to the end, and collecting costs a quarter of its start.
