@@ -52,7 +52,7 @@ def materialize(result, session):
         {% do context.update({
             'rules': tieout.feed(name).rules,
             'rules_changed': tieout.rules_changed(name),
-            'outcomes': tieout.part('outcomes', name) | string,
+            'outcomes': tieout.staged_outcomes(name, tieout.part('outcomes', name)) | string,
             'has_records': records is not none and load_relation(records) is not none,
             'tables': tieout.input_tables(),
         }) %}

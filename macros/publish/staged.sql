@@ -10,12 +10,20 @@ with loads as (
     {{ tieout.loads(feed, 'published') }}
 ),
 
-touched_keys as (
-    {{ tieout.touched_keys(feed, records, 'loads') }}
+replayed_keys as materialized (
+    {{ tieout.replayed_keys(feed, records, 'loads') }}
+),
+
+evidence as not materialized (
+    {{ tieout.evidence(records, 'loads', 'replayed_keys') }}
+),
+
+candidates as not materialized (
+    {{ tieout.candidates(feed, 'evidence', 'loads') }}
 ),
 
 winners as (
-    {{ tieout.winners(feed, records, 'loads', keys='touched_keys') }}
+    {{ tieout.winners(feed, 'candidates') }}
 )
 
 select {{ tieout.names(feed.columns) }}, _delivery_id, _file_name, _line, _key
@@ -24,13 +32,13 @@ from winners
 {%- endmacro %}
 
 
-{#- A fact's keys whose evidence has changed: a load came or went, or a future record came due. -#}
+{#- The keys whose fact rows this build decides anew. One may now have no row. -#}
 {% macro touched_keys(feed, records, loads) -%}
     select _key
     from {{ records }}
-    where _load_id in (select load_id from {{ loads }} where is_in_force <> was_in_force) and {{ tieout.can_decide(feed) }}
-    {%- if feed.updated_at and not feed.is_snapshots %}
+    where _load_id in (select load_id from {{ loads }} where is_in_force and not was_in_force)
+        and {{ tieout.can_decide(feed) }}
+        and {{ tieout.has_come(feed, loads) }}
     union all
-    {{ tieout.matured_keys(records, loads) }}
-    {%- endif %}
+    ({{ tieout.replayed_keys(feed, records, loads) }})
 {%- endmacro %}

@@ -24,48 +24,34 @@
 {%- endmacro %}
 
 
-{#- Keys of future records whose time has come, or has gone again, since the stage last ran. -#}
-{% macro matured_keys(records, loads) -%}
-    select _key
-    from {{ records }}
-    where _is_future
-        and (_updated_at <= (select max(end_at) from {{ loads }} where is_in_force))
-        <> (_updated_at <= (select max(end_at) from {{ loads }} where was_in_force))
+{#- Of the CTE `evidence`, the records that count now. -#}
+{% macro candidates(feed, evidence, loads) -%}
+    select *
+    from {{ evidence }}
+    where {{ tieout.can_decide(feed) }} and {{ tieout.has_come(feed, loads) }}
 {%- endmacro %}
 
 
-{#- The top-ranked record of each key, where that is a clean one. `keys` names a CTE that limits them. -#}
-{% macro winners(feed, records, loads, keys=none) -%}
-    with candidates as (
-        select records.*, loads.source_order as _source_order
-        from {{ records }} as records
-        inner join {{ loads }} as loads on records._load_id = loads.load_id
-        where loads.is_in_force
-            and {{ tieout.can_decide(feed) }}
-            and {{ tieout.has_come(feed, loads) }}
-            {%- if keys %}
-            and _key in (select _key from {{ keys }})
-            {%- endif %}
-        {%- if feed.retires %}
-        -- What came before a key's retirement counts no further.
-        qualify _source_order >= coalesce(max(_source_order) filter (_outcome = 'retired') over (partition by _key), 0)
-        {%- endif %}
+{#- The top-ranked candidate of each key, where that is a clean record. -#}
+{% macro winners(feed, candidates) -%}
+    with rivals as (
+        select _key, _outcome, {{ tieout.rank_columns() }}
+        from {{ candidates }}
+        where _key in (select _key from {{ candidates }} group by _key having count(*) > 1)
     ),
 
-    rivals as (
-        select _key, {{ tieout.rank_columns() }}
-        from candidates
-        where _key in (select _key from candidates group by _key having count(*) > 1)
+    spells as (
+        select *, {{ tieout.spell() if feed.retires else 0 }} as _spell from rivals
     ),
 
     outranked as (
         select *
-        from rivals
-        qualify row_number() over (partition by _key order by {{ tieout.rank_columns(direction=' desc') }}) > 1
+        from spells
+        qualify row_number() over (partition by _key order by _spell desc, {{ tieout.rank_columns(direction=' desc') }}) > 1
     )
 
     select candidates.*
-    from candidates
+    from {{ candidates }} as candidates
     anti join outranked
         on candidates._key = outranked._key
         and candidates._source_order = outranked._source_order
@@ -74,8 +60,27 @@
 {%- endmacro %}
 
 
-{#- What the whole table should hold now: the fact's rows, or the dimension's current ones. -#}
+{#- How often a key has been retired so far. What came before a retirement counts no further. -#}
+{% macro spell() -%}
+    count(*) filter (_outcome = 'retired') over (partition by _key order by _source_order)
+{%- endmacro %}
+
+
+{#- What the whole table should hold now, from all the records: the fact's rows, or the current versions. -#}
 {% macro all_winners(feed) -%}
-    with loads_now as ({{ tieout.loads(feed, 'published') }})
-    select * from ({{ tieout.winners(feed, tieout.part('records', feed.name), 'loads_now') }})
+    with loads_now as (
+        {{ tieout.loads(feed, 'published') }} and is_in_force
+    ),
+
+    evidence as not materialized (
+        select records.*, loads_now.source_order as _source_order
+        from {{ tieout.part('records', feed.name) }} as records
+        inner join loads_now on records._load_id = loads_now.load_id
+    ),
+
+    candidates as not materialized (
+        {{ tieout.candidates(feed, 'evidence', 'loads_now') }}
+    )
+
+    select * from ({{ tieout.winners(feed, 'candidates') }})
 {%- endmacro %}

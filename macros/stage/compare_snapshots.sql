@@ -1,6 +1,6 @@
 {#- What new snapshots show against their predecessors: unchanged keys, and two findings. -#}
 {% macro compare_snapshots(feed) %}
-    {% set outcomes = tieout.part('outcomes', feed.name) %}
+    {% set outcomes = tieout.staged_outcomes(feed.name, tieout.part('outcomes', feed.name)) %}
     create or replace temp table tieout_new_loads as
     {{ tieout.loads(feed, 'records') }} and is_in_force and not was_in_force;
 

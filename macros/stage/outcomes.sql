@@ -9,7 +9,7 @@ parsed as (
     {{ tieout.parse_cells(feed) }}
 ),
 
-checked as (
+checked as materialized (
     {{ tieout.apply_rules(feed, 'parsed') }}
 ),
 
@@ -27,9 +27,9 @@ left join ranked using (_delivery_id, _file_name, _line)
 
 {% macro outcomes_config(name) %}
     {{ config(
-        materialized='table',
+        materialized='view',
         pre_hook="{{ tieout.before_outcomes('" ~ name ~ "') }}",
-        post_hook="{{ tieout.after_outcomes('" ~ name ~ "') }}",
+        post_hook={'sql': "{{ tieout.after_outcomes('" ~ name ~ "') }}", 'transaction': false},
     ) }}
     {{ return(tieout.feed(name)) }}
 {% endmacro %}
@@ -69,17 +69,21 @@ left join ranked using (_delivery_id, _file_name, _line)
 {% macro before_outcomes(name) %}
     {% if execute %}
         {% set feed = tieout.feed(name) %}
-        {% do tieout.advance(feed, 'outcomes', 'landed', is_new=false, adapts=true) %}
-        set timezone = 'UTC';
         {{ tieout.find_keys_in_play(feed) if feed.is_snapshots }}
     {% endif %}
 {% endmacro %}
 
 
+{#- Work the view out once, and count it. Nothing goes further unless the counts tie to the files. -#}
 {% macro after_outcomes(name) %}
     {% if execute %}
         {% set feed = tieout.feed(name) %}
-        {{ tieout.tally(feed) }}
-        {{ tieout.gate('records_accounted_for', tieout.unaccounted_work(feed)) }}
+        {% set has_work = run_query("select count(*) from " ~ tieout.ops('_work') ~ " where feed = '" ~ name ~ "'")[0][0] %}
+        {% do run_query(tieout.copy_outcomes(name)) if has_work %}
+        {% do tieout.advance(feed, 'outcomes', 'landed', is_new=false, adapts=true) %}
+        {% if has_work %}
+            {% do tieout.execute_sql(tieout.tally(feed) ~ tieout.gate('records_accounted_for', tieout.unaccounted_work(feed))) %}
+        {% endif %}
+        {% do adapter.commit() %}
     {% endif %}
 {% endmacro %}

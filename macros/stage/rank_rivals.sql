@@ -8,6 +8,7 @@
         {%- do values.append(column.sql if column.type == 'varchar'
             else "coalesce(cast(" ~ column.sql ~ " as varchar), '!' || " ~ tieout.text_of(column) ~ ")") -%}
     {%- endfor -%}
+    {%- set same = '_delivery_id, _key' ~ (', _updated_at' if feed.is_history and feed.updated_at else '') -%}
     with rivals as (
         select
             _delivery_id, _file_name, _line, _key, _updated_at, _sequence,
@@ -16,8 +17,8 @@
             {{ tieout.pieces(feed.totals | map(attribute='sql')) }} as _money
         from {{ checked }}
         semi join (
-            select _delivery_id, _key from {{ checked }} group by _delivery_id, _key having count(*) > 1
-        ) as repeated using (_delivery_id, _key)
+            select {{ same }} from {{ checked }} group by {{ same }} having count(*) > 1
+        ) as repeated using ({{ same }})
         where _unranked is null
     )
 

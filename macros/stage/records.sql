@@ -7,10 +7,13 @@
     materialized='incremental',
     incremental_strategy='append',
     pre_hook="{{ tieout.before_records('" ~ name ~ "') }}",
-    post_hook="{{ tieout.after_records('" ~ name ~ "') }}",
+    post_hook=[
+        "{{ tieout.after_records('" ~ name ~ "') }}",
+        {'sql': "{{ tieout.drop_outcomes('" ~ name ~ "') }}", 'transaction': false},
+    ],
 ) }}
 {%- set feed = tieout.feed(name) -%}
-{%- set outcomes = tieout.input('outcomes_' ~ name) -%}
+{%- set outcomes = tieout.staged_outcomes(name, tieout.input('outcomes_' ~ name)) -%}
 -- depends_on: {{ tieout.input('judged_' ~ name) }}
 -- depends_on: {{ ref('tieout', 'tieout_open_items').render() }}
 with new_loads as (

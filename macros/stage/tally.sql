@@ -1,5 +1,6 @@
 {#- Count the staged deliveries: records and money by outcome, and the figures that the guards judge. -#}
 {% macro tally(feed) %}
+    {% set outcomes = tieout.staged_outcomes(feed.name, this) %}
     {% set step = tieout.step(feed, 'outcomes') %}
     create or replace temp table tieout_tally as
     select
@@ -12,7 +13,7 @@
         min({{ tieout.business_day(feed) }}) as first_day,
         max({{ tieout.business_day(feed) }}) as last_day,
         false as is_quiet
-    from {{ this }}
+    from {{ outcomes }}
     group by all;
 
     {% if feed.is_snapshots %}
@@ -57,7 +58,7 @@
             count(*) filter (_tie = 'money') as money_ties,
             coalesce(min(_line) filter (_tie = 'money'), min(_line) filter (_tie = 'hash')) as first_tie_line,
             mode(split_part(_reasons, ',', 1)) filter (_outcome = 'rejected') as commonest_reject
-        from {{ this }}
+        from {{ outcomes }}
         group by _delivery_id
     ),
 

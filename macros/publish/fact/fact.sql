@@ -46,7 +46,7 @@ from staged
             with loads as ({{ tieout.loads(feed, 'published') }})
             select rowid as _row, {{ tieout.fact_figures(feed) }}
             from {{ this }}
-            where _key in ({{ tieout.touched_keys(feed, tieout.part('records', name), 'loads') }})
+            where _key in ({{ tieout.small_side(tieout.touched_keys(feed, tieout.part('records', name), 'loads')) }})
         {% endset %}
         {% do tieout.execute_sql(tieout.open_publish(feed, progress, old_rows)) %}
         {% for history in feed.lookups %}

@@ -35,7 +35,7 @@ believed as not materialized (
 in_doubt as (
     select * from believed where {{ tieout.step(feed, 'snap', 'from_step') }} = 0
     union all
-    select * from believed where _key in ({{ tieout.replayed_keys(feed, tieout.part('records', name), 'loads') }})
+    select * from believed where _key in ({{ tieout.small_side(tieout.replayed_keys(feed, tieout.part('records', name), 'loads')) }})
 ),
 
 withdrawn as (

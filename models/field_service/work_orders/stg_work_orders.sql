@@ -8,12 +8,21 @@ with loads as (
     {{ tieout.loads(feed, 'published') }}
 ),
 
-touched_keys as (
-    {{ tieout.touched_keys(feed, records, 'loads') }}
+-- Work orders for which an earlier delivery may still hold the winning record.
+replayed_keys as materialized (
+    {{ tieout.replayed_keys(feed, records, 'loads') }}
+),
+
+evidence as not materialized (
+    {{ tieout.evidence(records, 'loads', 'replayed_keys') }}
+),
+
+candidates as not materialized (
+    {{ tieout.candidates(feed, 'evidence', 'loads') }}
 ),
 
 winners as (
-    {{ tieout.winners(feed, records, 'loads', keys='touched_keys') }}
+    {{ tieout.winners(feed, 'candidates') }}
 )
 
 select
