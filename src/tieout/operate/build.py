@@ -1,6 +1,7 @@
 """Run `dbt build` in this process, quietly, and keep what it did."""
 
 import gc
+import logging
 import re
 import sys
 import threading
@@ -33,6 +34,9 @@ class Build:
     errors: list[str] = field(default_factory=list)
     controls: dict[str, dict[str, str]] = field(default_factory=dict)
     """By feed and generic test: `pass`, `fail`, `error` or `skipped`."""
+    models: set[str] = field(default_factory=set)
+    """Whatever else ran, but for seeds, unit tests and the package's own models and hook."""
+    seeds: set[str] = field(default_factory=set)
 
 
 def dbt_build(project: Project, options: list[str], profiles_dir: Path | None = None) -> Build:
@@ -42,6 +46,7 @@ def dbt_build(project: Project, options: list[str], profiles_dir: Path | None = 
     command += ["--target", project.chosen_target] if project.chosen_target else []
     # dbt makes millions of objects that live to the end, and collecting costs a quarter of its start.
     gc.disable()
+    logging.raiseExceptions = False  # A full disk is reported once, not for each line of dbt's log.
     with _progress() as running, chdir(project.root):
         from dbt.cli.main import dbtRunner
         from dbt_common.invocation import get_invocation_id
@@ -54,6 +59,7 @@ def dbt_build(project: Project, options: list[str], profiles_dir: Path | None = 
 
         outcome = dbtRunner(callbacks=[watch]).invoke(command + options)
         _release_warehouse()
+    gc.freeze()
 
     build = Build(get_invocation_id(), outcome.success)
     if outcome.exception:
@@ -62,9 +68,17 @@ def dbt_build(project: Project, options: list[str], profiles_dir: Path | None = 
         test = getattr(result.node, "test_metadata", None)
         if test and test.namespace == "tieout" and "feed" in test.kwargs:
             build.controls.setdefault(test.kwargs["feed"], {})[test.name] = str(result.status)
+        elif result.node.resource_type == "seed":
+            build.seeds.add(result.node.name)
+        elif result.node.resource_type != "unit_test" and not _is_packaged(result.node):
+            build.models.add(result.node.name)
         if result.status in ("error", "fail") and result.node.resource_type != "operation":
             build.errors.append(explained(f"{result.node.name}: {result.message}"))
     return build
+
+
+def _is_packaged(node: Any) -> bool:
+    return bool(node.package_name == "tieout" and node.name.startswith("tieout"))
 
 
 def _release_warehouse() -> None:
@@ -82,6 +96,11 @@ def explained(error: str) -> str:
             "\nAnother build, or someone's open connection, holds the warehouse. Nothing was "
             "changed. Wait for that process or have it closed, and run this again."
         )
+    if (
+        re.search("No space left|File too large|quota exceeded", error)
+        and "disk space" not in error
+    ):
+        error += "\nNothing was lost. Free some disk space and run this again."
     return error
 
 

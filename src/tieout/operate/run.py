@@ -4,9 +4,11 @@ import json
 import os
 
 from tieout.errors import TieoutError
+from tieout.landing.early import landing_early
 from tieout.operate.build import dbt_build
+from tieout.operate.idle import Idleness
 from tieout.operate.state import State
-from tieout.operate.summary import Summary, summary_of
+from tieout.operate.summary import Summary, idle_summary, summary_of
 from tieout.project.layout import Project
 from tieout.project.link import link_package
 
@@ -14,15 +16,29 @@ from tieout.project.link import link_package
 def run_feeds(project: Project, dbt_options: list[str], reload: list[str]) -> Summary:
     link_package(project)
     if reload:
-        names = project.feed_names()
-        known = {
-            text
-            for name in names
-            for d in project.manifest(name).ok
-            for text in (name, d.id, d.name)
-        }
-        if unknown := [handle for handle in reload if handle not in known]:
-            raise TieoutError(f"No ok delivery has the name, id or feed {unknown[0]}.")
-        os.environ["TIEOUT_RELOAD"] = json.dumps(reload)
-    build = dbt_build(project, dbt_options)
+        _ask_for_reload(project, reload)
+    idleness = Idleness(project)
+    # An option may select other models or another archive, so only a plain run takes short cuts.
+    if dbt_options or reload or "DBT_EMPTY" in os.environ:
+        idleness.forget()
+        build = dbt_build(project, dbt_options)
+    elif idleness.holds() and idleness.log():
+        return idle_summary(State(project.state))
+    else:
+        idleness.forget()
+        with landing_early(project):
+            build = dbt_build(project, [])
+        idleness.note(build)
     return summary_of(State(project.state), build)
+
+
+def _ask_for_reload(project: Project, handles: list[str]) -> None:
+    known = {
+        text
+        for name in project.feed_names()
+        for delivery in project.manifest(name).ok
+        for text in (name, delivery.id, delivery.name)
+    }
+    if unknown := [handle for handle in handles if handle not in known]:
+        raise TieoutError(f"No ok delivery has the name, id or feed {unknown[0]}.")
+    os.environ["TIEOUT_RELOAD"] = json.dumps(handles)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Feed
 from tieout.text import exact
 
@@ -40,6 +41,15 @@ class State:
     def rows(self, kind: str, feed: str | None) -> list[Row]:
         """A feed's `attempts`, `amounts`, `publishes` or `open_items`."""
         return [row for row in self._data.get(kind) or [] if row["feed"] == feed]
+
+    def unbuilt(self, manifest: Manifest) -> list[str]:
+        """Deliveries that wait for a verdict, to be published or to be backed out."""
+        return [
+            delivery.name
+            for delivery in manifest.deliveries
+            if delivery.status is None
+            or (delivery.status == "ok") != (delivery.id in self.published)
+        ]
 
     def last_load(self, feed: Feed) -> Load | None:
         attempts = [row for row in self.rows("attempts", feed.name) if row["status"] == "ok"]

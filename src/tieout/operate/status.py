@@ -91,11 +91,7 @@ def _waiting(
 ) -> list[str]:
     """The files that the next build would land, judge, publish or back out."""
     unlanded = unlanded_files(offered_files(project.root, feed, feeds), project.state, feed)
-    unsettled = [
-        d.name for d in manifest.deliveries
-        if d.status is None or (d.status == "ok") != (d.id in state.published)
-    ]  # fmt: skip
-    return sorted({*unlanded, *unsettled})
+    return sorted({*unlanded, *state.unbuilt(manifest)})
 
 
 def _not_built(waiting: list[str]) -> Iterator[Item]:

@@ -1,6 +1,6 @@
 """What one build did to each feed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from tieout.declaration.feed import Feed
@@ -41,6 +41,15 @@ def summary_of(state: State, build: Build) -> Summary:
     return Summary(
         build.succeeded, [feed for feed in feeds if feed.attempts], general, build.errors
     )
+
+
+def idle_summary(state: State) -> Summary:
+    """Of a run that found nothing to do without starting dbt."""
+    attempts = [{"status": "nothing_new", "file_name": None}]
+    feeds = [
+        replace(_feed_summary(state, Build(), feed), attempts=attempts) for feed in state.feeds
+    ]
+    return Summary(True, feeds, [Item.of(row, None) for row in state.rows("open_items", None)], [])
 
 
 def _feed_summary(state: State, build: Build, feed: Feed) -> FeedSummary:

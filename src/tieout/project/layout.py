@@ -65,7 +65,7 @@ class Project:
         """The target's caches, and the state that its last build left."""
         return self.root / ".tieout" / self.target
 
-    @cached_property
+    @property
     def _last_build(self) -> dict[str, Any]:
         located = self.state / "target.json"
         return json.loads(located.read_bytes()) if located.exists() else {}
@@ -78,7 +78,13 @@ class Project:
     @cached_property
     def archive(self) -> Path:
         """The environment decides, then the last build, which may have had --vars, then the project."""
-        if chosen := os.environ.get("TIEOUT_ARCHIVE") or self._last_build.get("archive"):
+        built = None if os.environ.get("TIEOUT_ARCHIVE") else self._last_build.get("archive")
+        return self.root / built if built else self.set_archive
+
+    @property
+    def set_archive(self) -> Path:
+        """The one that a build without --vars would use."""
+        if chosen := os.environ.get("TIEOUT_ARCHIVE"):
             return self.root / chosen
         setting = (self.settings.get("vars") or {}).get("tieout_archive", {})
         return self.root / self._render(

@@ -89,7 +89,8 @@ def test_outcomes_and_their_money(built, feed):
     ]
     assert built.values(f"select outcome from audit_{feed} where not {first}") == ["loaded"] * 3
     assert built.rows(
-        "select outcome, amount, unknown_amounts from ops.load_totals join ops.deliveries using (feed, delivery_id) "
+        "select outcome, amount, unknown_amounts from ops.load_totals "
+        "join ops.deliveries using (feed, delivery_id) "
         f"where feed = '{feed}' and {first} order by 1"
     ) == [
         ("duplicate", "1.00", 0),

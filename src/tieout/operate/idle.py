@@ -1,0 +1,130 @@
+"""Tell, without starting dbt, that a build would find nothing to do.
+
+That holds when the last run was a whole, successful build of tieout's own models alone, and
+nothing that it read or wrote has changed since. Any other model might read the clock or another
+database, so a project that has one is always built.
+"""
+
+import hashlib
+import os
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+
+from tieout import __version__
+from tieout.archive.manifest import Manifest
+from tieout.archive.source_date import utc_now
+from tieout.declaration.feed import Feed
+from tieout.landing.arrivals import unlanded_files
+from tieout.landing.inbox import offered_files, signature, stray_files
+from tieout.operate.build import Build
+from tieout.operate.state import State
+from tieout.project.layout import Project
+from tieout.project.models import model_files, snapshot_files
+
+_KINDS = ("model", "macro", "seed", "snapshot", "test")
+_SHELL_NOISE = (
+    "_",
+    "PWD",
+    "OLDPWD",
+    "SHLVL",
+    "INVOCATION_ID",
+    "JOURNAL_STREAM",
+    "SYSTEMD_EXEC_PID",
+)
+
+
+class Idleness:
+    """Make it before a build, so that an edit during the build is seen afterwards."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._marker = project.state / "idle"
+        self._sources = self._source_signatures()
+        self._inputs: list[object] = []
+
+    def holds(self) -> bool:
+        if not self._marker.exists():
+            return False
+        self._inputs = self._input_signatures()
+        return self._marker.read_text() == self._fingerprint(self._inputs)
+
+    def note(self, build: Build) -> None:
+        """Remember the state after a build, if the same state would make the next one pointless."""
+        state = State(self.project.state)
+        feeds = state.feeds
+        own = {
+            Path(name).stem for feed in feeds for name in model_files(feed) | snapshot_files(feed)
+        }
+        tables = {feed.table_names[-1] for feed in feeds if feed.table}
+        is_closed = build.models <= own and tables <= build.seeds
+        if build.succeeded and feeds and is_closed:
+            # Taken first, so that a file or a decision that comes in between is not covered by it.
+            fingerprint = self._fingerprint(self._input_signatures())
+            manifests = (Manifest(self.project.archive, feed.name, feed.zone) for feed in feeds)
+            if not self._has_unlanded(feeds) and not any(map(state.unbuilt, manifests)):
+                self._marker.write_text(fingerprint)
+
+    def forget(self) -> None:
+        self._marker.unlink(missing_ok=True)
+
+    def log(self) -> bool:
+        """Put the run into `ops.load_log`. False if the warehouse cannot be opened."""
+        import duckdb
+
+        from tieout.ledgers import Ledgers
+
+        run_id = str(uuid.uuid4())
+        try:
+            with duckdb.connect(self.project.warehouse) as session:
+                ledgers = Ledgers(session, "ops.", "", run_id)
+                ledgers.log([
+                    {"feed": feed.name, "event": event, "happened_at": utc_now()}
+                    for feed in State(self.project.state).feeds
+                    for event in ("begun", "published")
+                ])  # fmt: skip
+        except duckdb.Error:
+            return False
+        self._marker.write_text(self._fingerprint(self._inputs))
+        return True
+
+    def _has_unlanded(self, feeds: list[Feed]) -> bool:
+        root, state = self.project.root, self.project.state
+        return any(unlanded_files(offered_files(root, feed, feeds), state, feed) for feed in feeds)
+
+    def _source_signatures(self) -> list[object]:
+        project = self.project
+        packages = project.root / project.settings.get("packages-install-path", "dbt_packages")
+        folders = [
+            project.root / name
+            for kind in _KINDS
+            for name in project.settings.get(f"{kind}-paths", [f"{kind}s"])
+        ] + [
+            *packages.glob("*/macros"),
+            *packages.glob("*/models"),
+            *packages.glob("*/tests/generic"),
+        ]
+        settings = [*project.root.glob("*.yml"), project.profiles_dir / "profiles.yml"]
+        environment = sorted(item for item in os.environ.items() if item[0] not in _SHELL_NOISE)
+        return [__version__, environment, *_signatures(settings + folders)]
+
+    def _input_signatures(self) -> list[object]:
+        project = self.project
+        feeds = State(project.state).feeds
+        return [
+            self._has_unlanded(feeds),
+            stray_files(project.root, feeds),
+            *_signatures([project.archive]),
+        ]
+
+    def _fingerprint(self, inputs: list[object]) -> str:
+        warehouse = [self.project.warehouse, Path(f"{self.project.warehouse}.wal")]
+        found = [self._sources, inputs, *_signatures(warehouse)]
+        return hashlib.sha256(ascii(found).encode()).hexdigest()
+
+
+def _signatures(paths: list[Path]) -> Iterator[object]:
+    for path in paths:
+        for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+            if file.is_file():
+                yield str(file), signature(file)
