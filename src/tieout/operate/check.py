@@ -1,7 +1,7 @@
 """What loading one file would do, found by loading it into scratch copies."""
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
 
@@ -55,6 +55,7 @@ def check_files(project: Project, name: str, paths: list[Path]) -> Check:
                 for path in (project.warehouse, Path(f"{project.warehouse}.wal")):
                     if path.exists():
                         shutil.copyfile(path, scratch.folder / path.name)
+        _reopen(Manifest(scratch.folder / "archive", name), paths[0].name)
         build = scratch.build([feed, *(feeds[history] for history in feed.lookups)], {name: files})
         summary = summary_of(State(scratch.state), build)
         summary = Summary(
@@ -83,6 +84,15 @@ def check_files(project: Project, name: str, paths: list[Path]) -> Check:
         rejects=rejects,
         summary=summary,
     )
+
+
+def _reopen(manifest: Manifest, name: str) -> None:
+    """Have a file that is in quarantine judged again, so that its records can be shown."""
+    for delivery in manifest.deliveries:
+        is_it = manifest.latest.get(name) in delivery.files
+        if is_it and delivery.status == "quarantined" and delivery.verdict:
+            manifest.note(delivery, replace(delivery.verdict, grounds=""))
+    manifest.commit()
 
 
 def _why_not(summary: Summary) -> str:

@@ -6,6 +6,8 @@ import duckdb
 import pytest
 from guards.payments import PAYMENTS, SNAPSHOTS, payments
 
+SPOILT = payments(100, invalid=30)
+
 
 def checked(project, name, content, *options, exit=0):
     """The command's output, having seen that no file or folder of the project changed."""
@@ -25,7 +27,7 @@ def checked(project, name, content, *options, exit=0):
 @pytest.fixture(scope="module")
 def built(template, tmp_path_factory):
     project = template.copy(tmp_path_factory.mktemp("check") / "project").declare(t=SNAPSHOTS)
-    project.load({"t_2026-03-01.csv": payments(100), "t_2026-03-02.csv": ""}, exit=1)
+    project.load({"t_2026-03-01.csv": payments(100), "t_2026-03-02.csv": SPOILT}, exit=1)
     return project.drop({"t_2026-03-03.csv": payments(95)})
 
 
@@ -47,9 +49,9 @@ def test_check_judges_against_the_real_history(built):
     assert "would retire 30 keys" in output
 
 
-def test_a_file_that_is_in_quarantine_already_does_not_pass(built):
-    output = checked(built, "t_2026-03-02.csv", "", exit=1)
-    assert "EMPTY_FILE" in output
+def test_a_file_that_is_in_quarantine_already_shows_its_rejects(built):
+    output = checked(built, "t_2026-03-02.csv", SPOILT, exit=1)
+    assert "rejected for INVALID_AMT: 30" in output
     assert "The archive holds it already" in output
 
 
