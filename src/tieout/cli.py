@@ -19,6 +19,7 @@ COMMANDS = {
     "plan": "tieout.commands.plan",
     "close": "tieout.commands.close",
     "explain": "tieout.commands.explain",
+    "report": "tieout.commands.report",
 }
 """Each module has `add_arguments` and `run`, and leaves its slow imports to `run`."""
 

@@ -1,0 +1,93 @@
+"""A feed's figures from the archive and the last build's state. The warehouse stays closed."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal, localcontext
+
+from tieout.archive.delivery import Delivery
+from tieout.declaration.feed import Feed
+from tieout.operate.state import Load, Row, places
+from tieout.text import exact
+
+DELIVERIES_SHOWN = 60
+
+
+@dataclass(frozen=True)
+class Step:
+    """A line of a waterfall or a roll-forward. An amount is decimal text, or None if unknown."""
+
+    label: str
+    rows: int
+    amounts: dict[str, str | None]
+
+
+@dataclass(frozen=True)
+class Arrival:
+    file_name: str
+    day: date
+    status: str
+    rows: int
+    baseline: float | None
+    """The rows that the volume guard expected, when it judged this delivery."""
+
+
+def waterfall(feed: Feed, load: Load, deliveries: list[Delivery]) -> list[Step]:
+    """From what the reader counted in the files, through the outcomes that SQL gave, to `loaded`."""
+
+    def step(outcome: str) -> Step:
+        amounts = {total: by.get(outcome) for total, by in load.amounts.items()}
+        return Step(outcome, load.rows[outcome], amounts)
+
+    with localcontext(prec=80):
+        read = {
+            t: sum(Decimal(d.figures.totals.get(t, 0)) for d in deliveries) for t in feed.totals
+        }
+    amounts = {total: exact(str(amount), places(feed, total)) for total, amount in read.items()}
+    left_out = ("duplicate", "superseded", "excluded", "rejected", "held")
+    return [
+        Step("received", sum(d.figures.rows for d in deliveries), dict(amounts)),
+        *(step(outcome) for outcome in left_out if load.rows[outcome]),
+        step("loaded"),
+    ]
+
+
+def is_balanced(steps: list[Step]) -> bool:
+    received, *outcomes = steps
+    with localcontext(prec=80):
+        return received.rows == sum(step.rows for step in outcomes) and all(
+            Decimal(amount or 0) == sum(Decimal(step.amounts[total] or 0) for step in outcomes)
+            for total, amount in received.amounts.items()
+        )
+
+
+def roll_forward(feed: Feed, publish: Row) -> list[Step]:
+    """A row of `ops.publish_log`, from its opening figures to its closing ones."""
+    totals = {name: by for name, by in publish["totals"].items() if name in feed.totals}
+    return [
+        Step(
+            label,
+            publish[f"rows_{rows}"],
+            {name: exact(by.get(label, "0"), places(feed, name)) for name, by in totals.items()},
+        )
+        for label, rows in (
+            ("opening", "before"),
+            ("inserted", "inserted"),
+            ("updated", "updated"),
+            ("removed", "removed"),
+            ("closing", "after"),
+        )
+    ]
+
+
+def arrivals(deliveries: list[Delivery]) -> list[Arrival]:
+    return [
+        Arrival(d.name, d.day, d.status or "not judged", d.figures.rows, _baseline(d))
+        for d in deliveries[-DELIVERIES_SHOWN:]
+    ]
+
+
+def _baseline(delivery: Delivery) -> float | None:
+    verdict = delivery.verdict.guards.get("VOLUME", "") if delivery.verdict else ""
+    found = re.search(r"(?:median is|, has) ([\d,]+(?:\.\d)?)\.(?: |$)", verdict)
+    return float(found[1].replace(",", "")) if found else None

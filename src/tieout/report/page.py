@@ -1,0 +1,145 @@
+"""Everything that the report shows, as plain data. A source that cannot be read leaves a note."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+
+import duckdb
+
+from tieout.archive.manifest import Manifest
+from tieout.closing.record import closes_of
+from tieout.declaration.feed import Feed
+from tieout.errors import TieoutError
+from tieout.operate.items import Item
+from tieout.operate.state import Load, Row, State
+from tieout.operate.status import FeedStatus, status_of
+from tieout.project.layout import Project
+from tieout.report import flow
+from tieout.report.controls import Control, LastRun, file_controls, last_run, table_controls
+from tieout.report.samples import Samples, samples_of
+from tieout.report.stretches import Stretches
+from tieout.warehouse import open_warehouse
+
+LOG_SHOWN = 12
+
+
+@dataclass
+class FeedPage:
+    name: str
+    table: str
+    totals: list[str]
+    is_snapshots: bool
+    load: Load | None
+    load_ids: list[str]
+    open_items: list[Item]
+    waterfall: list[flow.Step]
+    is_balanced: bool
+    table_controls: list[Control]
+    file_controls: list[Control]
+    published_at: str | None
+    roll_forward: list[flow.Step]
+    closes: list[Row]
+    deliveries: int
+    arrivals: list[flow.Arrival]
+    samples: Samples = field(default_factory=Samples)
+
+
+@dataclass
+class Page:
+    project: str
+    target: str
+    made_at: datetime
+    errors: list[str]
+    """Of the last run, and from reading the archive."""
+    feeds: list[FeedPage] = field(default_factory=list)
+    open_items: list[Item] = field(default_factory=list)
+    """Those of no one feed."""
+    log: list[Row] = field(default_factory=list)
+    decisions: list[Row] = field(default_factory=list)
+    warehouse_fault: str | None = None
+
+
+def page_of(project: Project, now: datetime, errors: Sequence[str] = ()) -> Page:
+    state = State(project.state)
+    run = last_run(project, state)
+    page = Page(project.settings.get("name", ""), project.target, now, list(errors or run.errors))
+    try:
+        status = status_of(project, now)
+        declared = state.feeds or [project.manifest(name).feed for name in project.feed_names()]
+        manifests = {f.name: Manifest(project.archive, f.name, f.zone) for f in declared}
+    except TieoutError as error:
+        page.errors = list(dict.fromkeys([*page.errors, str(error)]))
+        return page
+
+    feeds = {feed.name: feed for feed in declared}
+    page.open_items = status.open_items
+    page.feeds = [_feed_page(feeds[s.feed], manifests[s.feed], s, state, run) for s in status.feeds]
+    page.feeds.sort(key=lambda feed: feeds[feed.name].publish != "fact")
+    decisions = [
+        {"feed": name, "file_name": delivery.name, **asdict(delivery.decision)}
+        for name, manifest in manifests.items()
+        for delivery in manifest.deliveries
+        if delivery.decision
+    ]
+    page.decisions = sorted(decisions, key=lambda row: row["at"], reverse=True)[:LOG_SHOWN]
+    attempts = [row for name in feeds for row in state.rows("attempts", name)]
+    page.log = sorted(attempts, key=lambda row: row["finished_at"], reverse=True)[:LOG_SHOWN]
+    _read_warehouse(project, page, feeds)
+    return page
+
+
+def _feed_page(
+    feed: Feed, manifest: Manifest, status: FeedStatus, state: State, run: LastRun
+) -> FeedPage:
+    load = status.last_good_load
+    ids = [row["delivery_id"] for row in state.rows("attempts", feed.name) if row["status"] == "ok"]
+    loaded = [manifest[id] for id in ids if id in manifest]
+    steps = flow.waterfall(feed, load, loaded) if load else []
+    publish = next(iter(state.rows("publishes", feed.name)), None)
+    return FeedPage(
+        name=feed.name,
+        table=f"{feed.table_prefix}_{feed.name}",
+        totals=list(feed.totals),
+        is_snapshots=feed.is_snapshots,
+        load=load,
+        load_ids=ids,
+        open_items=status.open_items,
+        waterfall=steps,
+        is_balanced=not steps or flow.is_balanced(steps),
+        table_controls=table_controls(feed, run, status.open_items),
+        file_controls=file_controls(loaded + manifest.blocking(feed)),
+        published_at=publish["published_at"] if publish else None,
+        roll_forward=flow.roll_forward(feed, publish) if publish else [],
+        closes=[
+            {
+                name: getattr(close, name)
+                for name in ("period", "revision", "by", "at", "rows", "totals")
+            }
+            for close in closes_of(manifest.store)[-LOG_SHOWN:]
+        ],
+        deliveries=len(manifest.deliveries),
+        arrivals=flow.arrivals(manifest.deliveries),
+    )
+
+
+def _read_warehouse(project: Project, page: Page, feeds: dict[str, Feed]) -> None:
+    try:
+        with open_warehouse(project.warehouse) as warehouse:
+            page.log = warehouse.rows(
+                "select * replace (finished_at::varchar as finished_at) from ops.load_log "
+                f"order by finished_at desc, feed, file_name desc limit {LOG_SHOWN}"
+            )
+            tables = Stretches(warehouse)
+            for feed in page.feeds:
+                if feed.load:
+                    try:
+                        feed.samples = samples_of(
+                            tables, feeds[feed.name], feeds, feed.load, feed.load_ids
+                        )
+                    except (TieoutError, duckdb.BinderException):
+                        page.warehouse_fault = f"{feed.table} is not built as it is declared"
+    except (TieoutError, duckdb.Error):
+        is_missing = not project.profile or not project.warehouse.exists()
+        page.warehouse_fault = (
+            f"the warehouse {'is missing' if is_missing else 'could not be read'}"
+        )
