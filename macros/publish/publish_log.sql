@@ -6,15 +6,16 @@
 -#}
 {% macro open_publish(feed, progress, old_rows) %}
     {% set existing = load_relation(this) %}
-    {% set had = adapter.get_columns_in_relation(this) | map(attribute='name') | list if existing and feed.totals else [] %}
+    {% set totals = [] if feed.is_history else feed.totals %}
+    {% set had = adapter.get_columns_in_relation(this) | map(attribute='name') | list if existing and totals else [] %}
     create or replace temp table tieout_opening as
     select
-        count(_key) as _rows,
+        {{ tieout.row_count(feed) if existing else 0 }} as _rows,
         {{ 'coalesce(max(rowid), -1)' if progress.from_step > 0 else -1 }} as _last_row
-        {%- for total in feed.totals %},
+        {%- for total in totals %},
         coalesce(sum({{ 'try_cast(' ~ total.sql ~ ' as ' ~ total.type ~ ')' if total.name in had else 0 }}), 0) as {{ total.sql }}
         {%- endfor %}
-    from {{ this if existing else '(select null as _key)' }};
+    from {{ this if existing else '(select 1)' }};
 
     create or replace temp table tieout_resolved (_row bigint);
     drop table if exists tieout_before;
@@ -58,7 +59,7 @@
     ),
 
     closing as (
-        select count(_key) as _rows{% for total in totals %}, coalesce(sum({{ total.sql }}), 0) as {{ total.sql }}{% endfor %}
+        select {{ tieout.row_count(feed) }} as _rows{% for total in totals %}, coalesce(sum({{ total.sql }}), 0) as {{ total.sql }}{% endfor %}
         from {{ this }}
     ),
 
@@ -92,6 +93,12 @@
 
     {{ tieout.log_published(feed) }}
 {% endmacro %}
+
+
+{#- A dimension's Unknown member is no version, and is not counted. -#}
+{% macro row_count(feed) -%}
+    count(*){{ ' - 1' if feed.is_history }}
+{%- endmacro %}
 
 
 {#- Log the deliveries that are now in the table, and bring the feed's standing findings up to date. -#}

@@ -9,7 +9,6 @@
 {%- set feed = tieout.feed(name) -%}
 {%- set snapshot = tieout.input('snap_' ~ name) -%}
 {%- set carried = tieout.names(feed.columns) ~ ', _delivery_id, _file_name, _line, _key' -%}
-{%- set tracked = 'row(' ~ (tieout.names(feed.columns | selectattr('tracked') | list) or 0) ~ ')' -%}
 with
 {%- if is_incremental() %} touched as (
     {{ tieout.touched_since(feed, snapshot) }}
@@ -43,7 +42,9 @@ changes as (
     from points
     window history as (partition by _key order by _version_time)
     qualify _is_deleted is distinct from lag(_is_deleted) over history
-        or (not _is_deleted and {{ tracked }} is distinct from lag({{ tracked }}) over history)
+        {%- for column in feed.columns if column.tracked and column not in feed.key %}
+        or (not _is_deleted and {{ column.sql }} is distinct from lag({{ column.sql }}) over history)
+        {%- endfor %}
 ),
 
 ranges as (

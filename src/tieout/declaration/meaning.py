@@ -72,6 +72,8 @@ def _generated_name_faults(feed: Feed) -> Iterator[Fault]:
         where, name = f"column {column.name}, name", column.name.lower()
         if name in generated:
             yield Fault(where, f"tieout adds a column of this name. {_RENAME}", ("publish",))
+        elif name in ("rowid", "file_row_number"):
+            yield Fault(where, f"DuckDB numbers rows under this name. {_RENAME}")
         elif is_history and name.startswith("dbt_"):
             yield Fault(where, f"names that start with dbt_ belong to the snapshot. {_RENAME}")
 

@@ -80,7 +80,12 @@ class _Output:
         self._units = {feed.column(name): 0 for name in feed.totals}
         # The file is a cache of the archive, so the settings are those that write fastest.
         self._writer = pq.ParquetWriter(
-            path, schema_of(feed), compression="none", use_dictionary=False, write_statistics=False
+            path,
+            schema_of(feed),
+            compression="none",
+            write_statistics=False,
+            # A dictionary pays for a column of few values, and is soon given up for any other.
+            dictionary_pagesize_limit=1 << 14,
         )
 
     def write(self, table: pa.Table) -> None:
