@@ -38,6 +38,7 @@ def materialize(result, session):
         'schema': target.schema,
         'warehouse': target.path,
         'archive': env_var('TIEOUT_ARCHIVE', '') or (archive if archive is string else archive.get(target.name, 'archive')),
+        'project': tieout.project_folder(),
         'state': tieout.state_folder(),
         'trial': fromjson(env_var('TIEOUT_TRIAL', 'null')),
         'is_empty': flags.EMPTY or invocation_args_dict.get('sample') is not none,

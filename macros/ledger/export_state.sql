@@ -43,7 +43,13 @@
 {% endmacro %}
 
 
-{#- Where a target keeps its caches. dbt runs with the project as its working directory. -#}
+{#- Where a target keeps its caches. -#}
 {% macro state_folder() %}
-    {{ return(env_var('TIEOUT_STATE', '.tieout/' ~ target.name)) }}
+    {{ return(env_var('TIEOUT_STATE', tieout.project_folder() ~ '/.tieout/' ~ target.name)) }}
+{% endmacro %}
+
+
+{#- dbt stays in the folder where it was started, which need not be this one. -#}
+{% macro project_folder() %}
+    {{ return(invocation_args_dict.get('project_dir', '.') | string) }}
 {% endmacro %}

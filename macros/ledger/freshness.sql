@@ -14,15 +14,17 @@
     {% for declared in tieout.declarations() if declared.settings.get('due') %}
         {% set known = schedule.get(declared.name) %}
         {% set since = known['overdue_at'] if known else now %}
+        {% set files = declared.settings.get('files', '') %}
+        {% set folder = modules.re.sub('([*?[])', '[\\1]', tieout.project_folder()) %}
         {% set waiting %}
             select count(*)
-            from glob({{ tieout.literal(declared.settings.get('files', '')) }}) as inbox
+            from glob({{ tieout.literal(files if files.startswith('/') else folder ~ '/' ~ files) }}) as inbox
             {% if known %}
             anti join {{ tieout.ops('_deliveries') }} as landed on contains(landed.file_name, parse_filename(inbox.file))
             where not regexp_matches(inbox.file, {{ tieout.literal(known['not_deliveries']) }})
             {% endif %}
         {% endset %}
-        {% if since and since <= now and not (declared.settings.get('files') and run_query(waiting)[0][0]) %}
+        {% if since and since <= now and not (files and run_query(waiting)[0][0]) %}
             {% do overdue.append(since) %}
             {% do log(
                 declared.name ~ (' has been overdue since ' ~ since ~ ' UTC.' if known else ' is overdue: it has had no delivery.')

@@ -76,7 +76,7 @@
     );
 
     create table if not exists {{ tieout.ops('_schedule') }} (
-        feed varchar, files varchar, not_deliveries varchar, overdue_at timestamp
+        feed varchar, not_deliveries varchar, overdue_at timestamp
     );
 
     -- Each load as each stage sees it: before that stage's last run, and after.

@@ -1,6 +1,7 @@
 """The `tieout` command."""
 
 import argparse
+import os
 import sys
 from importlib import import_module
 
@@ -57,6 +58,10 @@ def main(argv: list[str] | None = None) -> int:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     try:
         return int(args.run(args))
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except (TieoutError, OSError) as error:
         print(f"tieout: {error}", file=sys.stderr)
         return 2

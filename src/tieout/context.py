@@ -18,6 +18,7 @@ class Context:
     """What to put before the name of a table of the `ops` schema."""
     schema: str
     warehouse: str
+    project: Path
     archive: Path
     state: Path
     """The target's folder of caches."""
@@ -36,9 +37,10 @@ class Context:
 
     @classmethod
     def of(cls, text: str) -> "Context":
-        """Paths are made absolute against the project, which is dbt's working directory."""
+        """The archive is given from the project, and the other paths from where dbt was started."""
         given = json.loads(text)
-        return cls(**given | {name: Path(given[name]).absolute() for name in ("archive", "state")})
+        paths = {name: Path(given[name]).resolve() for name in ("project", "state")}
+        return cls(**given | paths | {"archive": paths["project"] / given["archive"]})
 
     def declared(self, name: str) -> Declared:
         return next(declared for declared in self.declarations if declared["name"] == name)

@@ -1,7 +1,6 @@
 """The first step of a build: check every declaration, and list the feeds."""
 
 import json
-from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
@@ -49,11 +48,11 @@ def declare_feeds(session: DuckDBPyConnection, context: Context) -> None:
                 "is_blocking": False,
                 "detail": f"{path} matches no feed's `files`, so it is not loaded.",
             }
-            for path in stray_files(Path.cwd(), feeds)
+            for path in stray_files(context.project, feeds)
         ])  # fmt: skip
     archive = (
-        context.archive.relative_to(Path.cwd())
-        if context.archive.is_relative_to(Path.cwd())
+        context.archive.relative_to(context.project)
+        if context.archive.is_relative_to(context.project)
         else context.archive
     )
     located = {"archive": str(archive), "declarations": context.declarations}

@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from itertools import groupby
 
 from tieout.archive.delivery import Delivery, File
@@ -19,16 +20,17 @@ class Plan:
     """Loaded snapshots whose predecessor may change, so that they are compared again."""
     neighbours: list[Delivery]
     """Loaded deliveries that the others are compared with."""
+    is_snapshots: bool = False
 
-    @property
+    @cached_property
     def window(self) -> list[Delivery]:
         return sorted(self.attempts + self.affected + self.neighbours, key=lambda d: d.order)
 
-    @property
+    @cached_property
     def anchor(self) -> Delivery | None:
         """A snapshot whose loaded records vouch for their copies in all the others."""
         window = self.window
-        if not window or window[0] not in self.neighbours:
+        if not self.is_snapshots or window[0] not in self.neighbours:
             return None
         first = window[0]
         if any(d.is_added or d.end < first.end or d.start == first.start for d in window[1:]):
@@ -97,4 +99,4 @@ def plan_work(manifest: Manifest, feed: Feed, loaded: set[str], redo: set[str]) 
             is_open = start in in_doubt or (is_open and suspends_retirement(feed, group))
     if not attempts and not affected:
         return Plan([], [], [])
-    return Plan(attempts, list(affected), list(neighbours - affected))
+    return Plan(attempts, list(affected), list(neighbours - affected), is_snapshots=True)

@@ -1,11 +1,10 @@
 """landed_<feed>: archive what is new, and show the deliveries that need work as text records."""
 
-import glob
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from tieout.archive.delivery import Delivery, File
+from tieout.archive.delivery import Delivery
 from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import utc_now
 from tieout.context import Context
@@ -19,6 +18,7 @@ from tieout.landing.feeds import checked_feeds
 from tieout.landing.inbox import not_deliveries, offered_files
 from tieout.landing.plan import Plan, plan_work
 from tieout.landing.tables import take_table
+from tieout.landing.work import landed_query, work_rows
 from tieout.ledgers import Ledgers, Row, literal
 from tieout.schedule import overdue_at
 
@@ -36,59 +36,43 @@ def land_feed(session: DuckDBPyConnection, context: Context, name: str) -> None:
         _check_archive(ledgers, manifest)
         is_whole = _must_start_afresh(ledgers, context, manifest, feed, loads)
         archived = set(manifest.files)
-        waiting, unfinished = _take_arrivals(session, context, manifest, feed)
+        findings = _take_arrivals(session, context, manifest, feed)
         redo = set(loads) if is_whole else _reloads(context, manifest)
         plan = plan_work(manifest, feed, set(loads), redo)
 
-        published = ledgers.select("_stage_loads", "stage = 'published' and is_in_force")
-        unpublished = {d.id for d in manifest.ok} - {row["delivery_id"] for row in published}
         with ledgers.transaction():
-            started = [] if context.is_empty else unpublished.union(d.id for d in plan.attempts)
-            ledgers.log([{"event": "started", "delivery_id": id} for id in started])
             ledgers.copy_manifest(manifest)
-            ledgers.replace(
-                "_findings", arrival_findings(feed, waiting, unfinished), "stage = 'landed'"
-            )
-            ledgers.replace(
-                "_schedule",
-                [
-                    {
-                        "files": feed.files,
-                        "not_deliveries": not_deliveries(feed),
-                        "overdue_at": overdue_at(feed, manifest, utc_now()),
-                    }
-                ],
-            )
+            ledgers.log([] if context.is_empty else _attempts(ledgers, manifest, plan))
+            ledgers.replace("_findings", findings, "stage = 'landed'")
+            ledgers.replace("_schedule", [_schedule(feed, manifest)])
 
         cache = Cache(context.state, manifest, feed)
         cache.keep_only(plan.window + (manifest.ok[-1:] if feed.is_snapshots else []))
         for delivery in plan.window:
-            _read(
-                cache,
-                delivery,
-                archived,
-                is_reloaded=delivery.status == "ok" and delivery in plan.attempts,
-            )
+            is_reloaded = delivery.status == "ok" and delivery in plan.attempts
+            _read(cache, delivery, archived, is_reloaded)
 
     step = ledgers.progress().get("landed", {"to_step": 0})["to_step"] + 1
-    staged = [delivery for delivery in plan.window if cache.is_readable(delivery)]
-    anchor = plan.anchor if feed.is_snapshots else None
     with ledgers.transaction():
         ledgers.advance("landed", context.rules, 0 if is_whole else step - 1, step)
-        ledgers.replace("_work", [
-            {
-                "step": step,
-                "delivery_id": delivery.id,
-                "is_neighbour": delivery in plan.neighbours,
-                "is_anchor": delivery is anchor,
-                "is_attempt": delivery in plan.attempts,
-                **dict(zip(("row_count", "totals"), cache.rows_and_totals(delivery), strict=True)),
-            }
-            for delivery in staged
-        ])  # fmt: skip
-        session.execute(
-            f"create or replace view {context.this} as {_view(cache, plan, staged, anchor)}"
-        )
+        ledgers.replace("_work", work_rows(cache, plan, step))
+        session.execute(f"create or replace view {context.this} as {landed_query(cache, plan)}")
+
+
+def _attempts(ledgers: Ledgers, manifest: Manifest, plan: Plan) -> list[Row]:
+    """One event for each delivery that this build may judge or publish."""
+    published = ledgers.select("_stage_loads", "stage = 'published' and is_in_force")
+    ids = {d.id for d in manifest.ok} - {row["delivery_id"] for row in published}
+    return [
+        {"event": "started", "delivery_id": id} for id in ids.union(d.id for d in plan.attempts)
+    ]
+
+
+def _schedule(feed: Feed, manifest: Manifest) -> Row:
+    return {
+        "not_deliveries": not_deliveries(feed),
+        "overdue_at": overdue_at(feed, manifest, utc_now()),
+    }
 
 
 def _undo_unfinished_loads(ledgers: Ledgers) -> None:
@@ -136,21 +120,21 @@ def _must_start_afresh(
 
 def _take_arrivals(
     session: DuckDBPyConnection, context: Context, manifest: Manifest, feed: Feed
-) -> tuple[list[list[File]], list[str]]:
-    """Gives the parts that wait for others, and the files that are still being written."""
+) -> list[Row]:
+    """Gives findings about what could not be taken yet."""
     if context.is_empty:
-        return [], []
+        return []
     now = utc_now()
     manifest.note_declaration(context.declared(feed.name))
     if context.trial is None:
         take_table(session, context, manifest, feed, now)
-        offered = offered_files(Path.cwd(), feed, [Feed.of(d) for d in context.declarations])
+        offered = offered_files(context.project, feed, [Feed.of(d) for d in context.declarations])
     else:
         offered = {name: Path(path) for name, path in context.trial.get(feed.name, {}).items()}
     unfinished = take_files(manifest, feed, offered, context.state, now)
     waiting = form_deliveries(manifest, feed)
     manifest.commit()
-    return waiting, unfinished
+    return arrival_findings(feed, waiting, unfinished)
 
 
 def _reloads(context: Context, manifest: Manifest) -> set[str]:
@@ -168,25 +152,3 @@ def _read(cache: Cache, delivery: Delivery, archived: set[str], is_reloaded: boo
                 f"{file.name} was loaded, but cannot be read under the present declaration, so its "
                 f"history would be lost. {reading.detail} Or run: tieout discard {delivery.id}"
             )
-
-
-def _view(cache: Cache, plan: Plan, staged: list[Delivery], anchor: Delivery | None) -> str:
-    """One branch per file. Its constants let DuckDB skip the files that a query does not want."""
-    columns = [f'"{column.name}"' for column in cache.feed.columns]
-    blanks = ", ".join(f"null::varchar as {column}" for column in columns)
-    branches = [
-        f"select {blanks}, null::varchar as _delivery_id, null::varchar as _file_name, "
-        "null::bigint as _line, null::bigint as _position, null::varchar as _malformed, "
-        "null::timestamp as _future_after, false as _is_neighbour, false as _has_anchor where false"
-    ]
-    for delivery in staged:
-        for file in delivery.files:
-            if cache.reading(file).rows:
-                branches.append(
-                    f"select {', '.join(columns)}, '{delivery.id}', {literal(file.name)}, _line, "
-                    f"file_row_number, _malformed, timestamp '{delivery.end + cache.feed.hold_after}', "
-                    f"{delivery in plan.neighbours}, {anchor is not None} "
-                    f"from read_parquet({literal(glob.escape(str(cache.path(file))))}, "
-                    "hive_partitioning = false)"
-                )
-    return "\nunion all\n".join(branches)

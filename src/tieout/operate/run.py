@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 
 from tieout.errors import TieoutError
 from tieout.landing.early import landing_early
@@ -14,6 +15,17 @@ from tieout.project.link import link_package
 
 
 def run_feeds(project: Project, dbt_options: list[str], reload: list[str]) -> Summary:
+    summary = _build(project, dbt_options, reload)
+    from tieout.report.write import write_report
+
+    try:
+        write_report(project, errors=summary.errors)
+    except (TieoutError, OSError) as error:
+        print(f"The report could not be refreshed: {error}", file=sys.stderr)
+    return summary
+
+
+def _build(project: Project, dbt_options: list[str], reload: list[str]) -> Summary:
     link_package(project)
     if reload:
         _ask_for_reload(project, reload)

@@ -8,7 +8,6 @@ from collections import Counter
 
 import pytest
 from harness import plain
-
 from order.model import Model, look_up
 from order.stories import BUILDS, KINDS, stories
 
