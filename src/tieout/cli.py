@@ -21,6 +21,9 @@ COMMANDS = {
     "close": "tieout.commands.close",
     "explain": "tieout.commands.explain",
     "report": "tieout.commands.report",
+    "diff": "tieout.commands.diff",
+    "recount": "tieout.commands.recount",
+    "trace": "tieout.commands.trace",
 }
 """Each module has `add_arguments` and `run`, and leaves its slow imports to `run`."""
 

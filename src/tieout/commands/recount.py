@@ -1,0 +1,35 @@
+"""Derive each feed again from the raw archive, with other code, and compare it with the warehouse.
+
+It compares key by key and total by total, and exits 1 on any difference. For history it checks
+every key's current version, and every version of a repeatable sample of 1,000 keys.
+
+example:
+  tieout recount work_orders
+"""
+
+import argparse
+
+from tieout.commands.options import add_project_options, print_json, project_of
+from tieout.errors import TieoutError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("feed", metavar="FEED", nargs="?", help="a feed (default: all of them)")
+    parser.add_argument("--all", action="store_true", help="check every version of every key")
+    add_project_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from tieout.recount.result import recount_lines
+    from tieout.recount.run import recount
+
+    project = project_of(args)
+    names = [args.feed] if args.feed else project.feed_names()
+    if not names:
+        raise TieoutError(f"The archive {project.archive} has no feed to recount. Run: tieout run")
+    results = [recount(project, name, args.all) for name in names]
+    if args.json:
+        print_json(results)
+    else:
+        print("\n\n".join("\n".join(recount_lines(result)) for result in results))
+    return int(not all(result.agrees for result in results))

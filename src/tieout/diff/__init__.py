@@ -1,0 +1,1 @@
+"""Why two deliveries differ, from the files alone."""

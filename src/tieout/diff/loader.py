@@ -1,0 +1,147 @@
+"""Whether the warehouse disagrees with a file. This is a quick check; the recount is the full one."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from pathlib import Path
+
+import duckdb
+
+from tieout.diff.bench import Bench, Sheet, key_of, listed, parquet
+from tieout.diff.result import FileFacts
+from tieout.errors import TieoutError
+from tieout.ledgers import among, literal
+from tieout.project.layout import Project
+from tieout.recount.stored import Stored, loads_in_force
+from tieout.text import counted, exact, money
+from tieout.warehouse import open_warehouse, quoted
+
+
+class Loader:
+    """What is needed is copied out at once, so that the warehouse is soon free again."""
+
+    def __init__(self, project: Project, bench: Bench, delivery_ids: list[str]) -> None:
+        self._bench, self._feed = bench, bench.feed
+        self._table = f"{bench.feed.table_prefix}_{bench.feed.name}"
+        self._named = bench.scratch / "named.parquet"
+        self._wrong = bench.scratch / "wrong.parquet"
+        self.unavailable: str | None = None
+        try:
+            with open_warehouse(project.warehouse) as warehouse:
+                warehouse.connection.execute(
+                    f"set temp_directory = {literal(bench.scratch / 'warehouse')}"
+                )
+                self._copy(Stored(warehouse, bench.feed), delivery_ids)
+        except (TieoutError, duckdb.Error) as error:
+            self.unavailable = str(error).splitlines()[0]
+
+    def disagreements(self, sheet: Sheet, facts: FileFacts) -> list[str]:
+        id = facts.delivery_id
+        if self.unavailable or id is None:
+            return []
+        if (facts.status == "ok") != (id in self._rows):
+            held = "still holds" if id in self._rows else "has not loaded"
+            return [
+                f"{facts.name} is {facts.status} in the archive, but the warehouse {held} it. Run: tieout run"
+            ]
+        return [*self._logs(id, facts), *self._published(id, sheet)] if id in self._rows else []
+
+    def _copy(self, stored: Stored, delivery_ids: list[str]) -> None:
+        feed = self._feed
+        self._rows = {
+            row["delivery_id"]: sum(
+                n for name, n in row.items() if name.startswith("rows_") and name != "rows_in"
+            )
+            for row in stored.ledger("load_log", "status = 'ok'")
+        }
+        self._totals = {
+            (id, name): amount
+            for id, name, amount in stored.stream(
+                "select delivery_id, total_name, sum(amount) from ops.load_totals "
+                "where feed = ? group by all",
+                feed.name,
+            )
+        }
+
+        def copy(names: list[str], others: str, rows: str, path: Path) -> None:
+            texts = ", ".join(
+                f"cast({quoted(name)} as varchar) as {quoted(name)}" for name in names
+            )
+            stored.warehouse.connection.execute(
+                f"copy (select {texts}, {others} from {rows}) to {literal(path)} (compression uncompressed)"
+            )
+
+        named = f"{stored.table} where _delivery_id in {among(delivery_ids)}"
+        copy(self._bench.names, "_delivery_id, _file_name as _file, _line", named, self._named)
+
+        copy(list(feed.key), "", f"({_wrong_keys(stored)})", self._wrong)
+
+    def _logs(self, id: str, facts: FileFacts) -> Iterator[str]:
+        if self._rows[id] != facts.rows:
+            yield (
+                f"{facts.name} has {counted(facts.rows, 'record')}, "
+                f"and ops.load_log accounts for {self._rows[id]:,}."
+            )
+        for name, amount in facts.totals.items():
+            logged = self._totals.get((id, name)) or Decimal(0)
+            if logged != Decimal(amount):
+                yield (
+                    f"{name} is {money(amount)} in {facts.name}, "
+                    f"and {money(exact(logged))} in ops.load_totals."
+                )
+
+    def _published(self, id: str, sheet: Sheet) -> Iterator[str]:
+        bench, feed = self._bench, self._feed
+        cells = f"_file, _line, {listed(bench.names)}"
+        named = f"(from {parquet(self._named)} where _delivery_id = {literal(id)})"
+        same = " and ".join(
+            f"a.{quoted(n)} is not distinct from b.{quoted(n)}" for n in bench.names
+        )
+        on = f"a._line = b._line and a._file = b._file and {same}"
+        bench.keep(
+            "unlike", f"select {cells} from {named} as a anti join {sheet.view} as b on {on}"
+        )
+        bench.keep(
+            "sent", f"select {cells} from {sheet.view} semi join unlike using (_file, _line)"
+        )
+        sent = bench.settled("sent", [name for name in bench.names if name not in feed.key])
+        [found] = bench.rows(
+            f"""select count(*) as keys, min(label) as example from (
+                select concat_ws(', ', {listed(feed.key)}) as label
+                from unlike as a anti join {sent} as b on {on}
+                union
+                select concat_ws(', ', {listed(feed.key)}) from {sheet.view}
+                where _key in (select {key_of(feed.key)} from {parquet(self._wrong)})
+            )"""
+        )
+        if found["keys"]:
+            yield (
+                f"{self._table} does not show what was sent for {counted(found['keys'], 'key')} of "
+                f"{sheet.side.name}, such as {found['example']}. Run: tieout recount {feed.name}"
+            )
+
+
+def _wrong_keys(stored: Stored) -> str:
+    """A query. A key that was never withdrawn or held must show its top-ranked record, once."""
+    feed = stored.feed
+    shown, where = [column.name for column in feed.columns], "true"
+    if feed.publish == "history":
+        stamps = (*feed.updated_at, feed.sequence)
+        shown = [name for name in shown if feed.column(name).track and name not in stamps]
+        where = "is_current"
+    content = f"hash({listed(shown) or 0})"
+    return f"""
+        with loads as (
+            select load_id as _load_id, source_order as _order from ({loads_in_force(feed)})
+        ),
+        winners as (
+            select _key, {listed(feed.key)}, arg_max({content}, (_updated_at, _sequence, _order)) as _sent
+            from {stored.warehouse.relation(f"records_{feed.name}")} inner join loads using (_load_id)
+            where _is_ranked and _outcome not in ('duplicate', 'superseded', 'absent')
+            group by all
+            having bool_and(_outcome = 'loaded' and not _is_deleted)
+        ),
+        published as (
+            select _key, sum({content}) as _shown from {stored.table} where {where} group by _key
+        )
+        select winners.* from winners left join published using (_key) where _sent is distinct from _shown
+    """

@@ -1,0 +1,79 @@
+"""Signs, in a file itself, that its transfer stopped short."""
+
+import re
+from collections.abc import Iterator
+
+from tieout.declaration.feed import Feed
+from tieout.diff.bench import Sheet
+from tieout.diff.sides import Side
+
+_CHUNK_BYTES = 1 << 20
+
+
+def signs_of_a_cut(sheet: Sheet, other: Sheet, feed: Feed) -> Iterator[str]:
+    delivery = sheet.side.delivery
+    # A file that has been accepted has been vouched for, by a sidecar or by a person.
+    if delivery and delivery.status == "ok" and not delivery.is_released:
+        return
+    for name, reading in zip(sheet.side.paths, sheet.readings, strict=True):
+        claimed = re.sub(r"\D", "", (reading.trailer or {}).get("rows", ""))[:20]
+        if reading.problem == "EMPTY_FILE":
+            yield f"{name} has 0 bytes."
+        elif "end-of-stream marker" in (reading.detail or ""):
+            yield f"{name} stops before the end of its gzip stream."
+        elif reading.problem and _lacks_its_footer(sheet.side, name):
+            yield f"{name} begins as Parquet and lacks the footer that ends it."
+        elif reading.looks_cut:
+            yield f"{name} has no final line end, and {reading.looks_cut}."
+        elif feed.trailer and reading.lines and reading.trailer is None:
+            yield f"{name} stops before its trailer."
+        elif claimed and int(claimed) > reading.rows:
+            yield f"The trailer of {name} counts {int(claimed):,} records, and it has {reading.rows:,}."
+    if is_start_of(sheet.side, other.side) and not _ends_a_line(sheet, other):
+        yield (
+            f"{sheet.side.name} is the first {sheet.side.size:,} bytes of the other file, "
+            "and stops inside a line."
+        )
+    if delivery and delivery.verdict and delivery.verdict.reason == "CONTROL_MISMATCH":
+        counts = re.search(
+            r"sidecar.* For rows it says ([\d,]+), and the file has (\d+)",
+            delivery.verdict.detail or "",
+        )
+        if counts and int("0" + counts[1].replace(",", "")) > int(counts[2]):
+            yield f"The sidecar of {sheet.side.name} counts {counts[1]} records, and it has {counts[2]}."
+
+
+def lacks_its_line_end(sheet: Sheet, other: Sheet) -> bool:
+    """Weak on its own: some senders never write one."""
+    return any(r.ends_with_line_end is False and r.trailer is None for r in sheet.readings) and all(
+        r.ends_with_line_end for r in other.readings
+    )
+
+
+def is_start_of(side: Side, other: Side) -> bool:
+    """Whether one file is the beginning of a longer one, byte for byte."""
+    if len(side.paths) != 1 or len(other.paths) != 1 or not 0 < side.size < other.size:
+        return False
+    [path], [longer] = side.paths.values(), other.paths.values()
+    with path.open("rb") as first, longer.open("rb") as second:
+        while chunk := first.read(_CHUNK_BYTES):
+            if chunk != second.read(len(chunk)):
+                return False
+    return True
+
+
+def _ends_a_line(sheet: Sheet, other: Sheet) -> bool:
+    """Whether the longer file has a line end where the shorter one stops."""
+    [longer] = other.side.paths.values()
+    with longer.open("rb") as file:
+        file.seek(sheet.side.size - 1)
+        around = file.read(2)
+    return bool(sheet.readings[0].ends_with_line_end) or b"\n" in around or b"\r" in around
+
+
+def _lacks_its_footer(side: Side, name: str) -> bool:
+    with side.paths[name].open("rb") as file:
+        if file.read(4) != b"PAR1":
+            return False
+        file.seek(-4, 2)
+        return file.read() != b"PAR1"

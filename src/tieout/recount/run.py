@@ -1,0 +1,97 @@
+"""Recount one feed."""
+
+import gc
+import tempfile
+from collections.abc import Iterator
+from decimal import localcontext
+from pathlib import Path
+
+import duckdb
+
+from tieout.archive.manifest import Manifest
+from tieout.declaration.feed import Feed
+from tieout.errors import TieoutError
+from tieout.project.layout import Project
+from tieout.recount.derive import Deriver, Judged, Ruling
+from tieout.recount.lookups import Lookup
+from tieout.recount.outcomes import OutcomeCheck
+from tieout.recount.piles import Entry, Piles
+from tieout.recount.records import Record, read_records
+from tieout.recount.result import Recount
+from tieout.recount.rows import RowCheck
+from tieout.recount.stored import Stored
+from tieout.recount.values import EXACT
+from tieout.warehouse import open_warehouse
+
+
+def recount(project: Project, name: str, all_versions: bool = False) -> Recount:
+    # Millions of tuples come and go, none in a cycle. Searching them would double the time.
+    gc.disable()
+    try:
+        with tempfile.TemporaryDirectory(prefix="tieout-") as scratch, localcontext(EXACT):
+            return _recount(project, project.manifest(name), all_versions, Path(scratch))
+    except (duckdb.BinderException, duckdb.CatalogException) as error:
+        raise TieoutError(
+            f"The tables of {name} do not fit its declaration: {str(error).splitlines()[0]} "
+            "Run: tieout rebuild"
+        ) from error
+    finally:
+        gc.enable()
+
+
+def _recount(project: Project, manifest: Manifest, all_versions: bool, scratch: Path) -> Recount:
+    feed, ok = manifest.feed, manifest.ok
+    orders = {delivery.id: order for order, delivery in enumerate(ok)}
+    result = Recount(feed.name, f"{feed.table_prefix}_{feed.name}", deliveries=len(ok))
+    result.taken_from_warehouse = _taken_on_trust(feed)
+
+    # The warehouse is copied out first, so that a build need not wait for the slow part.
+    with open_warehouse(project.warehouse) as warehouse:
+        stored = Stored(warehouse, feed)
+        size = sum(delivery.figures.rows for delivery in ok) + stored.count(result.relation)
+        piles = Piles(scratch, size, len(feed.columns))
+        last_lot = stored.last_lot() if feed.publish == "history" and not all_versions else None
+        piles.add("published", stored.published(last_lot))
+        piles.add("rulings", stored.rulings(orders))
+        outcomes = OutcomeCheck(stored, manifest, orders, scratch)
+        lookups = [Lookup(stored, project.manifest(name).feed, scratch) for name in feed.lookups]
+
+    with_unreadable_keys: set[int] = set()
+
+    def keyed_records() -> Iterator[Entry]:
+        for order, delivery in enumerate(ok):
+            for entry in read_records(manifest, feed, delivery, order):
+                if entry[0] is not None:
+                    yield entry
+                else:
+                    record = Record(*entry)
+                    outcomes.count(Judged(record, "rejected", record.unranked))
+                    with_unreadable_keys.add(order)
+
+    piles.add("records", keyed_records())
+    deriver = Deriver(feed, ok, with_unreadable_keys)
+    rows = RowCheck(feed, orders, deriver, last_lot, result)
+    for records, rulings, published in piles.groups("records", "rulings", "published"):
+        result.keys += len(records)
+        for key, entries in records.items():
+            caught = {place: Ruling(*ruling) for _, place, ruling in rulings.get(key, ())}
+            judged = deriver.judge(list(map(Record._make, entries)), caught)
+            for entry in judged:
+                outcomes.count(entry)
+            rows.check(key, judged, published.pop(key, ()))
+        for key, unexpected in published.items():
+            rows.check(key, [], unexpected)
+    rows.finish()
+    outcomes.finish(deriver.reached, result)
+    for lookup in lookups:
+        lookup.check(result)
+    return result
+
+
+def _taken_on_trust(feed: Feed) -> list[str]:
+    rules = [*feed.exclude, *feed.reject, *(["deleted_when"] if feed.deleted_when else [])]
+    taken = [f"which records the SQL rules catch ({', '.join(rules)})"] if rules else []
+    return taken + [
+        f"the versions in dim_{name} that lookups choose from, which that feed's recount checks"
+        for name in feed.lookups
+    ]

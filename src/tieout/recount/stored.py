@@ -1,0 +1,105 @@
+"""What the warehouse holds for a feed, as text."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from tieout.declaration.feed import Feed
+from tieout.recount.piles import Entry
+from tieout.warehouse import Warehouse, quoted
+
+SAMPLE_KEYS = 1000
+KEY_SEPARATOR = "\x1f"
+VERSION_COLUMNS = ("version_number", "effective_from", "effective_to", "is_current")
+UNKNOWN_MEMBER = "00000000-0000-0000-0000-000000000000"
+
+
+def as_text(names: Iterable[str]) -> str:
+    return ", ".join(f"cast({quoted(name)} as varchar)" for name in names)
+
+
+def loads_in_force(feed: Feed) -> str:
+    """A query for the loads that the published table reflects."""
+    return (
+        "select * from ops._stage_loads "
+        f"where feed = '{feed.name}' and stage = 'published' and is_in_force"
+    )
+
+
+class Stored:
+    def __init__(self, warehouse: Warehouse, feed: Feed) -> None:
+        self.warehouse, self.feed = warehouse, feed
+        self.table = warehouse.relation(f"{feed.table_prefix}_{feed.name}")
+        parts = (f"coalesce({as_text([name])}, '')" for name in feed.key)
+        self._lot = f"md5(concat_ws('{KEY_SEPARATOR}', {', '.join(parts)}))"
+
+    def stream(self, sql: str, *values: object) -> Iterator[Entry]:
+        found = self.warehouse.connection.execute(sql, values)
+        while rows := found.fetchmany(2048):
+            yield from rows
+
+    def count(self, name: str) -> int:
+        return int(
+            self.warehouse.rows(f"select count(*) as n from {self.warehouse.relation(name)}")[0][
+                "n"
+            ]
+        )
+
+    def ledger(self, view: str, where: str = "true") -> list[dict[str, Any]]:
+        return self.warehouse.rows(f"from ops.{view} where feed = ? and {where}", self.feed.name)
+
+    def last_lot(self) -> str | None:
+        """The sample is the keys whose MD5 is at most this. None if that is all of them."""
+        lots = self.warehouse.rows(
+            f"select distinct {self._lot} as lot from {self.table} where version_number = 1 "
+            f"order by lot limit 2 offset {SAMPLE_KEYS - 1}"
+        )
+        return str(lots[0]["lot"]) if len(lots) == 2 else None
+
+    def published(self, last_lot: str | None) -> Iterator[Entry]:
+        """Each row's key, values, origin and, in a dimension, the columns of its version."""
+        feed = self.feed
+        names = [column.name for column in feed.columns]
+        version, where = "", "true"
+        if feed.publish == "history":
+            version = as_text([*VERSION_COLUMNS, f"{feed.name}_key"])
+            where = f"{feed.name}_key is distinct from '{UNKNOWN_MEMBER}'"
+            if last_lot:
+                where += f" and (is_current or {self._lot} <= '{last_lot}')"
+        keyed, width = len(feed.key), len(feed.key) + len(names)
+        for row in self.stream(
+            f"select {as_text([*feed.key, *names])}, _delivery_id, _file_name, _line, {version} "
+            f"from {self.table} where {where}"
+        ):
+            yield row[:keyed], row[keyed:width], row[width : width + 3], row[width + 3 :]
+
+    def rulings(self, orders: dict[str, int]) -> Iterator[Entry]:
+        """The key, place and `Ruling` of each record that one of the feed's SQL rules caught."""
+        feed = self.feed
+        if not (feed.exclude or feed.reject or feed.deleted_when):
+            return
+        for *key, delivery, file, line, outcome, reasons, is_deleted in self.stream(
+            f"select {as_text(feed.key)}, _delivery_id, _file_name, _line, _outcome, _reasons, "
+            f"_is_deleted from {self.warehouse.relation(f'records_{feed.name}')} "
+            f"where _load_id in (select load_id from ({loads_in_force(feed)})) "
+            "and _line is not null and (_is_deleted or _outcome in ('excluded', 'rejected'))"
+        ):
+            rules = feed.exclude if outcome == "excluded" else feed.reject
+            rule = next((name for name in (reasons or "").split(",") if name in rules), None)
+            caught = (rule, None) if outcome == "excluded" else (None, rule)
+            place = (orders.get(delivery, -1), file, line)
+            yield tuple(key), place, (*caught, bool(is_deleted and feed.deleted_when))
+
+    def audited(self) -> dict[tuple[str, str], int]:
+        """Records by delivery and outcome."""
+        audit = self.warehouse.relation(f"audit_{self.feed.name}")
+        counts = self.stream(f"select delivery_id, outcome, count(*) from {audit} group by all")
+        return {(delivery, outcome): count for delivery, outcome, count in counts}
+
+    def not_loaded(self, orders: dict[str, int]) -> Iterator[Entry]:
+        """The place and outcome of every record whose outcome is not `loaded`."""
+        for delivery, file, line, outcome, reason in self.stream(
+            "select delivery_id, file_name, line, outcome, reason from "
+            f"{self.warehouse.relation(f'audit_{self.feed.name}')} where outcome <> 'loaded'"
+        ):
+            if delivery in orders:
+                yield (orders[delivery], file, line), outcome, reason or None

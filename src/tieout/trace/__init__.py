@@ -1,0 +1,1 @@
+"""One key's story, from the files to the published table."""
