@@ -16,6 +16,11 @@ PRECEDENCE = ("partial_file", "restated", "early_export", "undetermined", "none"
 
 _LONG_TAIL, _LONG_TAIL_SHARE = 20, 0.4
 _DATES_NAMED = 5
+_GUARDS = {
+    "TRUNCATED": "partial_file",
+    "CONTROL_MISMATCH": "undetermined",
+    "VOLUME": "undetermined",
+}
 
 
 def findings(bench: Bench, earlier: Sheet, later: Sheet, pair: Pair) -> Iterator[Finding]:
@@ -47,10 +52,12 @@ class _Case:
     def __init__(self, bench: Bench, earlier: Sheet, later: Sheet, pair: Pair) -> None:
         self.bench, self.feed = bench, bench.feed
         self.earlier, self.later, self.pair = earlier, later, pair
-        self.shared, self.last_shared, self.first_removed = bench.connection.execute(
-            """select count(differs), max(earlier_row) filter (differs is not null),
-            min(earlier_row) filter (later_row is null) from keys"""
+        self.shared, self.tail = bench.connection.execute(
+            """select count(differs), count(*) filter (
+                earlier_row > (select coalesce(max(earlier_row), -1) from keys where differs is not null)
+            ) from keys"""
         ).fetchall()[0]
+        """The keys in both files, and those of the earlier file that follow the last of them."""
         spans = earlier.side.span, later.side.span
         self.is_resent = False
         """Whether the later file is another copy of the earlier one's day."""
@@ -68,7 +75,7 @@ class _Case:
     def findings(self) -> Iterator[Finding]:
         pair = self.pair
         found = [*self._removed(), *self._added(), *self._unkeyed()]
-        if pair.added and self.covers_the_same and lacks_its_line_end(self.earlier, self.later):
+        if pair.added and self.is_resent and lacks_its_line_end(self.earlier, self.later):
             yield (
                 "partial_file",
                 f"{self.earlier.side.name} lacks its final line end, and keys that the later file has.",
@@ -80,6 +87,21 @@ class _Case:
                 "none",
                 "The files hold the same values, and differ only in spelling, order or repeats.",
             )
+        else:
+            yield from self._quarantines()
+
+    def _quarantines(self) -> Iterator[Finding]:
+        """The guards saw more than these two files: sidecars, and the deliveries before them."""
+        for sheet in (self.earlier, self.later):
+            delivery = sheet.side.delivery
+            verdict = delivery.verdict if delivery and not delivery.is_released else None
+            if (
+                verdict
+                and verdict.reason
+                and verdict.reason in _GUARDS
+                and not any(r.looks_cut for r in sheet.readings)
+            ):
+                yield _GUARDS[verdict.reason], f"{sheet.side.name} {verdict.detail}"
 
     def _changed(self) -> Iterator[Finding]:
         pair, feed = self.pair, self.feed
@@ -125,15 +147,20 @@ class _Case:
                 f"The later file does not repeat {keys}, as is usual in a feed of changes.",
             )
             return
-        is_tail = not pair.added and (not self.shared or self.first_removed > self.last_shared)
+        is_only_the_tail = self.tail == pair.removed and not pair.added
+        is_suspect = self.is_resent or lacks_its_line_end(self.later, self.earlier)
         # A snapshot's last few keys may simply have been deleted at the source.
-        is_long = pair.removed >= _LONG_TAIL or (
-            pair.removed > 1 and pair.removed > _LONG_TAIL_SHARE * (pair.removed + self.shared)
+        is_long = self.tail >= _LONG_TAIL or self.tail > max(
+            1, _LONG_TAIL_SHARE * (pair.removed + self.shared)
         )
-        if is_tail and (self.is_resent or is_long or lacks_its_line_end(self.later, self.earlier)):
+        outweighs_the_rest = self.tail > 2 * (pair.added + pair.removed - self.tail)
+        if (is_only_the_tail and is_suspect) or (is_long and outweighs_the_rest):
             yield (
                 "partial_file",
-                f"{self.later.side.name} stops early: it lacks the last {keys} of the earlier file.",
+                (
+                    f"{self.later.side.name} stops early: it lacks the last "
+                    f"{counted(self.tail, 'key')} of the earlier file."
+                ),
             )
         else:
             yield (

@@ -138,7 +138,7 @@ def _describe_changes(bench: Bench, pair: Pair) -> None:
             days[day_of(value, feed) or "no date"] += count
         pair.restated_by_date = dict(sorted(days.items()))
     for row in bench.rows(
-        f"from changes order by {is_restated(feed)} desc, _before._row limit {EXAMPLES}"
+        f"from changes order by if({is_restated(feed)}, 0, 1), _before._row limit {EXAMPLES}"
     ):
         before, after = (
             {name: row[side][name] for name in bench.names} for side in ("_before", "_after")

@@ -11,9 +11,19 @@ _CHUNK_BYTES = 1 << 20
 
 
 def signs_of_a_cut(sheet: Sheet, other: Sheet, feed: Feed) -> Iterator[str]:
+    if is_start_of(sheet.side, other.side) and not _ends_a_line(sheet, other):
+        yield (
+            f"{sheet.side.name} is the first {sheet.side.size:,} bytes of the other file, "
+            "and stops inside a line."
+        )
     delivery = sheet.side.delivery
-    # A file that has been accepted has been vouched for, by a sidecar or by a person.
-    if delivery and delivery.status == "ok" and not delivery.is_released:
+    # The guards have seen the other signs. If they passed the file, a sidecar vouched for it.
+    if (
+        delivery
+        and delivery.verdict
+        and delivery.verdict.status == "ok"
+        and not delivery.is_released
+    ):
         return
     for name, reading in zip(sheet.side.paths, sheet.readings, strict=True):
         claimed = re.sub(r"\D", "", (reading.trailer or {}).get("rows", ""))[:20]
@@ -29,11 +39,6 @@ def signs_of_a_cut(sheet: Sheet, other: Sheet, feed: Feed) -> Iterator[str]:
             yield f"{name} stops before its trailer."
         elif claimed and int(claimed) > reading.rows:
             yield f"The trailer of {name} counts {int(claimed):,} records, and it has {reading.rows:,}."
-    if is_start_of(sheet.side, other.side) and not _ends_a_line(sheet, other):
-        yield (
-            f"{sheet.side.name} is the first {sheet.side.size:,} bytes of the other file, "
-            "and stops inside a line."
-        )
     if delivery and delivery.verdict and delivery.verdict.reason == "CONTROL_MISMATCH":
         counts = re.search(
             r"sidecar.* For rows it says ([\d,]+), and the file has (\d+)",

@@ -36,6 +36,14 @@ STOCK = {
         "content": "double",
     },
 }
+BANK = {
+    "delivers": "changes",
+    "publish": "fact",
+    "key": ["id"],
+    "sidecar": {"suffix": ".ctl", "pattern": r"(?P<rows>\d+)"},
+    "trailer": r"^END (?P<rows>\d+)",
+    "columns": {"id": "varchar"},
+}
 HEADER = "id,day,status,ts,amt\n"
 
 
@@ -52,7 +60,8 @@ def stock(*keys):
 
 
 FILES = {
-    "orders_2026-03-01.csv": orders(order(90, 1)),
+    "orders_2026-02-28.csv": orders(order(80, 1, "01 00:00")),
+    "orders_2026-03-01.csv": orders(order(90, 1)).rstrip(),
     "orders_2026-03-02.csv": orders(1, 2, 3),
     "orders_2026-03-03.csv": orders(order(1, amt="12.50"), order(4, 3)),
     "orders_2026-03-04.csv": orders(order(5, 4)),
@@ -60,6 +69,12 @@ FILES = {
     "orders_2026-03-06.csv": orders(order(8, 6), order(9, 6))[:-2],
     "orders_2026-03-07.csv": orders(order(10, 7)),
     "orders_2026-03-08.csv": orders(order(11, 8, "08T09:00Z", "1e1")),
+    "bank_2026-03-01.csv": "id\na\nEND 1\n",
+    "bank_2026-03-01.csv.ctl": "0",
+    "bank_2026-03-02.csv": "id\nb\nEND 1\n",
+    "bank_2026-03-02.csv.ctl": "1",
+    "bank_2026-03-03.csv": "id\nc\nEND 1\n",
+    "bank_2026-03-03.csv.ctl": "2",
     "stock_2026-03-01.csv": stock(1, 2, ""),
     "stock_2026-03-02.csv": stock("", "02", 1),
     "stock_2026-03-03.csv": stock(1, 2, "", 3),
@@ -69,7 +84,7 @@ FILES = {
 @pytest.fixture(scope="module")
 def built(template, tmp_path_factory):
     project = template.copy(tmp_path_factory.mktemp("diff") / "project")
-    project.declare(orders=ORDERS, stock=STOCK).load(FILES, exit=1)
+    project.declare(orders=ORDERS, stock=STOCK, bank=BANK).load(FILES, exit=1)
     return project
 
 
@@ -226,7 +241,26 @@ def test_a_snapshot_that_loses_its_end(compare, kept, cause):
     assert gist(pair) == (0, 10 - kept, 0, cause)
 
 
-def test_a_gzip_file_cut_short(compare):
+def test_a_long_lost_tail_outweighs_ordinary_comings_and_goings(compare):
+    earlier, dates = stock(*range(100)), ("2026-03-02", "2026-03-03")
+    for later, cause in [([500, *range(1, 70)], "partial_file"), (range(100, 200), "undetermined")]:
+        assert compare(earlier, stock(*later), feed="stock", dates=dates)["cause"] == cause
+
+
+def test_guards_trailers_and_sidecars_are_evidence(built, compare):
+    [pair] = pairs(built, "orders", "orders_2026-02-28.csv", "orders_2026-03-01.csv")
+    assert pair["cause"] == "partial_file" and "no final line end" in pair["evidence"][0]
+    assert [pair["cause"] for pair in pairs(built, "bank")] == ["undetermined", "partial_file"]
+    for later in ("id\nb\n", "id\nb\nEND 2\n"):
+        pair = compare("id\na\nEND 1\n", later, feed="bank")
+        assert pair["cause"] == "partial_file" and "trailer" in pair["evidence"][0]
+
+
+def test_gzip_and_parquet_cut_short(compare, tmp_path):
+    (tmp_path / "whole.csv").write_text(WHOLE)
+    duckdb.read_csv(str(tmp_path / "whole.csv")).write_parquet(str(tmp_path / "whole.parquet"))
+    stored = (tmp_path / "whole.parquet").read_bytes()
+    assert "footer" in compare(stored, stored[:-9], end="parquet")["evidence"][0]
     packed = gzip.compress(WHOLE.encode())
     assert compare(packed, packed[:-9], end="csv.gz")["cause"] == "partial_file"
 
