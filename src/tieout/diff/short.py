@@ -14,7 +14,7 @@ def signs_of_a_cut(sheet: Sheet, other: Sheet, feed: Feed) -> Iterator[str]:
     if is_start_of(sheet.side, other.side) and not _ends_a_line(sheet, other):
         yield (
             f"{sheet.side.name} is the first {sheet.side.size:,} bytes of the other file, "
-            "and stops inside a line."
+            "and stops partway."
         )
     delivery = sheet.side.delivery
     # The guards have seen the other signs. If they passed the file, a sidecar vouched for it.

@@ -58,10 +58,7 @@ def last_instant(day: str, zone: ZoneInfo) -> str:
 
 def time_reader(column: Column, feed: Feed) -> Callable[[str], str | None]:
     zone, is_utc, is_date = feed.zone, feed.timezone == "UTC", column.type == "date"
-    patterns = [
-        re.sub(r"%-?(.)", lambda found: _DIRECTIVES.get("%" + found[1], "%" + found[1]), pattern)
-        for pattern in column.formats
-    ]
+    patterns = [re.sub(r"%-?(.)", _directive, pattern) for pattern in column.formats]
 
     def settle(moment: datetime | None, is_whole_day: bool = False) -> str | None:
         if moment is None or not is_date:
@@ -86,6 +83,10 @@ def time_reader(column: Column, feed: Feed) -> Callable[[str], str | None]:
             return None
 
     return read
+
+
+def _directive(found: re.Match[str]) -> str:
+    return _DIRECTIVES.get(f"%{found[1]}", f"%{found[1]}")
 
 
 def _instant(moment: datetime, zone: ZoneInfo) -> str | None:

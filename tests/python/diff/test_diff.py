@@ -260,7 +260,7 @@ def test_gzip_and_parquet_cut_short(compare, tmp_path):
     (tmp_path / "whole.csv").write_text(WHOLE)
     duckdb.read_csv(str(tmp_path / "whole.csv")).write_parquet(str(tmp_path / "whole.parquet"))
     stored = (tmp_path / "whole.parquet").read_bytes()
-    assert "footer" in compare(stored, stored[:-9], end="parquet")["evidence"][0]
+    assert "footer" in compare(stored, stored[:-9], end="parquet")["evidence"][1]
     packed = gzip.compress(WHOLE.encode())
     assert compare(packed, packed[:-9], end="csv.gz")["cause"] == "partial_file"
 
