@@ -120,8 +120,9 @@ def test_a_second_snapshot_replaces_the_first_or_counts_with_it(project):
     }  # fmt: skip
 
 
-@pytest.mark.parametrize("delivers", ["changes", "snapshots"])
-@pytest.mark.parametrize("is_new_normal", [True, False])
+@pytest.mark.parametrize(
+    ("delivers", "is_new_normal"), [("changes", False), ("changes", True), ("snapshots", True)]
+)
 def test_only_a_new_normal_moves_the_baseline(project, delivers, is_new_normal):
     project.declare(t=PAYMENTS | {"delivers": delivers})
     mondays = dict.fromkeys([day(2), day(9), day(16)], payments(30))

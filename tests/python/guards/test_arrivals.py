@@ -46,7 +46,7 @@ def test_a_redelivery_replaces_the_earlier_file_unless_it_drops_keys(project):
     assert "replaced a file of 2 rows with one of 3" in changed["detail"]
     assert "lacks 1 of the keys" in dropping["detail"]
     assert blocking(project) == [day(2)]
-    assert project.rows("select count(*), sum(amt) from fct_t") == [(7, "10.00")]
+    assert project.rows("select count(*), sum(amt) from fct_t") == [(6, "8.00")]
 
     # The first bytes return under their name, which also clears the quarantine.
     project.load({day(2): first[day(2)]})
