@@ -101,7 +101,7 @@ class Bench:
         shutil.copytree(saved, live, symlinks=True, copy_function=_restore)
         if isinstance(tool, Tieout) and not self.is_up_to_date(tool, workload, saved):
             tool.parse(live)
-        before, measures = disk_use(live), []
+        before, measures = disk_use(live) if isinstance(tool, Tieout) else {}, []
         for files in [workload.day] if tool.loads_many_files else [[f] for f in workload.day]:
             deliver(files, tool.data, live)
             os.sync()

@@ -73,7 +73,7 @@ class Results:
         parts = ["file", "archive", "warehouse", "cache"]
         sizes = {t.work: t.bytes_per_delivery for t in self.timings if t.bytes_per_delivery}
         lines += _table(
-            ["MB added per delivery", *map(str.capitalize, parts)],
+            ["Net MB per delivery", *map(str.capitalize, parts)],
             [[work, *(f"{size[p] / 10**6:,.2f}" for p in parts)] for work, size in sizes.items()],
         )
         for scenario, error in self.failures.items():

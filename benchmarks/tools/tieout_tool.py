@@ -8,7 +8,7 @@ import yaml
 from benchmarks.prepare import declare, load_past
 from benchmarks.process import Measure
 from benchmarks.tools.tool import REPOSITORY, Tool
-from benchmarks.workloads.workload import Workload, fingerprint
+from benchmarks.workloads.workload import Workload, connect, fingerprint
 
 RUN = "tieout run"
 BUILD = "tieout, dbt build"
@@ -62,13 +62,12 @@ class Tieout(Tool):
 
 
 def disk_use(folder: Path) -> dict[str, int]:
-    """Bytes, by what they hold."""
-    patterns = {
-        "archive": "archive/**/*",
-        "warehouse": "warehouse.duckdb*",
-        "cache": ".tieout/dev/**/*",
-    }
-    return {
-        part: sum(path.stat().st_size for path in folder.glob(pattern) if path.is_file())
-        for part, pattern in patterns.items()
+    """Bytes, by what they hold. The warehouse's free blocks, which it reuses, do not count."""
+    with connect(folder / "warehouse.duckdb", read_only=True) as warehouse:
+        [(used,)] = warehouse.execute(
+            "select used_blocks * block_size from pragma_database_size()"
+        ).fetchall()
+    return {"warehouse": used} | {
+        part: sum(path.stat().st_size for path in (folder / inside).rglob("*") if path.is_file())
+        for part, inside in {"archive": "archive", "cache": ".tieout/dev"}.items()
     }
