@@ -20,6 +20,8 @@ from tieout.errors import TieoutError
 FORMAT = 1
 RESTORE = "Restore it from a backup of the archive."
 
+_ENTRY = re.compile(r"[0-9]+_[0-9a-f]{16}")
+
 Event = dict[str, Any]
 
 
@@ -30,8 +32,7 @@ class Store:
         self.root, self.feed = root, feed
         self.files = root / feed / "files"
         self.journal = root / feed / "journal"
-        marker = root / "format.json"
-        if marker.exists() and (found := json.loads(marker.read_bytes())["format"]) > FORMAT:
+        if (found := _format_of(root)) > FORMAT:
             raise TieoutError(
                 f"The archive {root} has format {found}, and this tieout reads up to {FORMAT}. "
                 "Upgrade tieout."
@@ -52,7 +53,7 @@ class Store:
             yield from json.loads(content)
 
     def entries(self) -> list[Path]:
-        return sorted(self.journal.glob("[0-9]*_*.json"))
+        return sorted(path for path in self.journal.glob("*.json") if _ENTRY.fullmatch(path.stem))
 
     def append(self, events: list[Event]) -> None:
         """Add events as one entry. Two writers may take the same number, and both entries count."""
@@ -88,6 +89,14 @@ class Store:
             )
         return path
 
+    def lacks(self, name: str, delivery_id: str) -> TieoutError:
+        """The error for a delivery that only the warehouse knows."""
+        return TieoutError(
+            f"The warehouse holds the delivery {name} ({delivery_id}), which the archive "
+            f"{self.root} lacks. Restore the archive, or point tieout_archive at the one that "
+            "this warehouse was built from."
+        )
+
     def sweep(self) -> None:
         """Remove the half-written copies that a killed build left."""
         for draft in self.files.glob(".draft-*"):
@@ -113,6 +122,14 @@ class Store:
 def file_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _format_of(root: Path) -> int:
+    marker = root / "format.json"
+    try:
+        return int(json.loads(marker.read_bytes())["format"]) if marker.exists() else FORMAT
+    except (ValueError, LookupError, TypeError) as error:
+        raise TieoutError(f"The archive file {marker} is damaged. {RESTORE}") from error
 
 
 def _entry_hash(content: bytes) -> str:

@@ -30,12 +30,10 @@ class Comparison:
 
 def verify_rebuild(project: Project) -> list[Comparison]:
     feeds = validate(read_declarations(project.root))
-    with open_warehouse(project.warehouse):
-        pass
+    with open_warehouse(project.warehouse) as live:
+        held = live.rows("select feed, delivery_id, file_name from ops.deliveries order by all")
     for feed in feeds:
-        manifest = Manifest(project.archive, feed.name)
-        for file in manifest.files.values():
-            manifest.path(file)
+        _check_archive(Manifest(project.archive, feed.name), held)
     with trial(project) as scratch:
         if errors := scratch.build(feeds, {}).errors:
             raise TieoutError("The rebuild failed.\n" + "\n".join(errors))
@@ -43,6 +41,15 @@ def verify_rebuild(project: Project) -> list[Comparison]:
             live.connection.execute(f"attach {literal(scratch.warehouse)} as _rebuilt (read_only)")
             live.connection.execute(f"set temp_directory = {literal(scratch.folder / 'spill')}")
             return [_compare(live, feed) for feed in feeds]
+
+
+def _check_archive(manifest: Manifest, held: list[Row]) -> None:
+    """A rebuild from a short archive would differ, and the live tables would not be to blame."""
+    for row in held:
+        if row["feed"] == manifest.store.feed and row["delivery_id"] not in manifest:
+            raise manifest.store.lacks(row["file_name"], row["delivery_id"])
+    for file in manifest.files.values():
+        manifest.path(file)
 
 
 def _compare(warehouse: Warehouse, feed: Feed) -> Comparison:

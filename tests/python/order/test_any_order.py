@@ -12,6 +12,8 @@ from order.model import Model, look_up
 from order.stories import BUILDS, KINDS, stories
 
 LARGE_TABLES = ("--vars", "{tieout_whole_check_rows: 0}")
+# The generic tests are half the cost of a build, so they run once, at the end.
+NO_TESTS = ("--exclude-resource-type", "test")
 
 
 def first_seeds():
@@ -88,6 +90,7 @@ def test_any_order_gives_the_models_answer(first_seed, project, tmp_path):
     project.declare(**{story.name: story.feed for story in feeds})
     # Every other project takes the path of large tables, which checks only the touched keys.
     options = LARGE_TABLES if first_seed // len(KINDS) % 2 else ()
+    project.env["DBT_LOG_LEVEL_FILE"] = "none"
     project.dbt("parse", *options)
     clean = project.copy(tmp_path / "clean")
 
@@ -97,7 +100,7 @@ def test_any_order_gives_the_models_answer(first_seed, project, tmp_path):
             project.drop(files)
             for name in discards:
                 project.tieout("discard", name, "--reason", "sent by mistake")
-        project.build(*options)
+        project.build(*options, *(NO_TESTS if options or build < BUILDS - 1 else ()))
         faults = [f for story in feeds for f in departures_from_model(project, story, build + 1)]
         assert not faults, "\n".join([f"After build {build + 1} in {project.root}:", *faults])
     if options:
@@ -105,6 +108,6 @@ def test_any_order_gives_the_models_answer(first_seed, project, tmp_path):
 
     for story in feeds:
         clean.drop(story.accepted())
-    clean.build(*options)
+    clean.build(*options, *NO_TESTS)
     faults = [f for story in feeds for f in departures_from_clean_load(project, clean, story)]
     assert not faults, "\n".join(faults)

@@ -1,0 +1,85 @@
+"""kill -9 loses nothing and doubles nothing. TIEOUT_KILLS sets the number of random kills."""
+
+import os
+import random
+import signal
+import time
+
+import pytest
+from faults.depot import SECOND, assert_finished, assert_no_half_load, failures, published
+from faults.mishaps import at, kill
+
+# In the order of a load. "inside" is a model's open transaction, with all its writes made.
+SHARED_STEPS = [
+    "during copy",
+    "before journal file",
+    "after journal file",
+    "inside outcomes",
+    "before journal verdict",
+    "after journal verdict",
+    "after judged",
+    "inside records",
+    "after records",
+]
+STEPS = {
+    "jobs": [*SHARED_STEPS, "inside fct", "after fct"],
+    "staff": [*SHARED_STEPS, "inside snap", "after snap", "inside dim", "after dim"],
+}
+TABLES = {"jobs": "fct_jobs", "staff": "dim_staff"}
+# Chained kills start each build from the wreck of the last. These also start from a sound state.
+ALONE = [("jobs", "after judged"), ("staff", "inside dim")]
+EVERY_STEP = [(feed, step) for feed, steps in STEPS.items() for step in steps]
+
+
+def kill_at(project, feed, step, before, after):
+    project.run("dbt", "build", prepare=at(step, feed, kill), exit=-signal.SIGKILL)
+    assert_no_half_load(project, before, after)
+    expected = after if step in ("after fct", "after dim") else before
+    assert published(project)[TABLES[feed]] == published(expected)[TABLES[feed]], step
+
+
+@pytest.mark.parametrize(("feed", "step"), EVERY_STEP if "TIEOUT_KILLS" in os.environ else ALONE)
+def test_the_next_build_finishes_a_killed_one(feed, step, waiting, before, after):
+    kill_at(waiting, feed, step, before, after)
+    waiting.build()
+    assert_finished(waiting, after)
+    assert set(failures(waiting, feed)) == {"The build stopped before it finished."}
+
+
+@pytest.mark.parametrize("feed", STEPS)
+def test_a_load_that_is_killed_at_each_step_in_turn_still_ends_well(feed, waiting, before, after):
+    for step in STEPS[feed]:
+        kill_at(waiting, feed, step, before, after)
+    waiting.build()
+    assert_finished(waiting, after)
+    assert waiting.values(
+        f"select count(distinct run_id) from ops.load_log where feed = '{feed}' and status = 'failed'"
+    ) == [len(STEPS[feed])]
+    assert not list(waiting.root.glob("archive/*/files/.*"))
+
+
+@pytest.fixture(scope="module")
+def build_seconds(before, tmp_path_factory):
+    project = before.copy(tmp_path_factory.mktemp("timed") / "project").drop(SECOND)
+    started = time.monotonic()
+    project.tieout("run")
+    return time.monotonic() - started
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("TIEOUT_KILLS", "2"))))
+def test_a_kill_at_a_random_moment(seed, build_seconds, before, after, tmp_path):
+    delay = random.Random(seed).uniform(0.1, 1) * build_seconds
+    while True:
+        project = before.copy(tmp_path / f"{delay}" / "project").drop(SECOND)
+        build = project.start(*[("dbt", "build"), ("tieout", "run")][seed % 2])
+        build.join(delay)
+        build.kill()
+        build.join()
+        if build.exitcode == -signal.SIGKILL:
+            break
+        # It was over before the kill, which therefore does not count.
+        assert build.exitcode == 0, project.log.read_text()
+        delay *= 0.8
+    assert_no_half_load(project, before, after)
+    project.build()
+    assert_finished(project, after)
