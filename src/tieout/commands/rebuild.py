@@ -1,7 +1,8 @@
 """Derive the facts and dimensions again from the archive.
 
 With --verify this happens in a scratch warehouse, after every archived file's hash is checked,
-and any row that differs from the live one is reported. It then exits 1 on a difference.
+and any row that differs from the live one is reported. It then exits 1 on a difference,
+and 2 if the archive is damaged or incomplete.
 
 example:
   tieout rebuild --verify

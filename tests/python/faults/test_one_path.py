@@ -20,7 +20,7 @@ ATTEMPTS = "select run_id, feed, delivery_id, started_at from ops.load_log"
 
 
 def test_dbt_retry_finishes_a_failed_build(waiting, before, after):
-    model = next(waiting.root.rglob("fct_jobs.sql"))
+    model = next(waiting.root.glob("models/**/fct_jobs.sql"))
     sound = model.read_text()
     model.write_text(sound + "\nwhere error('planted')")
     assert "planted" in waiting.build(exit=1)
@@ -49,7 +49,7 @@ def test_partial_selections_add_up_to_one_build(waiting, before, after):
         "dbt build --full-refresh",
         "tieout rebuild",
         "dbt build --full-refresh --select fct_jobs dim_staff",
-        "dbt build --full-refresh --select landed_staff records_jobs",
+        "dbt build --full-refresh --select landed_staff landed_jobs",
     ],
 )
 def test_a_full_refresh_keeps_the_tables_the_beliefs_and_the_log(command, loaded, after):
@@ -61,6 +61,12 @@ def test_a_full_refresh_keeps_the_tables_the_beliefs_and_the_log(command, loaded
     assert set(loaded.rows(BELIEFS)) == set(after.rows(BELIEFS))
     assert set(loaded.rows(ATTEMPTS)) > set(after.rows(ATTEMPTS))
     assert archive(loaded) == archive(after)
+
+
+def test_a_full_refresh_that_would_lose_the_records_is_refused(loaded, after):
+    output = loaded.build("--full-refresh", "--select", "records_jobs+", exit=1)
+    assert "Run: dbt build --full-refresh --select landed_jobs+" in output
+    assert tables(loaded) == tables(after)
 
 
 def test_commands_that_only_look_land_nothing_and_empty_nothing(waiting, before, after):

@@ -67,7 +67,7 @@ def test_verify_reports_planted_differences_and_a_rebuild_mends_them(loaded, aft
 def test_damage_is_named_and_leaves_the_tables_alone(pattern, harm, word, loaded, after):
     [path] = archived(loaded, pattern)
     harm(path)
-    verified = loaded.tieout("rebuild", "--verify", exit=1)
+    verified = loaded.tieout("rebuild", "--verify", exit=2)
     refreshed = loaded.build("--full-refresh", "--select", "landed_jobs+", exit=1)
     for message in (verified, refreshed, *(failures(loaded, "jobs") or [""])):
         assert f"jobs/{pattern.partition('*')[0]}" in message
@@ -80,7 +80,7 @@ def test_damage_is_named_and_leaves_the_tables_alone(pattern, harm, word, loaded
 def test_a_build_stops_if_the_archive_lacks_a_delivery(loaded, before, after):
     shutil.rmtree(loaded.root / "archive")
     shutil.copytree(before.root / "archive", loaded.root / "archive")
-    for output in (loaded.build(exit=1), loaded.tieout("rebuild", "--verify", exit=1)):
+    for output in (loaded.build(exit=1), loaded.tieout("rebuild", "--verify", exit=2)):
         assert "The warehouse holds the delivery" in output
         assert "Restore the archive" in output
     assert tables(loaded) == tables(after)
