@@ -56,12 +56,12 @@
     from (
         select
             {{ key | join(', ') }},
-            {{ effective_from }} as starts,
-            coalesce({{ effective_to }}, {{ tieout.open_end() }}) as ends,
-            lead({{ effective_from }}) over (partition by {{ key | join(', ') }} order by {{ effective_from }}) as next_starts
+            {{ effective_from }} as _starts,
+            coalesce({{ effective_to }}, {{ tieout.open_end() }}) as _ends,
+            lead({{ effective_from }}) over (partition by {{ key | join(', ') }} order by {{ effective_from }}) as _next_starts
         from {{ relation }}
     ) as ranges
-    where starts is null or ends <= starts or ends > next_starts
+    where _starts is null or _ends <= _starts or _ends > _next_starts
 {%- endmacro %}
 
 

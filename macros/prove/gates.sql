@@ -45,7 +45,14 @@
     {{ tieout.gate('no_duplicate_keys', tieout.no_duplicate_keys(this if is_whole else 'tieout_written', [feed.name ~ '_key'])) }}
     {{ tieout.gate('one_current_version', tieout.one_current_version(rows, key)) }}
     {{ tieout.gate('no_overlapping_versions', tieout.no_overlapping_versions(rows, key)) }}
-    {{ tieout.gate('control_total', tieout.feed_control_total(feed, this)) if is_whole }}
+    {% if is_whole %}
+        {{ tieout.gate('control_total', tieout.feed_control_total(feed, this)) }}
+    {% else %}
+        create or replace temp table tieout_latest as {{ tieout.latest_touched_points(feed) }};
+        {{ tieout.gate('control_total', tieout.feed_control_total(
+            feed, 'tieout_written semi join tieout_latest using (_key)', 'select * from tieout_latest where not _is_deleted'
+        )) }}
+    {% endif %}
     {{ tieout.gate('control_total', tieout.unbalanced_publish(feed)) }}
 {% endmacro %}
 

@@ -22,14 +22,16 @@ with new_loads as (
 {%- if feed.is_snapshots %},
 
 expected_keys as (
-    select distinct loads.load_id, loads.delivery_id, loads.retires, outcomes._key, {{ tieout.names(feed.key, 'outcomes.') }}
+    select distinct
+        loads.load_id as _load_id, loads.delivery_id as _delivery_id, loads.retires as _retires,
+        outcomes._key, {{ tieout.names(feed.key, 'outcomes.') }}
     from (select *, unnest(expected) as earlier_id from new_loads) as loads
     inner join {{ outcomes }} as outcomes on loads.earlier_id = outcomes._delivery_id
     where outcomes._key is not null
 ),
 
 present_keys as (
-    select loads.load_id, outcomes._key
+    select loads.load_id as _load_id, outcomes._key
     from (select load_id, unnest(together) as member_id from new_loads) as loads
     inner join {{ outcomes }} as outcomes on loads.member_id = outcomes._delivery_id
 )
@@ -51,16 +53,13 @@ anti join {{ outcomes }} as earlier
 union all by name
 
 select
-    {{ tieout.names(feed.key, 'expected_keys.') }},
-    expected_keys._key,
-    expected_keys.delivery_id as _delivery_id,
-    expected_keys.load_id as _load_id,
+    {{ tieout.names(feed.key) }}, _key, _delivery_id, _load_id,
     false as _is_future,
     true as _is_deleted,
     true as _is_ranked,
-    case when expected_keys.retires then 'retired' else 'absent' end as _outcome
+    case when _retires then 'retired' else 'absent' end as _outcome
 from expected_keys
-anti join present_keys on expected_keys.load_id = present_keys.load_id and expected_keys._key = present_keys._key
+anti join present_keys using (_load_id, _key)
 {%- endif %}
 {%- endmacro %}
 

@@ -14,7 +14,7 @@ from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import date_in_name
 from tieout.archive.store import file_hash
 from tieout.declaration.feed import Feed
-from tieout.landing.inbox import is_finished, signature
+from tieout.landing.inbox import finished_files, signature
 
 
 @contextmanager
@@ -31,25 +31,28 @@ def take_files(
 ) -> list[str]:
     """Archive the offered files that are new. Gives the names of those still being written."""
     memory, known = _memory(state, feed)
-    seen, unfinished = {}, []
+    seen = {
+        name: known[name]
+        for name, path in offered.items()
+        if name in manifest.latest
+        and known.get(name) == [manifest.latest[name].sha256, *signature(path)]
+    }
+    unseen = {name: path for name, path in offered.items() if name not in seen}
+    finished = finished_files(list(unseen.values()))
     manifest.store.sweep()
-    for name, path in offered.items():
-        before, latest = signature(path), manifest.latest.get(name)
-        if latest is None or known.get(name) != [latest.sha256, *before]:
+    for name, path in unseen.items():
+        if path in finished:
             is_sidecar = feed.sidecar is not None and name.endswith(feed.sidecar.suffix)
-            role = "sidecar" if is_sidecar else "data"
-            file = copy_in(manifest, feed, path, name, role, now) if is_finished(path) else None
-            if file is None or signature(path) != before:
-                unfinished.append(name)
-                continue
-            if file is not latest:
-                manifest.note_file(file)
-        seen[name] = [manifest.latest[name].sha256, *before]
+            file = copy_in(manifest, feed, path, name, "sidecar" if is_sidecar else "data", now)
+            if signature(path) == finished[path]:
+                seen[name] = [file.sha256, *finished[path]]
+                if file is not manifest.latest.get(name):
+                    manifest.note_file(file)
     if seen != known:
         draft = memory.with_suffix(".draft")
         draft.write_text(json.dumps(seen), encoding="utf-8")
         draft.replace(memory)
-    return unfinished
+    return [name for name in unseen if name not in seen]
 
 
 def unlanded_files(offered: dict[str, Path], state: Path, feed: Feed) -> list[str]:

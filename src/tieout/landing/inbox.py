@@ -54,12 +54,16 @@ def signature(path: Path) -> list[int]:
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
 
 
-def is_finished(path: Path) -> bool:
-    """Wait out the quiet period, and say whether the file stayed unchanged and closed."""
-    before = signature(path)
-    age = time.time() - path.stat().st_mtime
-    time.sleep(min(QUIET_SECONDS, max(0.0, QUIET_SECONDS - age)))
-    return signature(path) == before and not _is_open_for_writing(path)
+def finished_files(paths: list[Path]) -> dict[Path, list[int]]:
+    """Wait out the quiet period once. Gives the signatures of files that stayed unchanged and closed."""
+    before = {path: signature(path) for path in paths}
+    age = min((time.time() - path.stat().st_mtime for path in paths), default=QUIET_SECONDS)
+    time.sleep(QUIET_SECONDS - min(QUIET_SECONDS, max(0.0, age)))
+    return {
+        path: found
+        for path, found in before.items()
+        if signature(path) == found and not _is_open_for_writing(path)
+    }
 
 
 def _is_open_for_writing(path: Path) -> bool:

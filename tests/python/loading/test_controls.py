@@ -172,6 +172,13 @@ def test_a_failed_gate_leaves_the_table_as_it_was_and_is_logged(loaded):
         ),
         (
             "publish/history/dimension.sql",
+            "from ranges\nwhere not _is_deleted",
+            "from ranges\nwhere not _is_deleted and region <> 'West'",
+            "control_total",
+            "dim_staff",
+        ),
+        (
+            "publish/history/dimension.sql",
             "_until as effective_to",
             "if(_until < '9999-01-01', _until + interval 1 day, _until) as effective_to",
             "no_overlapping_versions",
