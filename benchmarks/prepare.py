@@ -40,7 +40,7 @@ def load_past(files: list[File], data: Path, folder: Path, run: Run) -> None:
     for file in files:
         if file.is_new_normal:
             deliver([file], data, folder)
-            run(["tieout", "run"], 1)
+            run(["dbt", "run", "--select", "+landed_accounts"], 0)
             reason = "the first snapshot carried the whole history"
             run(["tieout", "release", file.name, "--new-normal", "--reason", reason], 0)
             run(["tieout", "run"], 0)

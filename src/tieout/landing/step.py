@@ -90,6 +90,13 @@ def _check_archive(ledgers: Ledgers, manifest: Manifest) -> None:
                 f"the archive {manifest.store.root} lacks. Restore the archive, or point "
                 "tieout_archive at the one that this warehouse was built from."
             )
+        # Numbering shows a gap in the journal, but not that its end is lost.
+        decision = manifest[row["delivery_id"]].decision
+        if row["decided_at"] and (not decision or decision.at < row["decided_at"].isoformat()):
+            raise TieoutError(
+                f"The warehouse holds a decision on {row['file_name']} that the archive "
+                f"{manifest.store.root} lacks. Restore the newest entries of its journal from a backup."
+            )
     for file in manifest.files.values():
         manifest.path(file, verify=False)
 
