@@ -26,8 +26,8 @@ STEPS = {
     "staff": [*SHARED_STEPS, "inside snap", "after snap", "inside dim", "after dim"],
 }
 TABLES = {"jobs": "fct_jobs", "staff": "dim_staff"}
-# Chained kills start each build from the wreck of the last. These also start from a sound state.
-ALONE = [("jobs", "after judged"), ("staff", "inside dim")]
+# Chained kills start each build from the wreck of the last. A long run also makes each alone.
+ALONE = [("jobs", "after judged")]
 EVERY_STEP = [(feed, step) for feed, steps in STEPS.items() for step in steps]
 
 

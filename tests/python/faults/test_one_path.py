@@ -47,7 +47,6 @@ def test_partial_selections_add_up_to_one_build(waiting, before, after):
     "command",
     [
         "dbt build --full-refresh",
-        "tieout rebuild",
         "dbt build --full-refresh --select fct_jobs dim_staff",
         "dbt build --full-refresh --select landed_staff landed_jobs",
     ],

@@ -33,7 +33,7 @@ class Story:
         # An orderly source sends its files in date order, and stamps changes with the file's day.
         self.is_orderly = self.chance(0.35)
         self.churn = self.random.choice([0.1, 0.25, 0.6])
-        self.sequence, self.table = 0, {}
+        self.sequence, self.table, self.absent, self.last = 0, {}, set(), []
         self.keys = self.some_keys(14 if self.feed["delivers"] == "changes" else 26)
         self.files = {name: self.text(self.records(at)) for name, at in self.file_names()}
         self.builds = self.arrivals()
@@ -142,7 +142,7 @@ class Story:
             self.absent = {
                 key
                 for key in self.keys
-                if self.chance(0.5 if key in getattr(self, "absent", ()) else self.churn / 3)
+                if self.chance(0.5 if key in self.absent else self.churn / 3)
             }
             for key in self.keys:
                 if key not in self.table or self.chance(self.churn):
@@ -152,9 +152,7 @@ class Story:
                     if self.chance(self.churn / 4):
                         records.append(self.change(key, now))
             # Rivals that stay for a few snapshots.
-            records += [
-                r for r in getattr(self, "last", []) if r not in records and self.chance(0.1)
-            ]
+            records += [r for r in self.last if r not in records and self.chance(0.1)]
             self.last = records
         return self.spoil(records, now)
 
@@ -183,11 +181,13 @@ class Story:
         self.random.shuffle(lines)
         return ",".join(self.feed["columns"]) + "\n" + "".join(lines)
 
-    def first_attempt(self, text):
-        """A file that `text` can be a re-delivery of: other values, and for changes no other key."""
-        header, *lines = text.replace("blue", "pink").replace(",y", ",n").splitlines(keepends=True)
+    def first_attempt(self, name):
+        """A file that the named one can re-deliver: other values, and for changes no other key."""
         if self.feed["delivers"] == "snapshots":
-            lines = self.random.choice(list(self.files.values())).splitlines(keepends=True)[1:]
+            # Not a later one, which could be quarantined as mostly future.
+            name = self.random.choice([other for other in self.files if other <= name])
+        text = self.files[name].replace("blue", "pink").replace(",y", ",n")
+        header, *lines = text.splitlines(keepends=True)
         return header + "".join(self.random.sample(lines, max(FEWEST, len(lines) - 3)))
 
     def arrivals(self):
@@ -196,7 +196,7 @@ class Story:
         for name, turn in zip(self.files, sorted(turns) if self.is_orderly else turns, strict=True):
             builds[turn][0][name] = self.files[name]
             if turn and self.chance(0.05 if self.is_orderly else 0.25):
-                builds[self.random.randrange(turn)][0][name] = self.first_attempt(self.files[name])
+                builds[self.random.randrange(turn)][0][name] = self.first_attempt(name)
         if self.chance(0.5):
             turn = self.random.randrange(BUILDS - 1)
             if builds[turn][0]:
