@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from tieout.archive.delivery import Delivery
 from tieout.declaration.feed import Feed
@@ -60,16 +62,20 @@ class LastRun:
     errors: list[str]
 
 
+def keep_errors(project: Project, errors: Sequence[str]) -> None:
+    """dbt keeps no results of a run that never started. These stand until a build ends."""
+    project.state.mkdir(parents=True, exist_ok=True)
+    kept = {"after": State(project.state).run_id, "errors": list(errors)}
+    (project.state / "errors.json").write_text(json.dumps(kept), encoding="utf-8")
+
+
 def last_run(project: Project, state: State) -> LastRun:
     """dbt overwrites its results with every command, for any target, so they may be another's."""
-    path = project.root / project.settings.get("target-path", "target") / "run_results.json"
-    try:
-        run = json.loads(path.read_bytes())
-    except (OSError, ValueError):
-        return LastRun({}, [])
-    is_logged = run["metadata"].get("invocation_id") == state.run_id
-    if not is_logged and state.run_id is not None:
-        return LastRun({}, [])
+    kept = _read(project.state / "errors.json")
+    told = kept["errors"] if kept and kept["after"] == state.run_id else []
+    run = _read(project.root / project.settings.get("target-path", "target") / "run_results.json")
+    if not run or state.run_id not in (None, run["metadata"].get("invocation_id")):
+        return LastRun({}, told)
     tests, errors = {}, []
     for result in run["results"]:
         kind, _, name, *_ = result["unique_id"].split(".")
@@ -77,7 +83,15 @@ def last_run(project: Project, state: State) -> LastRun:
             tests[name] = result
         if result["status"] in ("error", "fail") and kind != "operation":
             errors.append(explained(f"{name}: {result['message']}"))
-    return LastRun(tests, errors)
+    return LastRun(tests, told or errors)
+
+
+def _read(path: Path) -> Row:
+    """Empty if the file is missing, or still being written."""
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError):
+        return {}
 
 
 def table_controls(feed: Feed, run: LastRun, items: list[Item]) -> list[Control]:

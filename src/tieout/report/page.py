@@ -1,6 +1,5 @@
 """Everything that the report shows, as plain data. A source that cannot be read leaves a note."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 
@@ -59,10 +58,10 @@ class Page:
     warehouse_fault: str | None = None
 
 
-def page_of(project: Project, now: datetime, errors: Sequence[str] = ()) -> Page:
+def page_of(project: Project, now: datetime) -> Page:
     state = State(project.state)
     run = last_run(project, state)
-    page = Page(project.settings.get("name", ""), project.target, now, list(errors or run.errors))
+    page = Page(project.settings.get("name", ""), project.target, now, run.errors)
     try:
         status = status_of(project, now)
         declared = state.feeds or [project.manifest(name).feed for name in project.feed_names()]

@@ -13,6 +13,7 @@ from tieout.archive.source_date import utc_now
 from tieout.errors import TieoutError
 from tieout.project.layout import Project
 from tieout.report import charts
+from tieout.report.controls import keep_errors
 from tieout.report.page import Page, page_of
 from tieout.report.stretches import STRETCH
 from tieout.report.verdict import verdict_of
@@ -21,9 +22,13 @@ from tieout.text import counted, money, printable
 TEMPLATES = Path(__file__).parent / "templates"
 
 
-def write_report(project: Project, output: Path | None = None, errors: Sequence[str] = ()) -> Path:
-    """`errors` are those of a run that has just ended. dbt keeps none from one that never started."""
-    return write_page(page_of(project, utc_now(), errors), output, project)
+def write_report(
+    project: Project, output: Path | None = None, errors: Sequence[str] | None = None
+) -> Path:
+    """`errors` are those of a run that has just ended."""
+    if errors is not None:
+        keep_errors(project, errors)
+    return write_page(page_of(project, utc_now()), output, project)
 
 
 def write_page(page: Page, output: Path | None, project: Project) -> Path:

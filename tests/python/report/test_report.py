@@ -107,10 +107,13 @@ def test_it_works_with_less_and_less(example, report_of):
     assert "is missing. Restore it" in report_of(example).text("items")
 
 
-def test_a_run_that_never_started_is_reported(example):
-    html = write_report(Project(example.root), errors=["bad <yaml>"]).read_text(encoding="utf-8")
-    assert "The last run failed" in html
-    assert "bad &lt;yaml&gt;" in html
+def test_a_run_that_never_started_is_reported_until_one_succeeds(example, report_of):
+    write_report(Project(example.root), errors=["bad <yaml>"])
+    report = report_of(example)
+    assert report.verdict.startswith("The last run failed")
+    assert "bad <yaml>" in report.text("items")
+    example.build("--select", "+fct_work_orders")
+    assert report_of(example).data["errors"] == []
 
 
 def test_the_output_can_be_chosen(example_once, tmp_path):
