@@ -66,12 +66,17 @@ class Book:
             for column in group_columns(self.manifests[history].feed)
         ]
 
-    def rows(self) -> str:
-        """The published rows, each with its business day and its groups."""
+    def rows(self, with_sources: bool = False) -> str:
+        """The published rows, each with its business day, its groups and perhaps where they came from."""
         columns = [f"fact.{quoted(column.name)}" for column in self.feed.columns]
         joins = []
         for history in self.feed.lookups:
             columns += [f"fact.{history}_key", f"fact.{history}_match"]
+            if with_sources:
+                source = ", ".join(
+                    f"dim_{history}.{name}" for name in ("_delivery_id", "_file_name", "_line")
+                )
+                columns.append(f"struct_pack({source}) as _source_{history}")
             dimension = self.warehouse.relation(f"dim_{history}")
             joins.append(
                 f"left join {dimension} as dim_{history} "

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal, localcontext
 
 from tieout.closing.movers import CAUSES, Comparison
-from tieout.closing.record import Row
+from tieout.closing.record import Basis, Row
 from tieout.operate.state import places
 from tieout.text import exact
 
@@ -66,10 +66,7 @@ def bridge_of(comparison: Comparison, start: Row, is_whole: bool) -> Bridge:
     limit = "" if is_whole else f"limit {SHOWN}"
     [whole] = _figures(comparison, None, limit)
     lines = [_line(comparison, cause, limit) for cause in (*CAUSES, "unexplained")]
-    then, now = (
-        {d["id"]: d | {"feed": name} for name, basis in bases.items() for d in basis.deliveries}
-        for bases in (comparison.position.basis, comparison.book.basis)
-    )
+    then, now = _deliveries(comparison.position.basis), _deliveries(comparison.book.basis)
     return Bridge(
         comparison.book.name,
         comparison.period.name,
@@ -82,6 +79,15 @@ def bridge_of(comparison: Comparison, start: Row, is_whole: bool) -> Bridge:
         [delivery for id, delivery in now.items() if id not in then],
         [delivery for id, delivery in then.items() if id not in now],
     )
+
+
+def _deliveries(*bases: dict[str, Basis]) -> dict[str, Row]:
+    return {
+        delivery["id"]: delivery | {"feed": name}
+        for by_feed in bases
+        for name, basis in by_feed.items()
+        for delivery in basis.deliveries
+    }
 
 
 def _figures(comparison: Comparison, number: int | None, limit: str) -> list[Group]:
@@ -167,20 +173,17 @@ def _line(comparison: Comparison, cause: str, limit: str) -> Line:
     count = rows(f"select count(*) as keys from movers where {where}")[0]["keys"]
     if not count:
         return Line(cause, 0, [], [])
+    sources = ["_version.", "", "_was"] if cause == _MOVED else ["", "_was"]
     files = rows(f"""
-        select
-            coalesce(_delivery_id, _was_delivery_id) as delivery_id,
-            min(if(_delivery_id is null, _was_file_name, _file_name)) as file_name,
-            count(*) as keys
+        select coalesce({", ".join(f"{s}_delivery_id" for s in sources)}) as delivery_id, count(*) as keys
         from movers where {where} and delivery_id is not null
-        group by delivery_id order by keys desc, file_name {limit}
+        group by delivery_id order by keys desc, delivery_id {limit}
     """)
     names = {
-        d["id"]: d["file_name"] for d in comparison.book.basis[comparison.book.name].deliveries
+        id: d["file_name"]
+        for id, d in _deliveries(comparison.position.basis, comparison.book.basis).items()
     }
-    files = [
-        file | {"file_name": names.get(file["delivery_id"], file["file_name"])} for file in files
-    ]
+    files = [file | {"file_name": names.get(file["delivery_id"])} for file in files]
     keys = rows(f"from movers where {where} order by abs({size}) desc, _label {limit}")
     return Line(cause, count, files, [_key(comparison, row, names) for row in keys])
 
@@ -201,6 +204,8 @@ def _key(comparison: Comparison, row: Row, names: dict[str, str]) -> Row:
             for n, group in enumerate(comparison.groups)
             if row["_is_regrouped"] and row[f"signed_g{n}"] != row[f"current_g{n}"]
         },
+        "version": {name[1:]: value for name, value in row["_version"].items()}
+        if row["_is_moved"] and (row["_version"] or {}).get("_line") else None,
         "was": row["_was"] and {
             "state": row["_was"],
             "business_date": row["_was_day"],

@@ -132,6 +132,8 @@ def _key_lines(line: Line) -> list[str]:
 
 def _evidence(key: Row) -> str:
     now, was = key["now"], key["was"]
+    if version := key["version"]:
+        return f"{version['file_name']} line {version['line']}"
     if not now:
         return f"no record now; it came from {was['file_name']}" if was else "no record"
     if now["line"] is None:

@@ -45,6 +45,8 @@ _CAUSE = """
     end
 """
 
+_VERSION = "if(_has_news or signed_g{0} is not distinct from current_g{0}, null, s{0})"
+
 
 def changed_rules(then: Feed, now: Feed) -> list[str]:
     """The settings that differ and could alter a row."""
@@ -93,12 +95,16 @@ class Comparison:
     def prepare(self) -> None:
         book, period = self.book, self.period
         groups = "".join(f", {quoted(name)} as g{n}" for n, name in enumerate(self.groups))
+        sources = "".join(
+            f", _source_{name.partition('.')[0]} as s{n}" for n, name in enumerate(self.groups)
+        )
         book.warehouse.connection.execute(f"""
             create or replace temp view signed as
             select {self._columns(self.then)} {groups} from {parquet(self.position.signed)};
 
             create or replace temp view published as
-            select {self._columns(book.feed)} {groups} from ({book.rows()}) where {period.holds("_day")};
+            select {self._columns(book.feed)} {groups} {sources}
+            from ({book.rows(with_sources=True)}) where {period.holds("_day")};
 
             create or replace temp table differing as {self._differing()};
             create or replace temp table movers as {self._movers()};
@@ -157,7 +163,8 @@ class Comparison:
             tabled as (
                 select
                     _key, any_value(_label) as _label,
-                    {_each("sum({0}) as {0}", measures)} {_each("any_value(g{0}) as g{0}", numbers)}
+                    {_each("sum({0}) as {0}", measures)}
+                    {_each("any_value(g{0}) as g{0}, any_value(s{0}) as s{0}", numbers)}
                 from published semi join differing using (_key)
                 group by _key
             ),
@@ -192,6 +199,11 @@ class Comparison:
                     {_each("coalesce(tabled.{0}, 0) as current_{0}", measures)}
                     {_each("signed.g{0} as signed_g{0}", numbers)}
                     {_each("if(tabled.m0 is null, signed.g{0}, tabled.g{0}) as current_g{0}", numbers)}
+                    -- Where the version that regrouped it came from, unless its own record did that.
+                    coalesce(
+                        {_each(_VERSION, numbers)}
+                        null::struct(_delivery_id varchar, _file_name varchar, _line bigint)
+                    ) as _version
                 from differing
                 left join signed on differing._key = signed._key
                 left join decided on differing._key = decided._key

@@ -26,8 +26,8 @@ class Samples:
 def samples_of(
     tables: Stretches, feed: Feed, feeds: dict[str, Feed], load: Load, ids: list[str]
 ) -> Samples:
-    records, is_whole = tables.records(feed.name, ids)
-    samples = Samples(is_partial=not is_whole, records=_records(tables, feed, records))
+    first, records, is_whole = tables.records(feed.name, ids)
+    samples = Samples(is_partial=not is_whole, records=_records(tables, feed, first))
     if load.rows["rejected"]:
         samples.rejects = _rejects(tables, feed, records)
     if load.rows["superseded"]:
@@ -77,7 +77,9 @@ def _rejects(tables: Stretches, feed: Feed, records: str) -> list[Row]:
 
 
 def _superseded(tables: Stretches, feed: Feed, records: str) -> list[Row]:
-    """Each with the record that beat it, the largest swing first."""
+    """The first few, each with the record that beat it, the largest swing first."""
+    losers = tables.rows(f"select _key from {records} where _outcome = 'superseded' limit {SHOWN}")
+    keys = [row["_key"] for row in losers] or [None]
     stamps = (*feed.updated_at, feed.sequence)
     changed = ", ".join(
         f"if(old.{quoted(c.name)} is distinct from new.{quoted(c.name)}, '{c.name}', null)"
@@ -91,19 +93,21 @@ def _superseded(tables: Stretches, feed: Feed, records: str) -> list[Row]:
     )
     swing = "abs(new.{0} - old.{0}) desc,".format(quoted(feed.totals[0])) if feed.totals else ""
     return tables.rows(f"""
+        with rivals as materialized (from {records} where _key in ({", ".join("?" * len(keys))}))
+
         select
             {_label(feed.key, "old.")} as key, old._file_name as file_name, old._line as line,
             new._line as winning_line, {_amounts(feed, "old.{}")} as before,
             {_amounts(feed, "new.{}")} as after, {_amounts(feed, "new.{0} - old.{0}")} as swings,
             list_filter([{changed}], lambda name: name is not null) as changed
-        from (from {records} where _outcome = 'superseded') as old
-        inner join {records} as new
+        from (from rivals where _outcome = 'superseded') as old
+        inner join rivals as new
             on old._key = new._key and old._load_id = new._load_id
             and {contest.format("old")} is not distinct from {contest.format("new")}
         where new._is_ranked and new._outcome not in ('superseded', 'duplicate')
         order by {swing} old._row
         limit {SHOWN}
-    """)
+    """, *keys)  # fmt: skip
 
 
 def _versions(tables: Stretches, feed: Feed) -> list[Row]:

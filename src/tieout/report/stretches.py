@@ -4,6 +4,8 @@ from tieout.errors import TieoutError
 from tieout.warehouse import Warehouse, quoted
 
 STRETCH = 50_000
+LONG_STRETCH = 1_000_000
+"""For queries that filter on the outcome, which reads far less than the rows."""
 
 
 class Stretches:
@@ -21,19 +23,21 @@ class Stretches:
         )
         self._loads = {load["delivery_id"]: load["load_id"] for load in loads}
 
-    def records(self, feed: str, deliveries: list[str]) -> tuple[str, bool]:
-        """The first stored records of some deliveries, and whether they are all."""
+    def records(self, feed: str, deliveries: list[str]) -> tuple[str, str, bool]:
+        """A short and a long stretch of some deliveries' stored records, and whether that is all."""
         table, size = self._table(f"records_{feed}")
         loads = [self._loads[id] for id in deliveries if id in self._loads] or [0]
         records = (
             f"{table} where _load_id >= {min(loads)} and _load_id in ({', '.join(map(str, loads))})"
         )
         first = self.rows(f"select _row from ({records}) limit 1") if size > STRETCH else []
-        if not first:
-            return f"({records})", True
-        start, end = first[0]["_row"], first[0]["_row"] + STRETCH
-        more = self.rows(f"select 1 from ({records} and rowid >= {end}) limit 1")
-        return f"({records} and rowid >= {start} and rowid < {end})", not more
+        start = first[0]["_row"] if first else 0
+        short, long = (
+            f"({records} and rowid >= {start} and rowid < {start + length})"
+            for length in (STRETCH, LONG_STRETCH)
+        )
+        rest = f"select 1 from ({records} and rowid >= {start + LONG_STRETCH}) limit 1"
+        return short, long, size <= LONG_STRETCH or not self.rows(rest)
 
     def newest(self, name: str) -> tuple[str, bool]:
         """A table's last written rows, and whether they are all."""

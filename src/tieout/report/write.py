@@ -15,7 +15,7 @@ from tieout.project.layout import Project
 from tieout.report import charts
 from tieout.report.controls import keep_errors
 from tieout.report.page import Page, page_of
-from tieout.report.stretches import STRETCH
+from tieout.report.stretches import LONG_STRETCH
 from tieout.report.verdict import verdict_of
 from tieout.text import counted, money, printable
 
@@ -67,7 +67,7 @@ def render(page: Page, caches: Path) -> str:
         page=page,
         verdict=verdict_of(page),
         style=Markup((TEMPLATES / "style.css").read_text(encoding="utf-8")),
-        stretch=STRETCH,
+        stretch=LONG_STRETCH,
         version=__version__,
     )
 

@@ -36,7 +36,7 @@ def amounts(figure):
             "32.00",
             [("ENTERS", "jobs_2026-04-03.csv", 8), ("LEAVES", "jobs_2026-04-03.csv", 7)],
         ),
-        ("moved_between_groups", "0", "0.00", [("REGROUPED", "jobs_2026-03-30.csv", 9)]),
+        ("moved_between_groups", "0", "0.00", [("REGROUPED", "techs_2026-04-03.csv", 2)]),
     ],
 )
 def test_each_line_has_its_amount_keys_and_files(moved_once, cause, rows, revenue, evidence):
@@ -44,7 +44,8 @@ def test_each_line_has_its_amount_keys_and_files(moved_once, cause, rows, revenu
     assert bridge["rows"]["lines"][cause] == rows
     assert bridge["totals"]["revenue"]["lines"][cause] == revenue
     [line] = [line for line in bridge["lines"] if line["cause"] == cause]
-    assert [(k["key"], k["now"]["file_name"], k["now"]["line"]) for k in line["keys"]] == evidence
+    sources = {key["key"]: key["version"] or key["now"] for key in line["keys"]}
+    assert [(key, s["file_name"], s["line"]) for key, s in sources.items()] == evidence
     assert {file["file_name"] for file in line["files"]} == {file for _, file, _ in evidence}
 
 
@@ -120,6 +121,29 @@ def test_an_edited_dimension_is_no_move_between_groups(signed):
     assert explain(signed)["lines"] == []
     signed.tamper("update dim_techs set region = 'West' where tech = 'T2'")
     assert keys(explain(signed, exit=1)) == {"unexplained": ["REGROUPED"]}
+
+
+def test_a_redelivery_is_explained_after_the_replaced_records_are_gone(signed):
+    path = signed.root / "inbox/jobs_2026-03-30.csv"
+    text = (
+        path.read_text()
+        .replace("2026-02-07", "2026-03-07")
+        .replace("03-01,C,T1,1.00", "03-01,C,T2,1.50")
+    )
+    signed.load({path.name: text})
+    signed.forget_all_but_the_archive()
+    signed.build()
+    bridge = explain(signed)
+    assert keys(bridge) == {
+        "restated": ["STEADY"],
+        "moved_between_periods": ["ENTERS"],
+        "moved_between_groups": ["STEADY"],
+    }
+    assert {file["file_name"] for line in bridge["lines"] for file in line["files"]} == {path.name}
+    [east] = [
+        g["totals"]["revenue"] for g in bridge["groups"]["techs.region"] if g["value"] == "East"
+    ]
+    assert amounts(east) == {"restated": "0.50", "moved_between_groups": "1.00"}
 
 
 def test_an_earlier_load_gives_the_same_bridge_as_a_close_at_that_moment(moved):

@@ -61,9 +61,22 @@ def test_the_page_stays_small_and_a_senders_text_stays_text(troubled):
 
 def test_a_large_load_is_sampled_and_says_so(troubled, tmp_path, monkeypatch):
     monkeypatch.setattr(stretches, "STRETCH", 100)
+    monkeypatch.setattr(stretches, "LONG_STRETCH", 100)
     html = write_report(Project(troubled.root), tmp_path / "page.html").read_text(encoding="utf-8")
     assert re.search(r"\b2 of \d{3} shown, from the first", html)
     assert "by region" not in html
+
+
+def test_feeds_with_no_money_and_no_dates(project, report_of):
+    columns = {"id": "integer", "name": "varchar", "n": "integer"}
+    feed = {"delivers": "snapshots", "key": ["id"], "sequence": "n", "columns": columns}
+    project.declare(items=feed | {"publish": "fact"}, people=feed | {"publish": "history"})
+    text = "id,name,n\n1,a,1\n1,b,2\n,c,3\n"
+    project.load({"items_2026-03-01.csv": text, "people_2026-03-01.csv": text})
+    report = report_of(project)
+    assert report.verdict == "All 6 records are accounted for, 2 of them as rejected."
+    assert report.text("superseded").count("line 2 gave way to 3 name alone") == 2
+    assert "1 v1 b 2026-03-01 current" in report.text("history")
 
 
 def test_a_failed_control_is_the_verdict(example, report_of):
