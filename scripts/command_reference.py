@@ -17,7 +17,9 @@ This page is each command's `--help`. To write it again, run
 def reference() -> str:
     os.environ["COLUMNS"] = "102"
     [commands] = (a for a in build_parser()._actions if isinstance(a, argparse._SubParsersAction))
-    pages = (f"\n## {name}\n\n```text\n{p.format_help()}```\n" for name, p in commands.choices.items())
+    pages = (
+        f"\n## {name}\n\n```text\n{p.format_help()}```\n" for name, p in commands.choices.items()
+    )
     return HEAD + "".join(pages)
 
 

@@ -21,8 +21,10 @@ import yaml
 REPOSITORY = Path(__file__).parents[2]
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(
-    ["dbt.cli.main", "dbt.task.build", "dbt.adapters.duckdb", "pyarrow.parquet", "jsonschema"]
+_FORKS.set_forkserver_preload(["warm"])
+# That process is started afresh, and finds its module only through the environment.
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [os.environ.get("PYTHONPATH"), str(Path(__file__).parent)])
 )
 
 PROFILE = {"type": "duckdb", "path": "warehouse.duckdb", "schema": "main", "threads": 2}

@@ -29,4 +29,6 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = (REPOSITORY / "README.md").read_text()
-    assert [page.name for page in REPOSITORY.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
+    assert [
+        page.name for page in REPOSITORY.glob("docs/*.md") if f"docs/{page.name}" not in readme
+    ] == []
