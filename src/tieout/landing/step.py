@@ -85,11 +85,7 @@ def _undo_unfinished_loads(ledgers: Ledgers) -> None:
 def _check_archive(ledgers: Ledgers, manifest: Manifest) -> None:
     for row in ledgers.select("_deliveries"):
         if row["delivery_id"] not in manifest:
-            raise TieoutError(
-                f"The warehouse holds the delivery {row['file_name']} ({row['delivery_id']}), which "
-                f"the archive {manifest.store.root} lacks. Restore the archive, or point "
-                "tieout_archive at the one that this warehouse was built from."
-            )
+            raise manifest.store.lacks(row["file_name"], row["delivery_id"])
         # Numbering shows a gap in the journal, but not that its end is lost.
         decision = manifest[row["delivery_id"]].decision
         if row["decided_at"] and (not decision or decision.at < row["decided_at"].isoformat()):
