@@ -56,6 +56,10 @@ def materialize(result, session):
             'outcomes': tieout.staged_outcomes(name, tieout.part('outcomes', name)) | string,
             'has_records': records is not none and load_relation(records) is not none,
             'tables': tieout.input_tables(),
+            'cutoff': (env_var('TIEOUT_CUTOFF', '') or var('tieout_cutoff', none) or run_started_at) | string,
+            'rebase': fromjson(env_var('TIEOUT_REBASE', '{}')),
+            'compare_rows': var('tieout_compare_rows', 1000000) | int(1000000),
+            'skips_tables': var('tieout_skip_tables', false) | string | lower == 'true',
         }) %}
     {% endif %}
     {{ return(context) }}

@@ -17,6 +17,8 @@ COMMANDS = {
     "release": "tieout.commands.release",
     "discard": "tieout.commands.discard",
     "rebuild": "tieout.commands.rebuild",
+    "window": "tieout.commands.window",
+    "rebase": "tieout.commands.rebase",
     "plan": "tieout.commands.plan",
     "close": "tieout.commands.close",
     "explain": "tieout.commands.explain",

@@ -29,6 +29,12 @@ class Context:
     reload: list[str]
     declarations: list[Declared]
     models: list[str]
+    cutoff: str = ""
+    """The instant up to which every table of the run is read."""
+    rebase: dict[str, bool] = field(default_factory=dict)
+    """By feed to be read afresh, whether that is a dry run."""
+    compare_rows: int = 0
+    skips_tables: bool = False
     rules: str = ""
     rules_changed: str = ""
     outcomes: str = ""

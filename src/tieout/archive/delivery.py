@@ -11,7 +11,7 @@ class File:
 
     name: str
     role: str
-    """`data`, `sidecar`, `seed` or `table`."""
+    """`data`, `sidecar`, `seed`, `table` or `window`."""
     stored: str
     sha256: str
     size: int
@@ -63,6 +63,25 @@ class Decision:
     new_normal: bool = False
 
 
+@dataclass(frozen=True)
+class Window:
+    """The span of `updated_at` that a delivery was read from a table for. Times are UTC text."""
+
+    kind: str
+    """`initial`, `changes` or `rebase`."""
+    start: str | None
+    """None stands for the beginning."""
+    end: str
+    """The first instant that it does not hold."""
+    read_from: str | None
+    late: int = 0
+    """Rows that the look-back found."""
+    undated: int = 0
+    gone: int = 0
+    """Keys that the table had lost, out of the `keys` delivered before."""
+    keys: int = 0
+
+
 @dataclass(eq=False)
 class Delivery:
     id: str
@@ -74,6 +93,7 @@ class Delivery:
     figures: Figures = field(default_factory=Figures)
     verdict: Verdict | None = None
     decision: Decision | None = None
+    window: Window | None = None
     status: str | None = None
     """None while it waits for a verdict."""
 
@@ -114,3 +134,12 @@ class Delivery:
         """Whether the two are versions of one file: the same dated name, or the same seed."""
         has_a_slot = self.is_seed or self.files[0].source_date is not None
         return other is not self and has_a_slot and other.name == self.name
+
+
+def reach(deliveries: list[Delivery]) -> datetime | None:
+    """How far their windows run from the beginning without a gap. Of the ok ones, the watermark."""
+    reached = ""
+    for start, end in sorted((d.window.start or "", d.window.end) for d in deliveries if d.window):
+        if start <= reached:
+            reached = max(reached, end)
+    return datetime.fromisoformat(reached) if reached else None

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from tieout.archive.delivery import Decision, Delivery, Figures, File, Verdict
+from tieout.archive.delivery import Decision, Delivery, Figures, File, Verdict, Window, reach
 from tieout.archive.source_date import local_day, span
 from tieout.archive.store import Event, Store
 from tieout.declaration.feed import Declared, Feed
@@ -62,7 +62,12 @@ class Manifest:
         return self.store.check(file.stored, file.size, file.sha256 if verify else None)
 
     def is_overtaken(self, delivery: Delivery) -> bool:
-        """Whether an ok re-delivery has taken its place."""
+        """Whether an ok re-delivery has taken its place, or ok windows have covered its own."""
+        if delivery.window:
+            ok = self.ok
+            if delivery.window.kind == "rebase":
+                ok = [d for d in ok if d.window and d.window.kind == "rebase"]
+            return delivery.end <= (reach(ok) or datetime.min)
         return any(
             other.status == "ok" and other.arrived_at > delivery.arrived_at
             for other in self._deliveries.values()
@@ -91,7 +96,7 @@ class Manifest:
     def note_delivery(self, delivery_id: str, files: list[File]) -> None:
         self._note({"event": "delivery", "id": delivery_id, "files": [f.stored for f in files]})
 
-    def note(self, delivery: Delivery, fact: Figures | Verdict | Decision) -> None:
+    def note(self, delivery: Delivery, fact: Figures | Verdict | Decision | Window) -> None:
         self._note({"event": type(fact).__name__.lower(), "id": delivery.id, **asdict(fact)})
         if not isinstance(fact, Figures):
             self._settle()
@@ -119,6 +124,8 @@ class Manifest:
                 self._deliveries[event["id"]] = Delivery(event["id"], files, start, end, day)
             case "figures":
                 self[event["id"]].figures = Figures(**fields)
+            case "window":
+                self[event["id"]].window = Window(**fields)
             case "verdict":
                 delivery = self[event["id"]]
                 delivery.verdict = Verdict(**fields)

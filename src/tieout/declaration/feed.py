@@ -85,6 +85,10 @@ class Feed:
     trailer: str | None = None
     sidecar: Sidecar | None = None
     due: Due | None = None
+    look_back: timedelta = timedelta(days=3)
+    batch_rows: int = 1_000_000
+    hard_deletes: str | None = None
+    created_at: str | None = None
 
     @property
     def zone(self) -> ZoneInfo:
@@ -93,6 +97,11 @@ class Feed:
     @property
     def is_snapshots(self) -> bool:
         return self.delivers == "snapshots"
+
+    @property
+    def has_windows(self) -> bool:
+        """Whether its source can be read by `updated_at`, and need not be read whole."""
+        return bool(self.updated_at) and not self.is_snapshots
 
     @property
     def table_prefix(self) -> str:
@@ -116,8 +125,8 @@ class Feed:
         settings["lookups"] = {
             history: _listed(names) for history, names in settings.get("lookups", {}).items()
         }
-        if "hold_after" in settings:
-            settings["hold_after"] = _duration(settings["hold_after"])
+        for name in settings.keys() & {"hold_after", "look_back"}:
+            settings[name] = _duration(settings[name])
         if "sidecar" in settings:
             settings["sidecar"] = Sidecar(**settings["sidecar"])
         if due := settings.get("due"):

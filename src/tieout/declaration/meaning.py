@@ -1,5 +1,6 @@
 """Check that a feed's settings agree with its columns, with each other and with other feeds."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from tieout.declaration.faults import Fault, suggest
@@ -15,6 +16,8 @@ _ROLE_TYPES = {
     "sequence": _EXACT,
     "business_date": _TIMES,
     "totals": _EXACT,
+    "created_at": _TIMES,
+    "hard_deletes": ("boolean",),
 }
 MOST_TOTAL_SCALE = 10
 HISTORY_COLUMNS = ("version_number", "effective_from", "effective_to", "is_current")
@@ -35,12 +38,30 @@ def meaning_faults(feed: Feed, feeds: Mapping[str, Shaped]) -> Iterator[Fault]:
         yield from _column_faults(feed, column)
     yield from _reason_faults(feed)
     yield from _lookup_faults(feed, columns, feeds)
+    yield from _hard_delete_faults(feed, columns)
     if feed.on_absent == "retire" and not feed.is_snapshots:
         message = (
             "retire needs `delivers: snapshots`, since only a whole table shows what is absent. "
-            "In a feed of changes, mark deletes with `deleted_when`."
+            "In a feed of changes, mark deletes with `deleted_when`, or for a table `hard_deletes`."
         )
         yield Fault("on_absent", message, ("delivers",))
+
+
+def _hard_delete_faults(feed: Feed, columns: Mapping[str, Column]) -> Iterator[Fault]:
+    if (name := feed.hard_deletes) is None or name not in columns:
+        return
+    if not (feed.table and feed.has_windows) or feed.files:
+        message = (
+            "it needs `table` without `files`, `delivers: changes` and `updated_at`. For whole "
+            "tables, use `delivers: snapshots` with `on_absent: retire`."
+        )
+        yield Fault("hard_deletes", message, ("table", "delivers", "updated_at"))
+    if not re.search(rf"\b{re.escape(name)}\b", feed.deleted_when or "", re.IGNORECASE):
+        message = f"nothing acts on it. Set `deleted_when: {name}`, or add `or {name}` to that."
+        yield Fault("hard_deletes", message, ("deleted_when",))
+    if not columns[name].optional:
+        message = f"the table does not have {name}. Give that column `optional: true`."
+        yield Fault("hard_deletes", message)
 
 
 def _header_faults(feed: Feed) -> Iterator[Fault]:

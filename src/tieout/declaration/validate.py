@@ -1,9 +1,11 @@
 """Turn declarations as written into feeds, or report everything that is wrong with them."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 
-from tieout.declaration.faults import Fault
+from tieout.declaration.faults import Fault, suggest
 from tieout.declaration.feed import Declared, Feed
+from tieout.declaration.files import read_declarations
 from tieout.declaration.meaning import meaning_faults
 from tieout.declaration.rules import format_faults, rule_faults
 from tieout.declaration.shape import Shaped, check_shape
@@ -28,6 +30,14 @@ def validate(declared: list[Declared]) -> list[Feed]:
         count = "1 fault" if len(lines) == 1 else f"{len(lines)} faults"
         raise TieoutError("\n  ".join([f"The feed declarations have {count}:", *lines]))
     return [one.feed for one in shaped]
+
+
+def declared_feed(root: Path, name: str) -> Feed:
+    """One feed of the project in that folder."""
+    feeds = {feed.name: feed for feed in validate(read_declarations(root))}
+    if name not in feeds:
+        raise TieoutError(f"No feed is named {name}. {suggest(name, feeds, 'Feeds')}")
+    return feeds[name]
 
 
 def _faults(shaped: Shaped, feeds: Mapping[str, Shaped]) -> Iterator[Fault]:

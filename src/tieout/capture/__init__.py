@@ -1,0 +1,1 @@
+"""Tables as input: whatever a table gives becomes an ordinary archived delivery."""

@@ -1,0 +1,89 @@
+"""SQL for a feed's declared columns over a relation that has the source's own names and types."""
+
+from duckdb import DuckDBPyConnection
+
+from tieout.declaration.feed import Column, Feed
+from tieout.ledgers import literal
+from tieout.reading.header import normalise
+from tieout.warehouse import quoted
+
+MARKS = "_tieout_key, _tieout_stamp, _tieout_sequence, _tieout_row, _tieout_version"
+"""What `Columns.marked` adds to a row."""
+
+
+class Columns:
+    def __init__(self, session: DuckDBPyConnection, ops: str, feed: Feed, query: str) -> None:
+        self.ops, self.feed, self.query = ops, feed, query
+        described = session.execute(f"describe {query}").fetchall()
+        self.types: dict[str, str] = {row[0]: row[1] for row in described}
+
+    def names(self, column: Column) -> list[str]:
+        """Several only over archived files, between which the source renamed the column."""
+        spellings = {normalise(name) for name in (column.name, *column.aliases)}
+        return [name for name in self.types if normalise(name) in spellings]
+
+    def value(self, column: Column) -> str:
+        return _first([quoted(name) for name in self.names(column)], "varchar")
+
+    def instant(self, *columns: Column) -> str:
+        """The first that is not blank, in UTC. Null too where the text is not a time."""
+        found = [self._instant(column, name) for column in columns for name in self.names(column)]
+        return _first(found, "timestamp")
+
+    @property
+    def stamp(self) -> str:
+        return self.instant(*map(self.feed.column, self.feed.updated_at))
+
+    @property
+    def key(self) -> str:
+        """As text, or null if a part that may not be blank is."""
+        columns = [self.feed.column(name) for name in self.feed.key]
+        parts = [f"{c.fold or ''}(nullif(trim({self.value(c)}::varchar), ''))" for c in columns]
+        needed = [f"{p} is not null" for c, p in zip(columns, parts, strict=True) if not c.nullable]
+        return f"case when {' and '.join(needed) or 'true'} then {_joined(parts)} end"
+
+    def marked(self, where: str = "true") -> str:
+        """Each row with the `MARKS`. Rows of one version rank equally, but for their delivery."""
+        feed = self.feed
+        cells = [f"{self.value(column)}::varchar" for column in feed.columns]
+        sequence = self.value(feed.column(feed.sequence)) if feed.sequence else "null"
+        version = ["_tieout_key", "_tieout_stamp::varchar", "_tieout_sequence::varchar"]
+        return f"""
+            select
+                *,
+                {self.key} as _tieout_key,
+                {self.stamp} as _tieout_stamp,
+                try_cast({sequence} as decimal(38, 10)) as _tieout_sequence,
+                md5_number({_joined(cells)}) as _tieout_row,
+                if(_tieout_key is null, _tieout_row, md5_number({_joined(version)})) as _tieout_version
+            from ({self.query})
+            where {where}
+        """
+
+    def _instant(self, column: Column, name: str) -> str:
+        value, kind, zone = quoted(name), self.types[name], literal(self.feed.timezone)
+
+        def from_local(clock: str) -> str:
+            # A bare column lets DuckDB hand the window's bounds to the source.
+            is_utc = self.feed.timezone == "UTC"
+            return clock if is_utc else f"{self.ops}first_instant({clock}, {zone})"
+
+        if kind == "TIMESTAMP WITH TIME ZONE":
+            return f"timezone('UTC', {value})"
+        if kind == "DATE" or kind.startswith("TIMESTAMP"):
+            return from_local(f"{value}::timestamp")
+        text = f"trim({value}::varchar)"
+        read = []
+        for pattern in column.formats:
+            parsed = f"make_timestamp(epoch_us(try_strptime({text}, {literal(pattern)})))"
+            read.append(parsed if "%z" in pattern.lower() else from_local(parsed))
+        return _first(read or [f"{self.ops}read_timestamp({text}, {zone})"], "timestamp")
+
+
+def _first(values: list[str], kind: str) -> str:
+    return f"coalesce({', '.join(values)})" if values[1:] else (values or [f"null::{kind}"])[0]
+
+
+def _joined(texts: list[str]) -> str:
+    """One text that no other values give, and in which a null differs from every value."""
+    return f"to_json([{', '.join(texts)}])::varchar"

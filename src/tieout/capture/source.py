@@ -1,0 +1,102 @@
+"""A feed's table in one run: how to query it, and how to archive what a query gives."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from tieout.archive.delivery import Delivery, File
+from tieout.archive.manifest import Manifest
+from tieout.archive.source_date import utc_now
+from tieout.archive.store import file_hash
+from tieout.capture.columns import Columns
+from tieout.context import Context
+from tieout.declaration.feed import Feed
+from tieout.errors import TieoutError
+from tieout.landing.arrivals import form_deliveries
+from tieout.ledgers import literal
+from tieout.warehouse import quoted
+
+
+class Source:
+    def __init__(
+        self,
+        session: DuckDBPyConnection,
+        context: Context,
+        manifest: Manifest,
+        feed: Feed,
+        relation: str,
+        cutoff: datetime,
+    ) -> None:
+        self.session, self.context, self.manifest = session, context, manifest
+        self.feed, self.relation, self.cutoff = feed, relation, cutoff
+        types = self.columns_of(f"from {relation}").types
+        # Parquet would store the widest integers as doubles.
+        cells = [
+            f"{quoted(name)}{'::varchar' if kind.endswith('HUGEINT') else ''} as {quoted(name)}"
+            for name, kind in types.items()
+        ]
+        cells += [f"false as {quoted(feed.hard_deletes)}"] if feed.hard_deletes else []
+        self.rows = f"select {', '.join(cells)} from {relation}"
+        self.columns = self.columns_of(self.rows)
+        if feed.hard_deletes and feed.hard_deletes.lower() in map(str.lower, types):
+            raise TieoutError(
+                f"{relation} has a column {feed.hard_deletes} of its own, and `hard_deletes` of "
+                f"{feed.name} names one for tieout to fill. Give that one another name."
+            )
+
+    def columns_of(self, query: str) -> Columns:
+        return Columns(self.session, self.context.ops, self.feed, query)
+
+    def one(self, query: str) -> tuple[Any, ...]:
+        return self.session.execute(query).fetchall()[0]
+
+    def require_columns(self) -> None:
+        feed = self.feed
+        if missing := [c.name for c in feed.columns if not (c.optional or self.columns.names(c))]:
+            raise TieoutError(
+                f"{self.relation} lacks {', '.join(missing)}, so {feed.name} was not read. If the "
+                "table uses another name, add it to the column's `aliases`; if the column may be "
+                "left out, set `optional: true`."
+            )
+
+    def refuse_cutoff_before(self, latest: datetime | None) -> None:
+        if latest and self.cutoff < latest:
+            raise TieoutError(
+                f"The cut-off {self.cutoff} UTC lies before {latest} UTC, up to which "
+                f"{self.feed.name} has been read. Give a later one, or leave it out."
+            )
+
+    def has_stamps_after(self, instant: datetime) -> bool:
+        """Whether the cut-off has passed a row that was in the future at that instant."""
+        stamp = self.columns.stamp
+        passed = f"{stamp} > {moment(instant)} and {stamp} <= {moment(self.cutoff)}"
+        return bool(self.one(f"select exists (from ({self.rows}) where {passed})")[0])
+
+    @contextmanager
+    def exported(self, query: str) -> Iterator[tuple[Path, str]]:
+        """A scratch Parquet file and its hash. It is sorted, so the same rows give the same bytes."""
+        path = self.context.state / self.feed.name / "table.parquet"
+        try:
+            self.session.execute(f"copy (from ({query}) order by all) to {literal(path)}")
+            yield path, file_hash(path)
+        finally:
+            path.unlink(missing_ok=True)
+
+    def deliver(self, path: Path, role: str, instant: datetime) -> Delivery:
+        """Archive a file as the delivery of that instant. The caller commits the manifest."""
+        now, source_date = utc_now(), f"{instant.isoformat()}Z"
+        name = f"{'.'.join(self.feed.table_names)}_{source_date.replace(':', '-')}.parquet"
+        prefix = f"{source_date[:10]}_{now:%Y%m%dT%H%M%S.%f}Z"
+        stored, sha256, size = self.manifest.store.put(path, prefix, name)
+        file = File(name, role, stored, sha256, size, now.isoformat(), source_date)
+        self.manifest.note_file(file)
+        form_deliveries(self.manifest, self.feed)
+        return next(delivery for delivery in self.manifest.deliveries if file in delivery.files)
+
+
+def moment(instant: datetime) -> str:
+    return f"timestamp '{instant}'"
