@@ -79,6 +79,12 @@
         feed varchar, not_deliveries varchar, overdue_at timestamp
     );
 
+    -- The journal's windows, copied by each build.
+    create table if not exists {{ tieout.ops('_windows') }} (
+        feed varchar, delivery_id varchar, kind varchar, window_start timestamp, window_end timestamp,
+        read_from timestamp, rows_late bigint, rows_undated bigint, keys_gone bigint
+    );
+
     -- Each load as each stage sees it: before that stage's last run, and after.
     create view if not exists {{ tieout.ops('_stage_loads') }} as
     select

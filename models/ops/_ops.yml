@@ -48,6 +48,21 @@ models:
       - {name: start_at, description: Its start (UTC).}
       - {name: archived_as, description: Its name in the feed's folder of the archive.}
 
+  - name: tieout_windows
+    description: One row per delivery that was read from a table by `updated_at`. Times are UTC.
+    columns:
+      - {name: feed, description: The feed.}
+      - {name: delivery_id, description: The delivery.}
+      - {name: kind, description: "`initial`, `changes` or `rebase`."}
+      - {name: window_start, description: The first instant in the window. Null stands for the beginning.}
+      - {name: window_end, description: The first instant after the window.}
+      - {name: read_from, description: "The start, less the look-back."}
+      - {name: status, description: The delivery's status.}
+      - {name: row_count, description: "Its records, with those of the next three columns."}
+      - {name: rows_late, description: Rows before the start that the look-back found new or changed.}
+      - {name: rows_undated, description: Rows without a readable `updated_at`.}
+      - {name: keys_gone, description: Keys that the table had lost.}
+
   - name: tieout_load_log
     description: >
       One row per attempt at a delivery, and one for each run that failed or had nothing new.

@@ -3,6 +3,7 @@
 -- depends_on: {{ tieout.input('tieout_load_log') }}
 -- depends_on: {{ tieout.input('tieout_load_totals') }}
 -- depends_on: {{ tieout.input('tieout_publish_log') }}
+-- depends_on: {{ tieout.input('tieout_windows') }}
 with deliveries as (
     select
         delivery_id,

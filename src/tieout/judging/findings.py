@@ -80,7 +80,7 @@ def _remarks(feed: Feed, manifest: Manifest, delivery: Delivery) -> Iterator[Ite
     if figures.extra_columns:
         names = ", ".join(figures.extra_columns)
         yield {"kind": "EXTRA_COLUMN", "detail": f"has columns that are not declared: {names}."}
-    if figures.last_business_date and not delivery.is_seed:
+    if figures.last_business_date and not delivery.is_seed and not delivery.window:
         behind = (delivery.day - date.fromisoformat(figures.last_business_date)).days
         if behind >= STALE_DAYS:
             newest = figures.last_business_date

@@ -28,7 +28,7 @@ def second_snapshot(case: Case) -> str | None:
 
 
 def volume(case: Case) -> str:
-    baseline = None if case.delivery.is_seed else _baseline(case)
+    baseline = None if case.delivery.is_seed or case.delivery.window else _baseline(case)
     if baseline is None:
         return NOT_EVALUATED
     expected, source = baseline
@@ -46,7 +46,7 @@ def _baseline(case: Case) -> tuple[float, str] | None:
     comparable = [
         d for d in case.earlier
         if day - BASELINE_SPAN <= d.day < day and d.day.weekday() == day.weekday()
-        and d.start >= since and not d.is_seed
+        and d.start >= since and not d.is_seed and not d.window
     ]  # fmt: skip
     groups = by_start(comparable).values() if case.feed.is_snapshots else ([d] for d in comparable)
     sizes = [sum(delivery.figures.rows for delivery in group) for group in groups]
@@ -106,6 +106,10 @@ def unranked_versions(case: Case) -> str | None:
 
 
 def too_many_retired(case: Case) -> str | None:
+    if (window := case.delivery.window) and case.feed.hard_deletes:
+        limit = case.feed.max_retired
+        figures = f"would delete {window.gone:,} keys of {window.keys:,}; max_retired is {limit}."
+        return failed(figures) if _is_too_many(window.gone, window.keys, limit) else PASSED
     if case.feed.on_absent != "retire":
         return None
     previous = case.previous_snapshot

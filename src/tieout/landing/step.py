@@ -7,6 +7,8 @@ from duckdb import DuckDBPyConnection
 from tieout.archive.delivery import Delivery
 from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import utc_now
+from tieout.capture.take import take_table
+from tieout.capture.windows import window_rows
 from tieout.context import Context
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
@@ -17,7 +19,6 @@ from tieout.landing.changes import reading_settings, reads_the_same
 from tieout.landing.feeds import checked_feeds
 from tieout.landing.inbox import not_deliveries, offered_files
 from tieout.landing.plan import Plan, plan_work
-from tieout.landing.tables import take_table
 from tieout.landing.work import landed_query, work_rows
 from tieout.ledgers import Ledgers, Row, literal
 from tieout.schedule import overdue_at
@@ -42,6 +43,7 @@ def land_feed(session: DuckDBPyConnection, context: Context, name: str) -> None:
 
         with ledgers.transaction():
             ledgers.copy_manifest(manifest)
+            ledgers.replace("_windows", window_rows(manifest))
             ledgers.log([] if context.is_empty else _attempts(ledgers, manifest, plan))
             ledgers.replace("_findings", findings, "stage = 'landed'")
             ledgers.replace("_schedule", [_schedule(feed, manifest)])
@@ -124,20 +126,21 @@ def _must_start_afresh(
 def _take_arrivals(
     session: DuckDBPyConnection, context: Context, manifest: Manifest, feed: Feed
 ) -> list[Row]:
-    """Gives findings about what could not be taken yet."""
+    """Gives findings about a table's audit columns, and what could not be taken yet."""
     if context.is_empty:
         return []
     now = utc_now()
     manifest.note_declaration(context.declared(feed.name))
+    distrust = []
     if context.trial is None:
-        take_table(session, context, manifest, feed, now)
+        distrust = take_table(session, context, manifest, feed, now)
         offered = offered_files(context.project, feed, [Feed.of(d) for d in context.declarations])
     else:
         offered = {name: Path(path) for name, path in context.trial.get(feed.name, {}).items()}
     unfinished = take_files(manifest, feed, offered, context.state, now)
     waiting = form_deliveries(manifest, feed)
     manifest.commit()
-    return arrival_findings(feed, waiting, unfinished)
+    return distrust + arrival_findings(feed, waiting, unfinished)
 
 
 def _reloads(context: Context, manifest: Manifest) -> set[str]:
