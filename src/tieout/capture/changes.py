@@ -76,7 +76,7 @@ class Changes:
         """Rows with one time stay together, and no batch ends before a delivery that stands."""
         source = self.source
         stamp = source.columns.stamp
-        after = f"{stamp} > {moment(self.latest)}" if self.latest else f"isfinite({stamp})"
+        after = f"{stamp} >= {moment(self.latest)}" if self.latest else f"isfinite({stamp})"
         ends = source.session.execute(f"""
             select distinct stamp
             from (
@@ -87,7 +87,7 @@ class Changes:
             where place > 1 and (place - 1) % {source.feed.batch_rows} = 0
             order by stamp
         """)
-        return [end for (end,) in ends.fetchall()] + [source.cutoff]
+        return [end for (end,) in ends.fetchall() if end != self.latest] + [source.cutoff]
 
     def _unknown(self, lower: datetime | None, end: datetime, known: str) -> str:
         """The rows of each version that has a row which `known` lacks."""

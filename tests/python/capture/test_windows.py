@@ -140,3 +140,23 @@ def test_an_initial_load_resumes_after_its_last_batch(project):
     )
     assert project.values("select count(*) from fct_orders") == [205]
     assert items(project) == {}
+
+
+def test_a_quarantined_batch_is_read_again_without_those_after_it(project):
+    rows = (
+        "insert into orders select range, 1, date '2026-03-01' + (range // 20)::int from range(60)"
+    )
+    feed = ORDERS | {"batch_rows": 20, "reject": {"NEGATIVE": "amount < 0"}}
+    open_shop(project, ORDERS_TABLE + rows, orders=feed)
+    write(project, "update orders set amount = -1 where id between 20 and 39")
+    build_at(project, "2026-03-04", exit=1)
+    assert "start      2026-03-02T00:00:00Z" in project.tieout("window", "orders")
+
+    write(project, "update orders set amount = 1")
+    build_at(project, "2026-03-05")
+    assert windows(project)[1:] == [
+        ("2026-03-02", "2026-03-03", "quarantined", 20),
+        ("2026-03-03", "2026-03-04", "ok", 20),
+        ("2026-03-02", "2026-03-05", "ok", 20),
+    ]
+    assert project.rows("select count(*), sum(amount) from fct_orders") == [(60, "60.00")]
