@@ -4,6 +4,7 @@
 -#}
 {% materialization tieout_step, adapter='duckdb', supported_languages=['python'] %}
     {% if model.name == 'tieout_feeds' %}
+        {{ return(tieout.nothing_to_build()) if not tieout.loads_feeds() }}
         {% do run_query(tieout.create_ledgers() ~ tieout.create_functions()) %}
     {% endif %}
     {% do run_query('set variable tieout_context = ' ~ tieout.literal(tojson(tieout.step_context()))) %}

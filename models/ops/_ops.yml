@@ -6,12 +6,14 @@ sources:
         description: >
           Not a table. Under `dbt source freshness` it fails while a feed's `due` delivery is missing.
         config:
+          tags: [tieout_ops]
           loaded_at_query: "{{ tieout.freshness_query() }}"
           freshness:
             error_after: {count: 1, period: minute}
 
 models:
   - name: tieout_feeds
+    config: &log {tags: [tieout_ops], docs: {node_color: "#9aa5ab"}}
     description: One row per declared feed. It is built first, so a wrong setting stops the build before anything is landed.
     columns:
       - {name: feed, description: The name of the source table.}
@@ -21,6 +23,7 @@ models:
       - {name: version, description: The release of tieout that checked it.}
 
   - name: tieout_deliveries
+    config: *log
     description: The manifest. One row per delivery.
     columns:
       - {name: feed, description: The feed.}
@@ -64,6 +67,7 @@ models:
       - {name: keys_gone, description: Keys that the table had lost.}
 
   - name: tieout_load_log
+    config: *log
     description: >
       One row per attempt at a delivery, and one for each run that failed or had nothing new.
       Only the attempt in force of an ok delivery shows `ok`, so sums over `ok` are right.
@@ -88,6 +92,7 @@ models:
       - {name: run_id, description: dbt's invocation id.}
 
   - name: tieout_load_totals
+    config: *log
     description: The money of each ok delivery. One row per total and outcome that occurs.
     columns:
       - {name: feed, description: The feed.}
@@ -98,6 +103,7 @@ models:
       - {name: unknown_amounts, description: Records whose amount is blank or invalid.}
 
   - name: tieout_publish_log
+    config: *log
     description: >
       One row per build that had work for a fact or dimension. A dimension's rows are its versions,
       without the Unknown member. A full refresh removes every row and inserts every row.
@@ -115,6 +121,7 @@ models:
       - {name: run_id, description: dbt's invocation id.}
 
   - name: tieout_open_items
+    config: *log
     description: What needs a person. A finding about one delivery is listed until the feed is a week further on.
     columns:
       - {name: feed, description: Null for a file that matches no feed.}
