@@ -4,6 +4,7 @@
         {% set feed = tieout.feed(feed) %}
         {{ tieout.if_checked_whole(feed, tieout.one_current_version(tieout.versions(feed, model), tieout.key_names(feed))) }}
     {% else %}
+        {{ tieout.needs('one_current_version', {'key': key}) }}
         {{ tieout.one_current_version(model, tieout.listed(key), is_current, effective_to) }}
     {% endif %}
 {% endtest %}
