@@ -1,32 +1,89 @@
 models:
   - name: landed_work_orders
-    description: "The deliveries that this build works on, as text. One row per record."
+    description: '{{ doc("tieout_landed") }} The key and the rules are on the source `feeds.work_orders`.'
+    config: {docs: {node_color: "#8c6239"}}
 
   - name: outcomes_work_orders
-    description: "The landed records, typed, each with one outcome. A snapshot's unchanged keys are left out."
+    description: '{{ doc("tieout_outcomes") }} The key and the rules are on the source `feeds.work_orders`.'
 
   - name: judged_work_orders
-    description: "Each delivery's verdict, with what every guard found."
+    description: '{{ doc("tieout_judged") }} The key and the rules are on the source `feeds.work_orders`.'
+    config: {docs: {node_color: "#0094b3"}}
 
   - name: records_work_orders
-    description: "The evidence: the records of every accepted delivery. For snapshots, only what changed."
+    description: '{{ doc("tieout_records") }} The key and the rules are on the source `feeds.work_orders`.'
 
   - name: stg_work_orders
-    description: "The clean, deduplicated records that this build publishes."
+    description: '{{ doc("tieout_stg") }} The key and the rules are on the source `feeds.work_orders`.'
+    columns:
+      - {name: ingest_id, description: The source's ever-increasing record number.}
+      - {name: work_order_id, description: The job.}
+      - {name: service_date, description: The day of the job.}
+      - {name: customer_id, description: Who is billed.}
+      - {name: technician_id, description: Who did the job.}
+      - {name: status, description: 'How the job ended, in lower case.'}
+      - {name: revenue, description: The amount billed.}
+      - {name: direct_cost, description: Labour and parts.}
+      - {name: updated_at, description: When the source last changed the job.}
+      - {name: _delivery_id, description: '{{ doc("tieout_delivery_id") }}'}
+      - {name: _file_name, description: '{{ doc("tieout_file_name") }}'}
+      - {name: _line, description: '{{ doc("tieout_line") }}'}
+      - {name: _key, description: '{{ doc("tieout_key") }}'}
 
   - name: rejected_work_orders
-    description: "Every rejected record of the ok deliveries, as it was sent, and why it was refused."
+    description: '{{ doc("tieout_rejected") }} The key and the rules are on the source `feeds.work_orders`.'
+    config: {docs: {node_color: "#b3402f"}}
+    columns:
+      - {name: ingest_id, description: The source's ever-increasing record number.}
+      - {name: work_order_id, description: The job.}
+      - {name: service_date, description: The day of the job.}
+      - {name: customer_id, description: Who is billed.}
+      - {name: technician_id, description: Who did the job.}
+      - {name: status, description: 'How the job ended, in lower case.'}
+      - {name: revenue, description: The amount billed.}
+      - {name: direct_cost, description: Labour and parts.}
+      - {name: updated_at, description: When the source last changed the job.}
+      - {name: raw_text, description: '{{ doc("tieout_raw_text") }}'}
+      - {name: reject_reason, description: '{{ doc("tieout_reject_reason") }}'}
+      - {name: reject_reasons, description: '{{ doc("tieout_reject_reasons") }}'}
+      - {name: hint, description: '{{ doc("tieout_hint") }}'}
+      - {name: delivery_id, description: '{{ doc("tieout_delivery_id") }}'}
+      - {name: file_name, description: '{{ doc("tieout_file_name") }}'}
+      - {name: line, description: '{{ doc("tieout_line") }}'}
+      - {name: is_resolved, description: '{{ doc("tieout_is_resolved") }}'}
 
   - name: held_work_orders
-    description: "Records dated after their delivery that still wait for their time."
+    description: '{{ doc("tieout_held") }} The key and the rules are on the source `feeds.work_orders`.'
+    config: {docs: {node_color: "#b3402f"}}
+    columns:
+      - {name: ingest_id, description: The source's ever-increasing record number.}
+      - {name: work_order_id, description: The job.}
+      - {name: service_date, description: The day of the job.}
+      - {name: customer_id, description: Who is billed.}
+      - {name: technician_id, description: Who did the job.}
+      - {name: status, description: 'How the job ended, in lower case.'}
+      - {name: revenue, description: The amount billed.}
+      - {name: direct_cost, description: Labour and parts.}
+      - {name: updated_at, description: When the source last changed the job.}
+      - {name: _delivery_id, description: '{{ doc("tieout_delivery_id") }}'}
+      - {name: _file_name, description: '{{ doc("tieout_file_name") }}'}
+      - {name: _line, description: '{{ doc("tieout_line") }}'}
 
   - name: audit_work_orders
-    description: "Every record of the ok deliveries, with its file, line and outcome."
+    description: '{{ doc("tieout_audit") }} The key and the rules are on the source `feeds.work_orders`.'
+    config: {docs: {node_color: "#7a4fa3"}}
     data_tests:
       - tieout.records_accounted_for: {name: records_accounted_for_work_orders, arguments: {feed: "work_orders"}}
+    columns:
+      - {name: delivery_id, description: '{{ doc("tieout_delivery_id") }}'}
+      - {name: file_name, description: '{{ doc("tieout_file_name") }}'}
+      - {name: line, description: '{{ doc("tieout_line") }}'}
+      - {name: outcome, description: '{{ doc("tieout_outcome") }}'}
+      - {name: reason, description: '{{ doc("tieout_reason") }}'}
 
   - name: fct_work_orders
-    description: "One row per live key: its top-ranked record over all deliveries."
+    description: '{{ doc("tieout_fct") }} The key and the rules are on the source `feeds.work_orders`.'
+    config: {docs: {node_color: "#1b2f6b"}}
     data_tests:
       - tieout.control_total: {name: control_total_work_orders, arguments: {feed: "work_orders"}}
       - tieout.no_duplicate_keys: {name: no_duplicate_keys_work_orders, arguments: {feed: "work_orders"}}
@@ -34,3 +91,19 @@ models:
       - tieout.matches_winners: {name: matches_winners_work_orders, arguments: {feed: "work_orders"}}
       - tieout.held_stays_out: {name: held_stays_out_work_orders, arguments: {feed: "work_orders"}}
       - tieout.facts_point_at_versions: {name: facts_point_at_versions_work_orders, arguments: {feed: "work_orders"}}
+    columns:
+      - {name: ingest_id, description: The source's ever-increasing record number.}
+      - {name: work_order_id, description: The job.}
+      - {name: service_date, description: The day of the job.}
+      - {name: customer_id, description: Who is billed.}
+      - {name: technician_id, description: Who did the job.}
+      - {name: status, description: 'How the job ended, in lower case.'}
+      - {name: revenue, description: The amount billed.}
+      - {name: direct_cost, description: Labour and parts.}
+      - {name: updated_at, description: When the source last changed the job.}
+      - {name: technicians_key, description: '{{ doc("tieout_lookup_key") }}'}
+      - {name: technicians_match, description: '{{ doc("tieout_lookup_match") }}'}
+      - {name: _delivery_id, description: '{{ doc("tieout_delivery_id") }}'}
+      - {name: _file_name, description: '{{ doc("tieout_file_name") }}'}
+      - {name: _line, description: '{{ doc("tieout_line") }}'}
+      - {name: _key, description: '{{ doc("tieout_key") }}'}

@@ -11,4 +11,5 @@ def model(dbt: Any, session: Any) -> Any:
 def depends_on(dbt: Any) -> None:
     # dbt reads this for the graph. It is never called.
     dbt.ref("tieout", "tieout_feeds")
+    dbt.source("feeds", "work_orders")
     dbt.ref("work_orders_fixture")

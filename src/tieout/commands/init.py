@@ -17,7 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from tieout.declaration.files import read_declarations
-    from tieout.project.scaffold import scaffold
+    from tieout.project.scaffold import scaffold, stale_descriptions
+    from tieout.text import printable
 
     root = args.project_dir.resolve()
     made = scaffold(root)
@@ -25,6 +26,11 @@ def run(args: argparse.Namespace) -> int:
         print(f"wrote {os.path.relpath(path, root)}")
     if not made:
         print("Nothing was missing.")
+    for path, columns in stale_descriptions(root).items():
+        print(
+            f"{os.path.relpath(path, root)} does not describe these columns as they are declared: "
+            f"{printable(', '.join(columns))}. Edit it, or delete it and run this again."
+        )
     if read_declarations(root):
         print("Next: put files into inbox/ and run: tieout run")
     else:

@@ -45,7 +45,7 @@ class Trial:
             TIEOUT_TRIAL=json.dumps(files),
         )
         names = [name for feed in feeds for name in model_files(feed) | snapshot_files(feed)]
-        models = [name.partition(".")[0] for name in names if not name.endswith(".yml")]
+        models = [name.partition(".")[0] for name in names]
         options = ["--select", "+tieout_open_items", *models, "--indirect-selection", "cautious"]
         options += ["--exclude-resource-type", "unit_test", "--no-partial-parse"]
         options += [

@@ -29,24 +29,13 @@ _SQL_MODELS = {
 }
 """By the prefix of the model, the macro that is its body."""
 
-_DESCRIPTIONS = {
-    "landed": "The deliveries that this build works on, as text. One row per record.",
-    "outcomes": "The landed records, typed, each with one outcome. A snapshot's unchanged keys are left out.",
-    "judged": "Each delivery's verdict, with what every guard found.",
-    "records": "The evidence: the records of every accepted delivery. For snapshots, only what changed.",
-    "stg": "The clean, deduplicated records that this build publishes.",
-    "rejected": "Every rejected record of the ok deliveries, as it was sent, and why it was refused.",
-    "held": "Records dated after their delivery that still wait for their time.",
-    "audit": "Every record of the ok deliveries, with its file, line and outcome.",
-    "fct": "One row per live key: its top-ranked record over all deliveries.",
-    "dim": "One row per version of a key, in force from effective_from until before effective_to.",
-}
 
-
-def model_files(feed: Feed) -> dict[str, str]:
-    """By file name, what goes into the feed's folder of models."""
+def model_files(feed: Feed, source: str | None = None) -> dict[str, str]:
+    """By file name, the code of the feed's models. Its `source` starts the lineage graph."""
     name = feed.name
     inputs = ['dbt.ref("tieout", "tieout_feeds")']
+    if source and "{" not in source:
+        inputs.append(f'dbt.source({json.dumps(source, ensure_ascii=False)}, "{name}")')
     if feed.table:
         names = feed.table_names
         function = "source" if feed.table.startswith("source") and len(names) == 2 else "ref"
@@ -63,7 +52,7 @@ def model_files(feed: Feed) -> dict[str, str]:
         files[f"fct_{name}.sql"] = _call(
             "fact", name, f", lookups={list(feed.lookups)}" if feed.lookups else ""
         )
-    return files | {f"_{name}.yml": _properties(feed)}
+    return files
 
 
 def snapshot_files(feed: Feed) -> dict[str, str]:
@@ -77,31 +66,9 @@ def snapshot_files(feed: Feed) -> dict[str, str]:
 
 def _python_step(step: str, feed: str, inputs: list[str]) -> str:
     return _PYTHON_STEP.format(
-        step=step, feed=feed, inputs="\n".join(f"    {line}" for line in inputs)
+        step=step, feed=feed, inputs="\n".join(f"    {line}" for line in dict.fromkeys(inputs))
     )
 
 
 def _call(macro: str, feed: str, more: str = "") -> str:
     return f"{{{{ tieout.{macro}('{feed}'{more}) }}}}\n"
-
-
-def _properties(feed: Feed) -> str:
-    controls = ["control_total", "no_duplicate_keys", "keys_agree", "matches_winners"]
-    controls += ["held_stays_out"] if feed.updated_at else []
-    controls += ["facts_point_at_versions"] if feed.lookups else []
-    controls += (
-        ["one_current_version", "no_overlapping_versions"] if feed.publish == "history" else []
-    )
-    tests = {"audit": ["records_accounted_for"], feed.table_prefix: controls}
-
-    lines = ["models:"]
-    for prefix, description in _DESCRIPTIONS.items():
-        if prefix in ("fct", "dim") and prefix not in tests:
-            continue
-        lines += [f"  - name: {prefix}_{feed.name}", f"    description: {json.dumps(description)}"]
-        lines += ["    data_tests:"] if prefix in tests else []
-        for test in tests.get(prefix, []):
-            arguments = f'{{name: {test}_{feed.name}, arguments: {{feed: "{feed.name}"}}}}'
-            lines.append(f"      - tieout.{test}: {arguments}")
-        lines.append("")
-    return "\n".join(lines)

@@ -12,6 +12,7 @@ from tieout.errors import TieoutError
 from tieout.project.layout import Project, read_yaml
 from tieout.project.link import LINK, installed_path, link_package, packages_of
 from tieout.project.models import model_files, snapshot_files
+from tieout.project.properties import Source, properties, undescribed
 
 _PROJECT = """\
 name: {name}
@@ -40,6 +41,34 @@ _SNAPSHOT_HOOK = """\
 {% endmacro %}
 """
 
+_SELECTORS = """\
+selectors:
+  - name: scheduled_load
+    description: For `tieout run`. Every feed, what is built on it, what those need, and their data tests.
+    definition:
+      union:
+        - {method: fqn, value: tieout_feeds, childrens_parents: true}
+        - exclude:
+            - {method: resource_type, value: unit_test}
+
+  - name: monthly_audit
+    description: For `dbt test`, which reads whole tables. Every test from the feeds onwards.
+    definition: {method: fqn, value: tieout_feeds, children: true}
+"""
+
+_OVERVIEW = """\
+{% docs __overview__ %}
+# Feeds
+
+Each feed is archived, checked record by record, and published only if its controls pass.
+
+- [The lineage graph](#!/overview?g_v=1&g_e=tag:tieout_ops) runs from each feed's source (green) through
+  landing (brown) and checking (blue) to its table (navy), rejected and held records (red) and audit (purple).
+- [How a feed is loaded](#!/overview/tieout) explains each step.
+- A feed's key and rules are on the page of its source.
+{% enddocs %}
+"""
+
 _IGNORED = [
     "/inbox/",
     "/archive/",
@@ -65,8 +94,9 @@ _TAKEN_NAME = re.compile(
 
 def scaffold(root: Path) -> list[Path]:
     """Gives the files and folders that were created or added to."""
-    feeds = validate(read_declarations(root))
+    feeds = _feeds(root)
     files = _feed_files(Project(root), feeds)
+    is_new = not (root / "dbt_project.yml").exists()
     made = _add_project(root)
     project = Project(root)
     if project.settings.get("name") != "tieout":
@@ -75,13 +105,46 @@ def scaffold(root: Path) -> list[Path]:
         made += _append(
             root / ".gitignore", "".join(f"{line}\n" for line in _IGNORED if line not in ignored)
         )
-        if any(feed.publish == "history" for feed in feeds):
+        made += _create(root / "selectors.yml", _SELECTORS)
+        if any(feed.publish == "history" for feed, _ in feeds):
             made += _add_snapshot_hook(project)
     for folder in (root / "inbox", _folders(project, "model")[0]):
         if not folder.exists():
             folder.mkdir(parents=True)
             made.append(folder)
+    if is_new and not any("__overview__" in _text(page) for page in root.glob("models/**/*.md")):
+        made += _create(root / "models/overview.md", _OVERVIEW)
     return made + [path for target, text in files.items() for path in _create(target, text)]
+
+
+def stale_descriptions(root: Path) -> dict[Path, list[str]]:
+    """By properties file, the declared columns that it lacks or describes otherwise."""
+    described = _properties_files(Project(root))
+    stale: dict[Path, list[str]] = {}
+    for feed, source in _feeds(root):
+        if (path := described.get(feed.name)) and (names := undescribed(feed, source, path)):
+            stale.setdefault(path, []).extend(names)
+    return stale
+
+
+def _feeds(root: Path) -> list[tuple[Feed, Source]]:
+    declarations = read_declarations(root)
+    feeds = validate(declarations)
+    paths = {declared["name"]: root / declared["path"] for declared in declarations}
+    documents = {path: read_yaml(path) for path in set(paths.values())}
+    return [(feed, Source.of(documents[paths[feed.name]], feed.name)) for feed in feeds]
+
+
+def _properties_files(project: Project) -> dict[str, Path]:
+    """By feed, the file that describes its models."""
+    folders = _folders(project, "model") + _folders(project, "snapshot")
+    return {
+        feed: path
+        for folder in folders
+        for path in folder.rglob("*")
+        if path.suffix in (".yml", ".yaml")
+        for feed in re.findall(r"""name: *["']?audit_(\w+)""", _text(path))
+    }
 
 
 def _add_project(root: Path) -> list[Path]:
@@ -96,16 +159,16 @@ def _add_project(root: Path) -> list[Path]:
     return made
 
 
-def _feed_files(project: Project, feeds: list[Feed]) -> dict[Path, str]:
+def _feed_files(project: Project, feeds: list[tuple[Feed, Source]]) -> dict[Path, str]:
     """Those that the project lacks. A model may have been moved, or written out by hand."""
     models, snapshots = _folders(project, "model"), _folders(project, "snapshot")
     present = [path for folder in models + snapshots for path in folder.rglob("*")]
     code = {path.stem: path for path in present if path.suffix in (".sql", ".py")}
-    properties = "\n".join(_text(path) for path in present if path.suffix in (".yml", ".yaml"))
-    described = set(re.findall(r"""name: *["']?audit_(\w+)""", properties))
+    described = _properties_files(project)
     lacking = {}
-    for feed in feeds:
-        files = {models[0] / "feeds" / feed.name / n: text for n, text in model_files(feed).items()}
+    for feed, source in feeds:
+        own = model_files(feed, source.name) | {f"_{feed.name}.yml": properties(feed, source)}
+        files = {models[0] / "feeds" / feed.name / n: text for n, text in own.items()}
         files |= {snapshots[0] / n: text for n, text in snapshot_files(feed).items()}
         for path, text in files.items():
             if path.suffix == ".yml":

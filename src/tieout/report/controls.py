@@ -1,7 +1,6 @@
 """Each control of a feed as passed, failed or not evaluated. What did not run never passes."""
 
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +12,8 @@ from tieout.judging.verdict import GUARDS
 from tieout.operate.build import explained
 from tieout.operate.items import Item
 from tieout.operate.state import Row, State
+from tieout.project import properties
 from tieout.project.layout import Project
-from tieout.project.models import model_files
 
 FAILED = "failed"
 
@@ -96,7 +95,7 @@ def _read(path: Path) -> Row:
 
 def table_controls(feed: Feed, run: LastRun, items: list[Item]) -> list[Control]:
     controls = []
-    for name in re.findall(r"- tieout\.(\w+):", model_files(feed)[f"_{feed.name}.yml"]):
+    for name in properties.controls(feed):
         test = run.tests.get(f"{name}_{feed.name}", {})
         is_gated = name in _GATED or (name == "control_total" and feed.publish == "fact")
         if any(f"The control {name} failed" in item.detail for item in items):

@@ -71,7 +71,7 @@ def test_an_empty_folder_builds_straight_away_and_a_second_init_changes_nothing(
     subprocess.run(["git", "init", "-q"], cwd=root, check=True)
     kept = subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard"], cwd=root)
     assert {name.split("/")[0] for name in kept.decode().splitlines()} - {"elsewhere.log"} == {
-        ".gitignore", "dbt_project.yml", "packages.yml", "models",
+        ".gitignore", "dbt_project.yml", "packages.yml", "selectors.yml", "models",
     }  # fmt: skip
 
 

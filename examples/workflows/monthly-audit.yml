@@ -1,0 +1,52 @@
+# Checks whole tables, and that they still follow from the archive. It publishes nothing.
+# Copy it to .github/workflows/. tieout's docs/jobs.md explains it.
+name: Monthly audit
+
+on:
+  schedule:
+    - cron: "0 12 1 * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+# One job at a time may hold the warehouse.
+concurrency:
+  group: tieout-production
+  cancel-in-progress: false
+
+env:
+  DO_NOT_TRACK: "1"
+  # A disk that outlives the job. The warehouse is beside profiles.yml.
+  DBT_PROFILES_DIR: /srv/tieout
+  TIEOUT_ARCHIVE: /srv/tieout/archive
+  INBOX: /srv/tieout/inbox
+
+jobs:
+  audit:
+    runs-on: [self-hosted, tieout]
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v4
+        # Keeps the caches in .tieout/ and target/.
+        with: {clean: false, persist-credentials: false}
+      - uses: actions/setup-python@v5
+        with: {python-version: "3.11"}
+      - name: Install
+        run: pip install --requirement requirements.txt
+      - name: Prepare
+        id: prepare
+        run: |
+          ln -sfn "$INBOX" inbox
+          tieout init
+          dbt deps
+      # A step that fails turns the job red, and the later ones still run.
+      - name: Controls
+        if: ${{ !cancelled() && steps.prepare.outcome == 'success' }}
+        run: dbt test --selector monthly_audit
+      - name: Rebuild
+        if: ${{ !cancelled() && steps.prepare.outcome == 'success' }}
+        run: tieout rebuild --verify
+      - name: Recount
+        if: ${{ !cancelled() && steps.prepare.outcome == 'success' }}
+        run: tieout recount

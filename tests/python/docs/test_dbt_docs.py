@@ -1,0 +1,97 @@
+"""What dbt docs show, for the example and for generated feeds."""
+
+import json
+import re
+import shutil
+
+import pytest
+import yaml
+from guards.payments import PAYMENTS
+from harness import REPOSITORY, Project
+
+from tieout.project.scaffold import scaffold
+
+PARTS = ["dbt_project.yml", ".dbtignore", "macros", "models", "seeds", "snapshots", "tests/generic"]
+WRITTEN_OUT = {"outcomes_work_orders.sql", "stg_work_orders.sql", "fct_work_orders.sql"}
+WORKING_MODELS = ("landed_", "outcomes_", "judged_", "records_")
+
+
+@pytest.fixture(scope="module")
+def docs(tmp_path_factory):
+    root = tmp_path_factory.mktemp("docs")
+    for part in PARTS:
+        copy = shutil.copytree if (REPOSITORY / part).is_dir() else shutil.copyfile
+        copy(REPOSITORY / part, root / part)
+    shutil.copyfile(REPOSITORY / "profiles.yml.example", root / "profiles.yml")
+    project = Project(root)
+    project.build()
+    project.dbt("docs", "generate")
+    manifest, catalog = (
+        json.loads((root / f"target/{name}.json").read_text()) for name in ("manifest", "catalog")
+    )
+    return manifest | {"catalog": catalog["nodes"]}
+
+
+def test_the_example_is_what_init_generates(tmp_path):
+    (tmp_path / "models").mkdir()
+    shutil.copy(REPOSITORY / "models/field_service/_feeds.yml", tmp_path / "models")
+    scaffold(tmp_path)
+
+    def files(root, *patterns):
+        paths = [path for pattern in patterns for path in root.glob(pattern) if path.is_file()]
+        return {path.name: path.read_text() for path in paths}
+
+    generated = files(tmp_path, "models/feeds/*/*", "snapshots/*")
+    kept = files(REPOSITORY, "models/*/technicians/*", "models/*/work_orders/*", "snapshots/*")
+    assert generated.keys() == kept.keys()
+    assert {name for name in kept if kept[name] != generated[name]} == WRITTEN_OUT
+
+
+def test_every_model_and_published_column_is_described(docs):
+    assert len(docs["catalog"]) > 25
+    for id, relation in docs["catalog"].items():
+        node = docs["nodes"][id]
+        assert node["description"], id
+        if node["resource_type"] != "seed" and not node["name"].startswith(WORKING_MODELS):
+            described = {name for name, column in node["columns"].items() if column["description"]}
+            assert described == set(relation["columns"]), id
+
+
+def test_the_rules_of_a_feed_are_shown(docs):
+    settings = docs["sources"]["source.tieout.feeds.work_orders"]["meta"]["tieout"]
+    assert settings["reject"]["NEGATIVE_REVENUE"] == "revenue < 0"
+    assert "revenue < 0" in docs["nodes"]["model.tieout.outcomes_work_orders"]["compiled_code"]
+
+
+def test_the_lineage_runs_from_the_feeds_to_the_exposures(docs):
+    def ends(id):
+        children = [c for c in docs["child_map"][id] if not c.startswith(("test.", "unit_test."))]
+        return {end for child in children for end in ends(child)} or {id}
+
+    for feed in ("work_orders", "technicians"):
+        assert ends(f"source.tieout.feeds.{feed}") == set(docs["exposures"])
+    marts = [node for node in docs["nodes"].values() if node["path"].startswith("marts/")]
+    assert {mart["contract"]["enforced"] for mart in marts} == {True}
+    overview = docs["docs"]["doc.tieout.__overview__"]["block_contents"]
+    links = set(re.findall(r"#!/(?:model|source)/([\w.]+)", overview))
+    assert links
+    assert links <= docs["parent_map"].keys()
+
+
+def test_init_says_when_the_descriptions_have_fallen_behind(project):
+    project.declare(t=PAYMENTS)
+    path, generated = project.root / "models/feeds.yml", project.root / "models/feeds/t/_t.yml"
+    declared = yaml.safe_load(path.read_text())
+    columns = declared["sources"][0]["tables"][0]["columns"]
+    columns[1]["description"] = text = 'It\'s "net": 5%, {a}\n# or 🧾'
+    columns.append({"name": "no", "data_type": "varchar"})
+    path.write_text(yaml.safe_dump(declared))
+    assert (
+        "_t.yml does not describe these columns as they are declared: amt, no."
+        in project.tieout("init")
+    )
+
+    generated.unlink()
+    assert "does not describe" not in project.tieout("init")
+    fact = yaml.safe_load(generated.read_bytes())["models"][-1]
+    assert fact["columns"][1] == {"name": "amt", "description": text}
