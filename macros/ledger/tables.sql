@@ -75,6 +75,11 @@
         records bigint, amount decimal(38, 10), detail varchar, next_command varchar
     );
 
+    -- Keys of a fact whose row a rejected record has withdrawn, until another record decides.
+    create table if not exists {{ tieout.ops('_withdrawn') }} (
+        feed varchar, key varchar, delivery_id varchar, amount decimal(38, 10)
+    );
+
     create table if not exists {{ tieout.ops('_schedule') }} (
         feed varchar, not_deliveries varchar, overdue_at timestamp
     );

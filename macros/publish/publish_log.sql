@@ -74,7 +74,8 @@
         opening._rows,
         _inserted,
         _updated + (select count(distinct _row) from tieout_resolved),
-        {{ tieout.unchanged_keys(feed) if feed.is_history else '_unchanged' }} + repeats._keys,
+        {{ tieout.unchanged_keys(feed) if feed.is_history else '_unchanged' }}
+            + greatest(repeats._keys - (select count(distinct _row) from tieout_resolved), 0),
         {{ 'opening._rows' if is_fresh else '_removed' }},
         closing._rows,
         '{{ 'whole table' if is_whole else 'touched keys' }}',

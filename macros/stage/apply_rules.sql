@@ -9,7 +9,7 @@
         {%- endif %} as _updated_at,
         {{ feed.sequence.sql if feed.sequence else 0 }} as _sequence,
         coalesce(_updated_at > _future_after, false) as _is_future,
-        coalesce({{ tieout.rule(feed.deleted_when or 'false') }}, false) as _is_deleted,
+        coalesce({{ tieout.rule(feed.deleted_when) if feed.deleted_when else 'null' }}, false) as _is_deleted,
 
         -- Why the record cannot be ranked against others of its key.
         case
@@ -46,7 +46,10 @@
             case when {{ tieout.is_invalid(column) }} then 'INVALID_{{ column.name | upper }}' end,
             {%- endfor %}
             {%- for reason, condition in feed.reject.items() %}
-            case when {{ tieout.rule(condition) }} then '{{ reason }}' end,
+            case when {{ tieout.rule(condition) }} is not false then if({{ tieout.rule(condition) }}, '{{ reason }}', 'ERROR_IN_{{ reason }}') end,
+            {%- endfor %}
+            {%- for name, condition in feed.exclude.items() | list + [('DELETED_WHEN', feed.deleted_when)] if condition %}
+            case when {{ tieout.rule(condition) }} is null then 'ERROR_IN_{{ name }}' end,
             {%- endfor %}
             null
         ), '') end as _faults
@@ -54,7 +57,10 @@
 {%- endmacro %}
 
 
-{#- A user's condition in brackets. The closing one gets its own line after a comment. -#}
+{#-
+    A user's condition: true, false, or null where it raises an error, as an overflow or a failed
+    cast does. That rejects the one record, where it would otherwise stop the feed.
+-#}
 {% macro rule(condition) -%}
-    ({{ condition }}{{ '\n' if '--' in condition }})
+    try(coalesce(({{ condition }}{{ '\n' if '--' in condition }}), false))
 {%- endmacro %}

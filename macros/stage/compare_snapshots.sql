@@ -16,11 +16,11 @@
         count(distinct _key) + (
             select coalesce(max(quiet_keys), 0)
             from {{ tieout.ops('_profiles') }}
-            where delivery_id in (select delivery_id from tieout_new_loads)
+            where delivery_id in (select delivery_id from tieout_new_loads where is_attempt)
         )
     from {{ outcomes }}
     anti join tieout_new_records using (_key)
-    where _delivery_id in (select delivery_id from tieout_new_loads);
+    where _delivery_id in (select delivery_id from tieout_new_loads where is_attempt and repeats is not null);
 
     delete from {{ tieout.ops('_findings') }}
     where stage = 'records' and delivery_id in (select delivery_id from tieout_new_loads);

@@ -63,7 +63,13 @@
     ),
 
     whole as (
-        select _delivery_id, min(first_day) as first_day, max(last_day) as last_day, sum(records) filter (is_quiet) as quiet_keys
+        select
+            _delivery_id,
+            -- A sentinel time can leave the years 1 to 9999 on its way into the feed's zone.
+            {% for name, aggregate in [('first_day', 'min'), ('last_day', 'max')] -%}
+            {{ aggregate }}(case when {{ name }} is not null then least(greatest({{ name }}, date '0001-01-01'), date '9999-12-31') end) as {{ name }},
+            {% endfor -%}
+            sum(records) filter (is_quiet) as quiet_keys
         from tieout_tally
         group by _delivery_id
     )

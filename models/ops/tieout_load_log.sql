@@ -81,7 +81,7 @@ select
         when entries.result is not null then entries.reason
         when runs.has_failed then coalesce(runs.failure, 'The build stopped before it finished.')
     end as reason,
-    coalesce(deliveries.row_count, 0) as rows_in,
+    if(counts.step is null, 0, deliveries.row_count) as rows_in,
     {%- for outcome in tieout.outcome_names() %}
         cast(coalesce(counts.rows_{{ outcome }}, 0) as bigint) as rows_{{ outcome }},
     {%- endfor %}

@@ -70,12 +70,9 @@ from staged
 {% endmacro %}
 
 
-{#- What the publish log compares of a row. The hashes only count changes and are never stored. -#}
+{#- What the publish log compares of a row. The hash only counts changes and is never stored. -#}
 {% macro fact_figures(feed) -%}
     _key as _id,
-    _delivery_id,
-    hash({{ tieout.names(feed.columns) }}{% for history in feed.lookups %}, {{ history }}_key{% endfor %}) as _values,
-    hash({{ tieout.names(feed.updated_at) or 0 }}) as _stamp,
-    hash({{ tieout.names(feed.columns | reject('equalto', feed.sequence) | list) or 0 }}) as _statement
+    hash({{ tieout.names(feed.columns) }}{% for history in feed.lookups %}, {{ history }}_key{% endfor %}) as _values
     {%- for total in feed.totals %}, {{ total.sql }}{% endfor %}
 {%- endmacro %}

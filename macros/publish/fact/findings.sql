@@ -1,39 +1,80 @@
 {#- What a person should know about this publish of a fact, though nothing is blocked. -#}
 {% macro fact_findings(feed) %}
     {% set findings = tieout.ops('_findings') %}
-    insert into {{ findings }}
-    with gone as (
-        select * from tieout_before anti join tieout_after using (_id)
-    ),
+    {% set records = tieout.part('records', feed.name) %}
+    {% set candidates %}
+        with loads as ({{ tieout.loads(feed, 'published') }}),
+        replayed_keys as materialized ({{ tieout.replayed_keys(feed, records, 'loads') }}),
+        evidence as not materialized ({{ tieout.evidence(records, 'loads', 'replayed_keys') }}),
+        candidates as not materialized ({{ tieout.candidates(feed, 'evidence', 'loads') }})
+    {% endset %}
 
-    rejects as (
-        select _key, arg_max(_delivery_id, _load_id) as _delivery_id
-        from {{ tieout.part('records', feed.name) }}
-        where _outcome = 'rejected' and _is_ranked and _load_id in (
-            select load_id from ({{ tieout.loads(feed, 'published') }}) where is_in_force and not was_in_force
-        )
+    create or replace temp table tieout_withdrawn as
+    {{ candidates }},
+
+    refused as (
+        select
+            _key,
+            arg_max(_outcome, ({{ tieout.rank_columns() }})) as _outcome,
+            arg_max(_delivery_id, ({{ tieout.rank_columns() }})) as _delivery_id,
+            arg_max({amount: {{ tieout.first_total(feed) }}}, ({{ tieout.rank_columns() }}))
+                filter (_outcome in ('loaded', 'held') and not _is_deleted) as _last_clean
+        from candidates
+        where _key in ({{ tieout.small_side("select _key from candidates where _outcome = 'rejected'") }})
         group by _key
     )
 
+    -- The row may be from before this build, from earlier in it, or withdrawn already.
     select
-        '{{ feed.name }}', 'published', 'WITHDRAWN_FACT', false, rejects._delivery_id, count(*),
-        sum({{ tieout.first_total(feed, 'gone.') }}),
-        'has a rejected record as the newest of keys that had a row, such as ' || min(gone._id) || '. Those rows are withdrawn.',
+        cast(refused._key as varchar) as key,
+        refused._delivery_id,
+        coalesce(_last_clean.amount, {{ tieout.first_total(feed, 'old.') }}, withdrawn.amount) as amount
+    from refused
+    left join tieout_before as old on refused._key = old._id
+    left join {{ tieout.ops('_withdrawn') }} as withdrawn
+        on withdrawn.feed = '{{ feed.name }}' and cast(refused._key as varchar) = withdrawn.key
+    where refused._outcome = 'rejected' and (_last_clean is not null or old._id is not null or withdrawn.key is not null);
+
+    delete from {{ tieout.ops('_withdrawn') }}
+    where feed = '{{ feed.name }}' and ({{ tieout.step(feed, 'published', 'from_step') }} = 0 or key in (
+        with loads as ({{ tieout.loads(feed, 'published') }})
+        select cast(_key as varchar) from ({{ tieout.touched_keys(feed, records, 'loads') }})
+    ));
+    insert into {{ tieout.ops('_withdrawn') }} select '{{ feed.name }}', * from tieout_withdrawn;
+
+    delete from {{ findings }} where feed = '{{ feed.name }}' and kind = 'WITHDRAWN_FACT';
+    insert into {{ findings }}
+    select
+        feed, 'published', 'WITHDRAWN_FACT', false, delivery_id, count(*), sum(amount),
+        'has a rejected record as the newest of keys that had a row, such as ' || min(key) || '. Those rows are withdrawn.',
         'select * from rejected_{{ feed.name }} where not is_resolved'
-    from gone
-    inner join rejects on gone._id = rejects._key
-    group by rejects._delivery_id;
+    from {{ tieout.ops('_withdrawn') }}
+    where feed = '{{ feed.name }}'
+    group by feed, delivery_id;
 
     {% if feed.updated_at %}
         insert into {{ findings }}
+        {{ candidates }},
+
+        statements as (
+            select
+                _key, _delivery_id, _load_id,
+                hash({{ tieout.names(feed.columns | reject('equalto', feed.sequence) | list) }}) as _statement,
+                _statement <> lag(_statement) over sent as _is_restated,
+                {{ tieout.first_total(feed) }} - lag({{ tieout.first_total(feed) }}) over sent as _change
+            from candidates
+            where _outcome in ('loaded', 'held') and not _is_deleted and _key in (
+                {{ tieout.small_side('select _key from candidates group by _key having count(*) > 1') }}
+            )
+            window sent as (partition by _key, _updated_at order by _sequence, _source_order)
+        )
+
         select
-            '{{ feed.name }}', 'published', 'RESTATED_WITHOUT_TIMESTAMP', false, new._delivery_id, count(*),
-            sum({{ tieout.first_total(feed, 'new.') }}) - sum({{ tieout.first_total(feed, 'old.') }}),
-            'changed rows without moving {{ feed.updated_at[0].name }}, such as ' || min(new._id) || '.', null
-        from tieout_after as new
-        inner join tieout_before as old on new._id = old._id and new._stamp = old._stamp
-        where new._statement <> old._statement
-        group by new._delivery_id;
+            '{{ feed.name }}', 'published', 'RESTATED_WITHOUT_TIMESTAMP', false, _delivery_id, count(*), sum(_change),
+            'changed rows without moving {{ feed.updated_at[0].name }}, such as ' || min(_key) || '.', null
+        from statements
+        where _is_restated and _load_id in (select load_id from loads where not was_in_force)
+        group by _delivery_id;
     {% endif %}
 
     {% for history in feed.lookups %}

@@ -107,6 +107,7 @@ order by _next_from
 {% macro before_dimension(name) %}
     {% if execute %}
         {% set feed = tieout.feed(name) %}
+        {% do tieout.insist_on_snapshot(name) %}
         {% set progress = tieout.advance(feed, 'published', 'snap', is_new=not is_incremental()) %}
         {% set old_rows %}
             with touched as ({{ tieout.touched_since(feed, tieout.part('snap', name)) }})

@@ -17,7 +17,7 @@
         ) using (_key)
         where _outcome = 'loaded' and not _is_deleted and _load_id in (
             select load_id from ({{ tieout.loads(feed, 'published') }})
-            where is_in_force and not was_in_force and {{ tieout.step(feed, 'published', 'from_step') }} > 0
+            where is_in_force and not was_in_force and is_attempt and {{ tieout.step(feed, 'published', 'from_step') }} > 0
         )
     )
 {%- endmacro %}

@@ -72,3 +72,18 @@ from versions
         {% endif %}
     {% endif %}
 {% endmacro %}
+
+
+{#- `dbt run` leaves snapshots out, and a dimension must not pass for up to date without its own. -#}
+{% macro insist_on_snapshot(name) %}
+    {% set missed %}
+        select count(*)
+        from {{ tieout.ops('_loads') }}
+        where feed = '{{ name }}'
+            and greatest(added_step, removed_step) > {{ tieout.step({'name': name}, 'snap') }}
+            and greatest(added_step, removed_step) <= {{ tieout.step({'name': name}, 'records') }}
+    {% endset %}
+    {% if run_query(missed)[0][0] %}
+        {{ exceptions.raise_compiler_error("snap_" ~ name ~ " has not taken in the latest records. Run: dbt build") }}
+    {% endif %}
+{% endmacro %}

@@ -131,9 +131,10 @@ class Delivery:
         return self.decision is not None and self.decision.add
 
     def redelivers(self, other: "Delivery") -> bool:
-        """Whether the two are versions of one file: the same dated name, or the same seed."""
+        """Whether this is another version of all its files: by dated name, or as the same seed."""
         has_a_slot = self.is_seed or self.files[0].source_date is not None
-        return other is not self and has_a_slot and other.name == self.name
+        names = {file.name for file in self.files}
+        return other is not self and has_a_slot and all(file.name in names for file in other.files)
 
 
 def reach(deliveries: list[Delivery]) -> datetime | None:

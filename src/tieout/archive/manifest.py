@@ -69,7 +69,8 @@ class Manifest:
                 ok = [d for d in ok if d.window and d.window.kind == "rebase"]
             return delivery.end <= (reach(ok) or datetime.min)
         return any(
-            other.status == "ok" and other.arrived_at > delivery.arrived_at
+            other.status == "ok"
+            and (other.arrived_at, len(other.files)) > (delivery.arrived_at, len(delivery.files))
             for other in self._deliveries.values()
             if other.redelivers(delivery)
         )

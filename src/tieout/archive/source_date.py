@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 _DATE = r"(?<!\d)(?P<y>(?:19|2\d)\d\d)(?P<dash>-?)(?P<m>\d\d)(?P=dash)(?P<d>\d\d)"
 _MARKED_TIME = r"T\d\d[-:.]?\d\d(?:[-:.]?\d\d)?|[ _-]\d\d[-:.]\d\d[-:.]\d\d|\d{6}"
-_BARE_TIME = r"[ _-]\d{6}|\d{4}"
+_BARE_TIME = r"[ _-](?!000)\d{6}|\d{4}"
 _UTC = r"(?:(?:\.\d+)?(?P<utc>Z))?"
 _WITH_MARKED_TIME = re.compile(rf"{_DATE}(?:(?P<time>{_MARKED_TIME}){_UTC})?(?!\d)")
 _WITH_ANY_TIME = re.compile(rf"{_DATE}(?:(?P<time>{_MARKED_TIME}|{_BARE_TIME}){_UTC})?(?!\d)")

@@ -67,7 +67,8 @@ def _replaced(case: Case) -> list[str]:
     """Those already replaced are named too, so that discarding one between revives none."""
     delivery = case.delivery
     if delivery.is_added:
-        return []
+        # If it was ok before this release, what it replaced then stays replaced.
+        return delivery.verdict.replaces if delivery.verdict else []
     takes_the_day = case.feed.is_snapshots and not case.redelivered
     return [
         other.id

@@ -94,7 +94,10 @@ def form_deliveries(manifest: Manifest, feed: Feed) -> list[list[File]]:
     waiting = []
     for parts in sets.values():
         members = _members(manifest, list(parts.values()))[: feed.parts]
-        if not used.issuperset(members):
+        # Parts that came before `parts` was declared are put together if one was refused alone.
+        if not used.issuperset(members) or (
+            len(members) == feed.parts and _are_apart(manifest, members)
+        ):
             if len(members) < feed.parts:
                 waiting.append(members)
                 continue
@@ -104,6 +107,12 @@ def form_deliveries(manifest: Manifest, feed: Feed) -> list[list[File]]:
             if file not in members and file not in used:
                 _deliver(manifest, [file])
     return waiting
+
+
+def _are_apart(manifest: Manifest, members: list[File]) -> bool:
+    holders = [d for d in manifest.deliveries if set(d.files) <= set(members)]
+    is_refused = any(d.status == "quarantined" for d in holders)
+    return is_refused and all(len(d.files) < len(members) for d in holders)
 
 
 def _members(manifest: Manifest, parts: list[File]) -> list[File]:

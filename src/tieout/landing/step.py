@@ -20,7 +20,7 @@ from tieout.landing.feeds import checked_feeds
 from tieout.landing.inbox import not_deliveries, offered_files
 from tieout.landing.plan import Plan, plan_work
 from tieout.landing.work import landed_query, work_rows
-from tieout.ledgers import Ledgers, Row, literal
+from tieout.ledgers import Ledgers, Row, among, literal
 from tieout.schedule import overdue_at
 
 
@@ -35,6 +35,9 @@ def land_feed(session: DuckDBPyConnection, context: Context, name: str) -> None:
     with landing_lock(context.state, name):
         manifest = Manifest(context.archive, name, feed.zone)
         _check_archive(ledgers, manifest)
+        # Even a build that is refused below must not ask for a decision that has been made.
+        blocking = among([delivery.id for delivery in manifest.blocking(feed)])
+        ledgers.delete("_findings", f"is_blocking and delivery_id not in {blocking}")
         is_whole = _must_start_afresh(ledgers, context, manifest, feed, loads)
         archived = set(manifest.files)
         findings = _take_arrivals(session, context, manifest, feed)

@@ -72,9 +72,14 @@ def dbt_build(project: Project, options: list[str], profiles_dir: Path | None = 
             build.seeds.add(result.node.name)
         elif result.node.resource_type != "unit_test" and not _is_packaged(result.node):
             build.models.add(result.node.name)
-        if result.status in ("error", "fail") and result.node.resource_type != "operation":
+        if result.status in ("error", "fail") and not _is_quarantine_notice(result):
             build.errors.append(explained(f"{result.node.name}: {result.message}"))
     return build
+
+
+def _is_quarantine_notice(result: Any) -> bool:
+    """The summary shows these deliveries as open items."""
+    return "Quarantined deliveries need a decision" in str(result.message)
 
 
 def _is_packaged(node: Any) -> bool:

@@ -36,9 +36,7 @@ def decide(
                 + (f" For another of that name, give its id:{_choices(others)}" if others else "")
             )
         # Only the baseline is to move, so files that count together must go on doing so.
-        added = (d for d in manifest.ok if d.start == delivery.start and d.is_added)
-        delivery = next(added, delivery)
-        add = delivery.is_added
+        add = any(d.start == delivery.start and d is not delivery for d in manifest.ok)
     if action == "release" and delivery.verdict and delivery.verdict.reason in CANNOT_BE_RELEASED:
         raise TieoutError(
             f"{name} {printable(delivery.verdict.detail)} There are no records to release. Correct "

@@ -1,6 +1,7 @@
 """Read a delivered file into Parquet text with line numbers, and take its figures on the way."""
 
 from contextlib import closing
+from decimal import Decimal
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,11 +13,14 @@ from tieout.reading.delimited import read_delimited
 from tieout.reading.ending import find_cut, find_trailer
 from tieout.reading.json_lines import read_json_lines
 from tieout.reading.parquet import read_parquet
-from tieout.reading.problems import Problem
+from tieout.reading.problems import Problem, Unreadable
 from tieout.reading.records import Batch, Batches, Notes, schema_of
 from tieout.reading.result import Reading
 from tieout.reading.source import extension_of, read_chunks
 from tieout.reading.totals import sum_units
+
+LARGEST_TOTAL = 10**27
+"""The ledgers hold amounts as decimal(38,10)."""
 
 
 def read_file(source: Path, name: str, feed: Feed, out: Path) -> Reading:
@@ -50,6 +54,9 @@ def _read(source: Path, name: str, feed: Feed, out: Path) -> Reading:
         if last:
             trailer = find_trailer(last, feed)
             output.write(last.table if trailer is None else last.table[:-1])
+    for total, amount in output.totals().items():
+        if abs(Decimal(amount)) >= LARGEST_TOTAL:
+            raise Unreadable(f"Its {total} sums to {amount}, and a total must stay below 1e27.")
     return Reading(
         lines=notes.lines,
         rows=output.rows,

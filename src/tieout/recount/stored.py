@@ -84,7 +84,9 @@ class Stored:
             "and _line is not null and (_is_deleted or _outcome in ('excluded', 'rejected'))"
         ):
             rules = feed.exclude if outcome == "excluded" else feed.reject
-            rule = next((name for name in (reasons or "").split(",") if name in rules), None)
+            rule = next(
+                (name for name in (reasons or "").split(",") if _is_ruling(name, rules)), None
+            )
             caught = (rule, None) if outcome == "excluded" else (None, rule)
             place = (orders.get(delivery, -1), file, line)
             yield tuple(key), place, (*caught, bool(is_deleted and feed.deleted_when))
@@ -103,3 +105,8 @@ class Stored:
         ):
             if delivery in orders:
                 yield (orders[delivery], file, line), outcome, reason or None
+
+
+def _is_ruling(reason: str, rules: dict[str, str]) -> bool:
+    """A rule held, or one raised an error."""
+    return reason in rules or reason.startswith("ERROR_IN_")

@@ -50,5 +50,7 @@ def _effect(record: dict[str, Any], shown: dict[str, Any] | None, feed: Feed) ->
 def _fault(reason: str, feed: Feed) -> str:
     if reason in feed.reject:
         return f"It breaks {reason}: {feed.reject[reason]}."
+    if reason.startswith("ERROR_IN_"):
+        return f"The rule {reason.removeprefix('ERROR_IN_')} raises an error on its values."
     column = next((c for c in feed.columns if reason == f"INVALID_{c.name.upper()}"), None)
     return f"{column.name} is not a valid {column.type}." if column else f"{reason}."
