@@ -38,7 +38,7 @@ class Changes:
             if lower is None or d.end > lower or (d.window and d.window.undated)
         ]  # fmt: skip
         kind = "changes" if start else "initial"
-        with self._table("known", Delivered(source, recent).versions) as known:
+        with self._table("known", Delivered(source, recent).versions()) as known:
             for end in self._batch_ends():
                 with self._table("found", self._unknown(lower, end, known)) as found:
                     if self._deliver(Window(kind, _text(start), str(end), _text(lower)), found):
@@ -52,10 +52,10 @@ class Changes:
             raise TieoutError(
                 f"{source.feed.name} has been read up to this cut-off. Give a later one."
             )
-        unknown = self._unknown(None, source.cutoff, f"({self.delivered.versions})")
+        unknown = self._unknown(None, source.cutoff, f"({self.delivered.versions()})")
         with self._table("found", unknown) as found:
             keys = f"select distinct _tieout_key from {found}"
-            live = f"({self.delivered.live}) using (_tieout_key)"
+            live = f"({self.delivered.live(self.delivered.among(found))}) using (_tieout_key)"
             difference = Difference(
                 new=self.group(f"from ({keys}) anti join {live}"),
                 updated=self.group(f"from ({keys}) semi join {live}"),
@@ -117,7 +117,7 @@ class Changes:
         if source.feed.hard_deletes and window.end == str(source.cutoff):
             with self._table("absent", self.delivered.absent) as absent:
                 if gone := source.one(f"select count(*) from {absent}")[0]:
-                    keys = source.one(f"select count(*) from ({self.delivered.live})")[0]
+                    keys = gone + source.one(f"select count(*) from ({self.delivered.kept})")[0]
                     rows += f" union all by name {self.delivered.deletes(absent)}"
                     self._archive(replace(window, gone=gone, keys=keys), rows)
                     return True

@@ -29,20 +29,18 @@ class Delivered:
             f"from read_parquet([{files}], union_by_name = true, hive_partitioning = false)"
         )
 
-    @property
-    def versions(self) -> str:
+    def versions(self, where: str = "true") -> str:
         """The marks of each version, as the last delivery that had it gave it."""
         return f"""
             select {MARKS}, {self._is_gone} as _tieout_gone, _tieout_order
-            from ({self.columns.marked()})
+            from ({self.columns.marked(where)})
             qualify _tieout_order = max(_tieout_order) over (partition by _tieout_version)
         """
 
-    @property
-    def live(self) -> str:
+    def live(self, where: str = "true") -> str:
         """The marks of each key's top-ranked row, unless that is a hard delete."""
         return f"""
-            from ({self.versions})
+            from ({self.versions(where)})
             where _tieout_key is not null and _tieout_stamp is not null
             qualify not _tieout_gone and row_number() over (
                 partition by _tieout_key
@@ -53,8 +51,16 @@ class Delivered:
     @property
     def absent(self) -> str:
         """Those of `live` whose key the table no longer has."""
-        keys = f"select {self.source.columns.key} as _tieout_key from ({self.source.rows})"
-        return f"from ({self.live}) anti join ({keys}) using (_tieout_key)"
+        return self.live(self.among(f"({self._keys} except {self._present})"))
+
+    @property
+    def kept(self) -> str:
+        """The delivered keys that the table still has."""
+        return f"{self._keys} intersect {self._present}"
+
+    def among(self, keys: str) -> str:
+        """A condition that spares the rows of all other keys their hashing."""
+        return f"{self.columns.key} in (select _tieout_key from {keys})"
 
     def deletes(self, absent: str) -> str:
         """Each absent key's last row again, marked. Its time stays, so it wins as the later copy."""
@@ -65,10 +71,19 @@ class Delivered:
             for column in feed.columns
             for name in now.names(column)
         ]
+        rows = self.columns.marked(self.among(absent))
         return (
-            f"select distinct on (_tieout_key) {', '.join(cells)} from ({self.columns.marked()}) "
+            f"select distinct on (_tieout_key) {', '.join(cells)} from ({rows}) "
             f"semi join {absent} using (_tieout_key, _tieout_row)"
         )
+
+    @property
+    def _keys(self) -> str:
+        return f"select {self.columns.key} as _tieout_key from ({self.columns.query})"
+
+    @property
+    def _present(self) -> str:
+        return f"select {self.source.columns.key} from ({self.source.rows})"
 
     @property
     def _is_gone(self) -> str:

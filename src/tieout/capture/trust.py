@@ -62,7 +62,7 @@ def comparison_findings(changes: Changes) -> list[Row]:
         return []
     return _findings(source, f"""
         with seen as materialized (select {MARKS} from ({source.columns.marked()})),
-        known as materialized ({changes.delivered.versions})
+        known as materialized ({changes.delivered.versions()})
 
         select _tieout_key, if(
             _tieout_version in (select _tieout_version from known),
