@@ -52,6 +52,7 @@ models:
       - {name: archived_as, description: Its name in the feed's folder of the archive.}
 
   - name: tieout_windows
+    config: *log
     description: One row per delivery that was read from a table by `updated_at`. Times are UTC.
     columns:
       - {name: feed, description: The feed.}
