@@ -43,7 +43,7 @@
     with changes as (
         select
             count(*) filter (old._id is null) as _inserted,
-            count(*) filter (old._values <> new._values) as _updated,
+            count(*) filter (old._id = new._id and old._values is distinct from new._values) as _updated,
             count(*) filter (old._values = new._values) as _unchanged,
             count(*) filter (new._id is null) as _removed
             {%- for total in totals %},

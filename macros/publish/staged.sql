@@ -32,13 +32,11 @@ from winners
 {%- endmacro %}
 
 
-{#- The keys whose fact rows this build decides anew. One may now have no row. -#}
-{% macro touched_keys(feed, records, loads) -%}
+{#- The keys for which a new load has a record that counts. -#}
+{% macro arriving_keys(feed, records, loads) -%}
     select _key
     from {{ records }}
     where _load_id in (select load_id from {{ loads }} where is_in_force and not was_in_force)
         and {{ tieout.can_decide(feed) }}
         and {{ tieout.has_come(feed, loads) }}
-    union all
-    ({{ tieout.replayed_keys(feed, records, loads) }})
 {%- endmacro %}

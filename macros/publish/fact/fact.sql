@@ -42,13 +42,7 @@ from staged
     {% if execute %}
         {% set feed = tieout.feed(name) %}
         {% set progress = tieout.advance(feed, 'published', 'records', is_new=not is_incremental()) %}
-        {% set old_rows %}
-            with loads as ({{ tieout.loads(feed, 'published') }})
-            select rowid as _row, {{ tieout.fact_figures(feed) }}
-            from {{ this }}
-            where _key in ({{ tieout.small_side(tieout.touched_keys(feed, tieout.part('records', name), 'loads')) }})
-        {% endset %}
-        {% do tieout.execute_sql(tieout.open_publish(feed, progress, old_rows)) %}
+        {% do tieout.execute_sql(tieout.open_publish(feed, progress, tieout.touched_facts(feed))) %}
         {% for history in feed.lookups %}
             {% do tieout.resolve_again(feed, history, is_fresh=progress.from_step == 0) %}
         {% endfor %}
@@ -71,8 +65,32 @@ from staged
 
 
 {#- What the publish log compares of a row. The hash only counts changes and is never stored. -#}
-{% macro fact_figures(feed) -%}
+{% macro fact_figures(feed, with_values=true) -%}
     _key as _id,
-    hash({{ tieout.names(feed.columns) }}{% for history in feed.lookups %}, {{ history }}_key{% endfor %}) as _values
-    {%- for total in feed.totals %}, {{ total.sql }}{% endfor %}
+    {%- for total in feed.totals %} {{ total.sql }},{% endfor %}
+    {% if with_values -%}
+    hash({{ tieout.names(feed.columns) }}{% for history in feed.lookups %}, {{ history }}_key{% endfor %})
+    {%- else -%}
+    cast(null as ubigint)
+    {%- endif %} as _values
+{%- endmacro %}
+
+
+{#-
+    The rows of the keys that this build decides anew. A key that is not replayed has a record with
+    a later updated_at or sequence, so its row is sure to change and its text need not be read.
+-#}
+{% macro touched_facts(feed) -%}
+    {%- set records = tieout.part('records', feed.name) -%}
+    with loads as ({{ tieout.loads(feed, 'published') }}),
+
+    replayed as materialized ({{ tieout.replayed_keys(feed, records, 'loads') }})
+
+    select rowid as _row, {{ tieout.fact_figures(feed, with_values=not (feed.updated_at or feed.sequence)) }}
+    from {{ this }}
+    where _key in ({{ tieout.small_side(tieout.arriving_keys(feed, records, 'loads') ~ ' and _key not in (select _key from replayed where _key is not null)') }})
+    union all
+    select rowid, {{ tieout.fact_figures(feed) }}
+    from {{ this }}
+    where _key in ({{ tieout.small_side('select _key from replayed') }})
 {%- endmacro %}

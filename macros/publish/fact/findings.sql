@@ -2,26 +2,39 @@
 {% macro fact_findings(feed) %}
     {% set findings = tieout.ops('_findings') %}
     {% set records = tieout.part('records', feed.name) %}
-    {% set candidates %}
-        with loads as ({{ tieout.loads(feed, 'published') }}),
-        replayed_keys as materialized ({{ tieout.replayed_keys(feed, records, 'loads') }}),
-        evidence as not materialized ({{ tieout.evidence(records, 'loads', 'replayed_keys') }}),
-        candidates as not materialized ({{ tieout.candidates(feed, 'evidence', 'loads') }})
-    {% endset %}
+    -- The records of keys that have a rejected one, or that may have records in several deliveries.
+    create or replace temp table tieout_contested as
+    with loads as ({{ tieout.loads(feed, 'published') }}),
+
+    replayed_keys as materialized ({{ tieout.replayed_keys(feed, records, 'loads') }}),
+
+    evidence as not materialized ({{ tieout.evidence(records, 'loads', 'replayed_keys') }}),
+
+    candidates as not materialized ({{ tieout.candidates(feed, 'evidence', 'loads') }}),
+
+    contested as (
+        select _key from replayed_keys
+        union all
+        select _key from candidates where _outcome = 'rejected'
+        {% if run_query('select count(*) > 1 from (' ~ tieout.loads(feed, 'published') ~ ' and is_in_force and not was_in_force)')[0][0] %}
+        union all
+        select _key from candidates group by _key having count(*) > 1
+        {% endif %}
+    )
+
+    select * from candidates where _key in ({{ tieout.small_side('select _key from contested') }});
 
     create or replace temp table tieout_withdrawn as
-    {{ candidates }},
-
-    refused as (
+    with refused as (
         select
             _key,
-            arg_max(_outcome, ({{ tieout.rank_columns() }})) as _outcome,
+            arg_max(_outcome, ({{ tieout.rank_columns() }})) as _top_outcome,
             arg_max(_delivery_id, ({{ tieout.rank_columns() }})) as _delivery_id,
             arg_max({amount: {{ tieout.first_total(feed) }}}, ({{ tieout.rank_columns() }}))
                 filter (_outcome in ('loaded', 'held') and not _is_deleted) as _last_clean
-        from candidates
-        where _key in ({{ tieout.small_side("select _key from candidates where _outcome = 'rejected'") }})
+        from tieout_contested
         group by _key
+        having bool_or(_outcome = 'rejected')
     )
 
     -- The row may be from before this build, from earlier in it, or withdrawn already.
@@ -33,12 +46,14 @@
     left join tieout_before as old on refused._key = old._id
     left join {{ tieout.ops('_withdrawn') }} as withdrawn
         on withdrawn.feed = '{{ feed.name }}' and cast(refused._key as varchar) = withdrawn.key
-    where refused._outcome = 'rejected' and (_last_clean is not null or old._id is not null or withdrawn.key is not null);
+    where refused._top_outcome = 'rejected' and (_last_clean is not null or old._id is not null or withdrawn.key is not null);
 
     delete from {{ tieout.ops('_withdrawn') }}
     where feed = '{{ feed.name }}' and ({{ tieout.step(feed, 'published', 'from_step') }} = 0 or key in (
         with loads as ({{ tieout.loads(feed, 'published') }})
-        select cast(_key as varchar) from ({{ tieout.touched_keys(feed, records, 'loads') }})
+        select cast(_key as varchar) from ({{ tieout.arriving_keys(feed, records, 'loads') }})
+        union all
+        select cast(_key as varchar) from ({{ tieout.replayed_keys(feed, records, 'loads') }})
     ));
     insert into {{ tieout.ops('_withdrawn') }} select '{{ feed.name }}', * from tieout_withdrawn;
 
@@ -54,18 +69,14 @@
 
     {% if feed.updated_at %}
         insert into {{ findings }}
-        {{ candidates }},
-
-        statements as (
+        with statements as (
             select
                 _key, _delivery_id, _load_id,
                 hash({{ tieout.names(feed.columns | reject('equalto', feed.sequence) | list) }}) as _statement,
                 _statement <> lag(_statement) over sent as _is_restated,
                 {{ tieout.first_total(feed) }} - lag({{ tieout.first_total(feed) }}) over sent as _change
-            from candidates
-            where _outcome in ('loaded', 'held') and not _is_deleted and _key in (
-                {{ tieout.small_side('select _key from candidates group by _key having count(*) > 1') }}
-            )
+            from tieout_contested
+            where _outcome in ('loaded', 'held') and not _is_deleted
             window sent as (partition by _key, _updated_at order by _sequence, _source_order)
         )
 
@@ -73,7 +84,7 @@
             '{{ feed.name }}', 'published', 'RESTATED_WITHOUT_TIMESTAMP', false, _delivery_id, count(*), sum(_change),
             'changed rows without moving {{ feed.updated_at[0].name }}, such as ' || min(_key) || '.', null
         from statements
-        where _is_restated and _load_id in (select load_id from loads where not was_in_force)
+        where _is_restated and _load_id in (select load_id from ({{ tieout.loads(feed, 'published') }}) where not was_in_force)
         group by _delivery_id;
     {% endif %}
 

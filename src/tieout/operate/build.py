@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import re
 import sys
 import threading
@@ -12,6 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from tieout.operate.jinja_cache import compiled_jinja
 from tieout.project.layout import Project
 
 PROGRESS_SECONDS = 5
@@ -46,8 +48,9 @@ def dbt_build(project: Project, options: list[str], profiles_dir: Path | None = 
     command += ["--target", project.chosen_target] if project.chosen_target else []
     # dbt makes millions of objects that live to the end, and collecting costs a quarter of its start.
     gc.disable()
+    state = Path(os.environ.get("TIEOUT_STATE", project.state))
     logging.raiseExceptions = False  # A full disk is reported once, not for each line of dbt's log.
-    with _progress() as running, chdir(project.root):
+    with _progress() as running, chdir(project.root), compiled_jinja(state):
         from dbt.cli.main import dbtRunner
         from dbt_common.invocation import get_invocation_id
 
