@@ -12,17 +12,17 @@
 
     candidates as not materialized ({{ tieout.candidates(feed, 'evidence', 'loads') }}),
 
-    contested as (
+    contested as materialized (
         select _key from replayed_keys
-        union all
-        select _key from candidates where _outcome = 'rejected'
         {% if run_query('select count(*) > 1 from (' ~ tieout.loads(feed, 'published') ~ ' and is_in_force and not was_in_force)')[0][0] %}
         union all
         select _key from candidates group by _key having count(*) > 1
         {% endif %}
     )
 
-    select * from candidates where _key in ({{ tieout.small_side('select _key from contested') }});
+    select * from candidates where _key in ({{ tieout.small_side('select _key from contested') }})
+    union all
+    select * from candidates anti join contested using (_key) where _outcome = 'rejected';
 
     create or replace temp table tieout_withdrawn as
     with refused as (

@@ -59,7 +59,14 @@ def comparison_findings(changes: Changes) -> list[Row]:
     if lower is None:
         return []
     if source.one(f"select count(*) from {source.relation}")[0] > source.context.compare_rows:
-        return []
+        return [{
+            "stage": "landed",
+            "kind": "NOT_COMPARED",
+            "is_blocking": False,
+            "detail": f"The table has more than {source.context.compare_rows:,} rows, so changes that "
+            "no window holds were not looked for.",
+            "next_command": f"tieout rebase {source.feed.name} --dry-run",
+        }]  # fmt: skip
     return _findings(source, f"""
         with seen as materialized (select {MARKS} from ({source.columns.marked()})),
         known as materialized ({changes.delivered.versions()})

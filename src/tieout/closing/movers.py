@@ -26,7 +26,19 @@ CAUSES = (
     "moved_between_groups",
 )
 
-_ONLY_GUARDS = ("files", "table", "parts", "max_retired", "max_rejected", "sidecar", "due")
+_ONLY_GUARDS = (
+    "files",
+    "table",
+    "parts",
+    "max_retired",
+    "max_rejected",
+    "sidecar",
+    "due",
+    "look_back",
+    "batch_rows",
+    "hard_deletes",
+    "created_at",
+)
 """Settings that decide which deliveries count, and never what a record means."""
 
 _CAUSE = """
