@@ -12,4 +12,5 @@ select
     windows.rows_undated,
     windows.keys_gone
 from {{ tieout.ops('_windows') }} as windows
-inner join {{ tieout.input('tieout_deliveries') }} as deliveries on windows.delivery_id = deliveries.delivery_id
+inner join {{ tieout.input('tieout_deliveries') }} as deliveries
+    on windows.delivery_id = deliveries.delivery_id

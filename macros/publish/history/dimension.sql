@@ -15,11 +15,11 @@ with
 ),
 
 -- The version that stood before that time. It may now end elsewhere.
-standing as (
+standing as materialized (
     {{ tieout.reopened_versions(this, 'touched') }} and effective_from < _since
 ),
 {% endif %}
-points as (
+points as {{ 'materialized' if is_incremental() else 'not materialized' }} (
     select {{ carried }}, _version_id, _version_time, _is_deleted, 1 as _first_number
     from {{ snapshot }}
     {%- if is_incremental() %}
@@ -36,20 +36,19 @@ points as (
     {%- endif %}
 ),
 
--- Neighbours that agree on every tracked column are one version.
+-- Neighbours that agree on every tracked column are one version. Only narrow rows are sorted.
 changes as (
-    select *
-    from points
-    window history as (partition by _key order by _version_time)
-    qualify _is_deleted is distinct from lag(_is_deleted) over history
-        {%- for column in feed.columns if column.tracked and column not in feed.key %}
-        or (not _is_deleted and {{ column.sql }} is distinct from lag({{ column.sql }}) over history)
-        {%- endfor %}
+    select _key, _version_id, _version_time, _is_deleted, _first_number
+    from (
+        select *, case when not _is_deleted then hash({{ tieout.names(feed.columns | selectattr('tracked') | list) or 0 }}) end as _tracked
+        from points
+    )
+    qualify _tracked is distinct from lag(_tracked) over (partition by _key order by _version_time)
 ),
 
 ranges as (
     select
-        *,
+        _version_id,
         max(_first_number) over history - 1 + count(*) filter (not _is_deleted) over history as _number,
         lead(_version_time, 1, {{ tieout.open_end() }}) over history as _until,
         -- Past a gap, if there is one: gaps never follow each other.
@@ -69,7 +68,8 @@ select
     _until as effective_to,
     _until = {{ tieout.open_end() }} as is_current,
     _delivery_id, _file_name, _line, _key, _next_from
-from ranges
+from points
+inner join ranges using (_version_id)
 where not _is_deleted
 
 union all by name
