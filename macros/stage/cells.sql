@@ -101,3 +101,13 @@
         cast({{ tieout.ops('to_local') }}({{ value or feed.business_date.sql }}, {{ tieout.literal(feed.timezone) }}) as date)
     {%- endif -%}
 {%- endmacro %}
+
+
+{#- A quick hash of typed columns, never to be stored. DuckDB hashes 0.00 and -0.01 alike in a wide decimal. -#}
+{% macro hashed(columns) -%}
+    hash('row'
+        {%- for column in columns -%}
+            , {{ 'cast(' ~ column.sql ~ ' as varchar)' if column.type.startswith('decimal') and column.type[8:].split(',')[0] | int > 18 else column.sql }}
+        {%- endfor -%}
+    )
+{%- endmacro %}

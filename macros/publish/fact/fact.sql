@@ -69,7 +69,7 @@ from staged
     _key as _id,
     {%- for total in feed.totals %} {{ total.sql }},{% endfor %}
     {% if with_values -%}
-    hash({{ tieout.names(feed.columns) }}{% for history in feed.lookups %}, {{ history }}_key{% endfor %})
+    hash({{ tieout.hashed(feed.columns) }}{% for history in feed.lookups %}, {{ history }}_key{% endfor %})
     {%- else -%}
     cast(null as ubigint)
     {%- endif %} as _values

@@ -72,7 +72,7 @@
         with statements as (
             select
                 _key, _delivery_id, _load_id,
-                hash({{ tieout.names(feed.columns | reject('equalto', feed.sequence) | list) }}) as _statement,
+                {{ tieout.hashed(feed.columns | reject('equalto', feed.sequence)) }} as _statement,
                 _statement <> lag(_statement) over sent as _is_restated,
                 {{ tieout.first_total(feed) }} - lag({{ tieout.first_total(feed) }}) over sent as _change
             from tieout_contested

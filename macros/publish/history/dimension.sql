@@ -40,7 +40,7 @@ points as {{ 'materialized' if is_incremental() else 'not materialized' }} (
 changes as (
     select _key, _version_id, _version_time, _is_deleted, _first_number
     from (
-        select *, case when not _is_deleted then hash({{ tieout.names(feed.columns | selectattr('tracked') | list) or 0 }}) end as _tracked
+        select *, case when not _is_deleted then {{ tieout.hashed(feed.columns | selectattr('tracked')) }} end as _tracked
         from points
     )
     qualify _tracked is distinct from lag(_tracked) over (partition by _key order by _version_time)

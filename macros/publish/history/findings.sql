@@ -1,6 +1,6 @@
 {#- What the publish log compares of a version. The hash only counts changes and is never stored. -#}
 {% macro version_figures(feed) -%}
-    {{ feed.name }}_key as _id, _key, hash({{ tieout.names(feed.columns) }}, effective_to, version_number) as _values
+    {{ feed.name }}_key as _id, _key, hash({{ tieout.hashed(feed.columns) }}, effective_to, version_number) as _values
 {%- endmacro %}
 
 

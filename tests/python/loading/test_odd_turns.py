@@ -98,3 +98,12 @@ def test_a_failing_hook_of_the_project_is_reported(project):
     with (project.root / "dbt_project.yml").open("a") as settings:
         settings.write('on-run-end: ["select no_such_column"]\n')
     assert "no_such_column" in project.tieout("run", exit=1)
+
+
+def test_values_that_duckdb_hashes_alike_are_still_two_versions(project):
+    project.declare(s=SNAPSHOTS)
+    project.load({"s_2026-03-01.csv": "id,amt\na,0.00\n", "s_2026-03-02.csv": "id,amt\na,-0.01\n"})
+    assert project.values("select amt from dim_s where id = 'a' order by version_number") == [
+        "0.00",
+        "-0.01",
+    ]
