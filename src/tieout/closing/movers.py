@@ -141,7 +141,7 @@ class Comparison:
     def _differing(self) -> str:
         """The keys on which the signed rows, the table and the records do not all agree."""
         book, measures = self.book, ", ".join(self.measures)
-        groups = ", ".join(["0", *(f"g{n}" for n in range(len(self.groups)))])
+        groups = ", ".join(["0", *(f"g{n}::varchar" for n in range(len(self.groups)))])
         live = book.deciding(book.keys_of(self.period), self._columns(book.feed))
         agreement = "".join(f" or min({m}) <> max({m})" for m in self.measures[1:])
         return f"""

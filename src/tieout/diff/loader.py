@@ -128,7 +128,9 @@ def _wrong_keys(stored: Stored) -> str:
         stamps = (*feed.updated_at, feed.sequence)
         shown = [name for name in shown if feed.column(name).track and name not in stamps]
         where = "is_current"
-    content = f"hash({listed(shown) or 0})"
+    # As text, because DuckDB hashes 0.00 and -0.01 alike in a wide decimal.
+    texts = ", ".join(f"{listed([name])}::varchar" for name in shown)
+    content = f"hash({texts or 0})"
     return f"""
         with loads as (
             select load_id as _load_id, source_order as _order from ({loads_in_force(feed)})

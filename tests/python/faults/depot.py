@@ -15,7 +15,6 @@ FEEDS = {
         "updated_at": "day",
         "business_date": "day",
         "totals": ["amount"],
-        # The cast is a planted weakness: a crew that is no number breaks the feed.
         "reject": {"NO_CREW": "cast(crew as integer) = 0"},
         "lookups": {"staff": ["who"]},
         "columns": {

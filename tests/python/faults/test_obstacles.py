@@ -10,7 +10,6 @@ from faults.depot import (
     archive,
     assert_finished,
     failures,
-    jobs,
     published,
     tables,
 )
@@ -84,10 +83,13 @@ def test_an_analyst_holds_the_warehouse(waiting, before, after):
 
 
 def test_a_broken_feed_does_not_stop_another(waiting, before, after):
-    waiting.load({"jobs_2026-03-05.csv": jobs("5,ann,two,2026-03-05,1.00")}, exit=1)
+    model = waiting.root / "models/feeds/jobs/outcomes_jobs.sql"
+    sound = model.read_text()
+    model.write_text(sound + "\nwhere error('planted')")
+    waiting.build(exit=1)
     assert published(waiting) == published(after) | {"fct_jobs": published(before)["fct_jobs"]}
-    assert all("'two'" in reason for reason in failures(waiting, "jobs") or [""])
+    assert all("planted" in reason for reason in failures(waiting, "jobs") or [""])
     assert not failures(waiting, "staff")
-    waiting.tieout("discard", "jobs_2026-03-05.csv", "--reason", "the crew is no number")
+    model.write_text(sound)
     waiting.build()
     assert published(waiting) == published(after)

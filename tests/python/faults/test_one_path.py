@@ -37,7 +37,10 @@ def test_partial_selections_add_up_to_one_build(waiting, before, after):
         "+snap_staff landed_jobs",
         "+records_jobs dim_staff",
     ]:
-        waiting.dbt("build", "--select", *selection.split())
+        # A dimension refuses to pass for up to date while its snapshot is behind.
+        waiting.dbt(
+            "build", "--select", *selection.split(), exit=int(selection == "fct_jobs dim_staff")
+        )
         assert_no_half_load(waiting, before, after)
     waiting.build()
     assert_finished(waiting, after)

@@ -58,9 +58,16 @@ def test_integers_have_their_ranges():
 
 
 def test_a_sum_may_outgrow_its_type(read):
+    columns = [Column("id", "varchar"), Column("amt", "decimal(18,0)")]
+    result = read("id,amt\n" + f"a,{10**18 - 1}\n" * 99, columns=columns)
+    assert result.reading.totals == {"amt": str(99 * (10**18 - 1))}
+
+
+def test_a_sum_that_the_ledgers_cannot_hold_is_refused_with_its_exact_value(read):
     columns = [Column("id", "varchar"), Column("amt", "decimal(38,0)")]
-    result = read("id,amt\n" + f"a,{10**38 - 1}\n" * 9, columns=columns)
-    assert result.reading.totals == {"amt": str(9 * (10**38 - 1))}
+    reading = read("id,amt\n" + f"a,{10**38 - 1}\n" * 9, columns=columns).reading
+    assert reading.problem == "UNREADABLE"
+    assert str(9 * (10**38 - 1)) in reading.detail
 
 
 @pytest.mark.parametrize(
