@@ -171,6 +171,8 @@ class Model:
         lacked = [start for start in retirements if start < record.start]
         if lacked and record.updated_at <= lacked[-1]:
             return record.start
+        # Records from before a retirement count no further, so a return restates none of them.
+        clean = [other for other in clean if not lacked or other.start > lacked[-1]]
         earlier = self.names[: self.names.index(record.file)]
         if any(other.file in earlier and other.updated_at == record.updated_at for other in clean):
             return max(record.updated_at, record.start)
