@@ -1,16 +1,24 @@
 # Each target sets up what it needs. The machine needs only Python 3.11 or later, git and make.
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
+CLUSTER := $(BIN)/python tests/trino/cluster.py
 export DO_NOT_TRACK := 1
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint
+.PHONY: demo test test-trino lint
 
 demo: .venv/installed profiles.yml
 	@$(BIN)/tieout run
 
 test: lint
 	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+# Also needs Java 17, and micromamba or TRINO_HOME. See docs/trino.md.
+test-trino: .venv/installed
+	@export TIEOUT_TEST_CLUSTER="$$(mktemp -d)"; \
+	trap '$(CLUSTER) stop "$$TIEOUT_TEST_CLUSTER"; rm -rf "$$TIEOUT_TEST_CLUSTER"' EXIT; \
+	trap 'exit 130' HUP INT TERM; \
+	$(CLUSTER) start "$$TIEOUT_TEST_CLUSTER" >/dev/null && $(BIN)/pytest -q tests/trino $(OPTIONS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -25,7 +33,7 @@ bench: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev,trino]'
 	@touch $@
 
 profiles.yml:
