@@ -16,13 +16,13 @@ clean-targets: [target]
 flags:
   send_anonymous_usage_stats: false
 
-# Feeds need DuckDB. On any other warehouse the package is its generic tests.
+# Feeds need DuckDB or Trino. On any other warehouse the package is its generic tests.
 models:
   tieout:
-    +enabled: "{{ (target.type == 'duckdb') | as_bool }}"
+    +enabled: "{{ (target.type in ('duckdb', 'trino')) | as_bool }}"
 sources:
   tieout:
-    +enabled: "{{ (target.type == 'duckdb') | as_bool }}"
+    +enabled: "{{ (target.type in ('duckdb', 'trino')) | as_bool }}"
 
 on-run-end:
   - "{{ tieout.close_run(results) }}"

@@ -1,22 +1,38 @@
 {#-
     Runs a Python step of tieout. The step gets its context as a DuckDB variable and makes its own
     relation. It reports a fault the same way, so that users get a message and not a traceback.
+    Trino runs no Python, so there `tieout run` does: see src/tieout/engines/trino/build.py.
 -#}
-{% materialization tieout_step, adapter='duckdb', supported_languages=['python'] %}
-    {% if model.name == 'tieout_feeds' %}
-        {{ return(tieout.nothing_to_build()) if not tieout.loads_feeds() }}
-        {% do run_query(tieout.create_ledgers() ~ tieout.create_functions()) %}
+{% materialization tieout_step, default, supported_languages=['python'] %}
+    {{ return(tieout.nothing_to_build()) if model.name == 'tieout_feeds' and not tieout.loads_feeds() }}
+    {% if target.type == 'trino' and adapter.tieout_step is not defined %}
+        {{ exceptions.raise_database_error(
+            "Trino cannot run the Python steps that land and judge files, so no feed was changed. "
+            ~ "In place of dbt " ~ flags.WHICH ~ ", with any of its options, run: tieout run --target " ~ target.name
+        ) }}
     {% endif %}
-    {% do run_query('set variable tieout_context = ' ~ tieout.literal(tojson(tieout.step_context()))) %}
+    {% if model.name == 'tieout_feeds' %}
+        {% set missing = tieout.create_ledgers() ~ (tieout.missing_functions() if target.type == 'duckdb' else '') %}
+        {% do run_query(missing) if missing | trim %}
+        {#- For the end of this build, which asks whether there are ledgers. -#}
+        {% do tieout.standing().update({'ops._events': ''}) %}
+    {% endif %}
 
-    {% call statement('main', language='python') -%}
+    {% set context = tojson(tieout.step_context()) %}
+    {% if target.type == 'trino' %}
+        {% set answer = adapter.tieout_step(compiled_code, context) %}
+        {% call noop_statement('main', 'OK') %}{{ compiled_code }}{% endcall %}
+    {% else %}
+        {% do run_query('set variable tieout_context = ' ~ tieout.literal(context)) %}
+        {% call statement('main', language='python') -%}
 {{ compiled_code }}
 
 def materialize(result, session):
     """The step has made its relation already."""
-    {%- endcall %}
+        {%- endcall %}
+        {% set answer = run_query("select getvariable('tieout_fault'), getvariable('tieout_drop')")[0] %}
+    {% endif %}
 
-    {% set answer = run_query("select getvariable('tieout_fault'), getvariable('tieout_drop')")[0] %}
     {% if answer[0] %}
         {{ exceptions.raise_database_error(answer[0]) }}
     {% endif %}
@@ -37,7 +53,12 @@ def materialize(result, session):
         'this': this.render(),
         'ops': tieout.ops(''),
         'schema': target.schema,
-        'warehouse': target.path,
+        'warehouse': target.path if target.type == 'duckdb' else 'the catalog ' ~ target.database,
+        'trino': {
+            'catalog': target.database,
+            'hive_catalog': var('tieout_hive_catalog', none),
+            'shared_folder': var('tieout_shared_folder', none),
+        } if target.type == 'trino' else none,
         'archive': env_var('TIEOUT_ARCHIVE', '') or (archive if archive is string else archive.get(target.name, 'archive')),
         'project': tieout.project_folder(),
         'state': tieout.state_folder(),
@@ -54,7 +75,8 @@ def materialize(result, session):
         {% do context.update({
             'rules': tieout.feed(name).rules,
             'rules_changed': tieout.rules_changed(name),
-            'outcomes': tieout.staged_outcomes(name, tieout.part('outcomes', name)) | string,
+            'outcomes': tieout.staged_outcomes(name, tieout.part('outcomes', name)) | string if model.name.startswith('judged') else '',
+            'functions': tieout.create_functions() if target.type == 'trino' else '',
             'has_records': records is not none and load_relation(records) is not none,
             'tables': tieout.input_tables(),
             'cutoff': (env_var('TIEOUT_CUTOFF', '') or var('tieout_cutoff', none) or run_started_at) | string,

@@ -7,7 +7,9 @@
         {{ return('') }}
     {% endif %}
     {% set endings = tieout.feed_endings(results) %}
-    {% if not endings or not tieout.has_ledgers() %}
+    {#- Plain dbt can test feeds on Trino, but it neither builds them nor writes a file. -#}
+    {% set is_plain = target.type == 'trino' and adapter.tieout_locally is not defined %}
+    {% if not endings or (is_plain and flags.WHICH != 'test') or not tieout.has_ledgers() %}
         {{ return('') }}
     {% endif %}
 
@@ -19,31 +21,28 @@
         {% endfor %}
     {% endset %}
     {% do run_query(log_endings) %}
-    {% if not adapter.get_relation(target.database, 'ops', 'open_items') %}
+    {% if is_plain or not adapter.get_relation(target.database, 'ops', 'open_items') %}
         {{ return('') }}
     {% endif %}
 
-    {% do run_query(tieout.export_state()) %}
+    {% do (adapter.tieout_locally if target.type == 'trino' else run_query)(tieout.export_state()) %}
     {% set waiting = [] %}
     {% set quarantines %}
-        select feed, kind, file_name || ' ' || findings.detail as detail, next_command
+        select findings.feed, kind, file_name || ' ' || findings.detail as detail, next_command
         from {{ tieout.ops('_findings') }} as findings
-        inner join {{ tieout.ops('_deliveries') }} using (feed, delivery_id)
+        inner join {{ tieout.ops('_deliveries') }} as deliveries
+            on findings.feed = deliveries.feed and findings.delivery_id = deliveries.delivery_id
         where is_blocking
-        order by feed, source_order
+        order by findings.feed, source_order
     {% endset %}
     {% for item in run_query(quarantines) if item['feed'] in endings %}
         {% do waiting.append(item['feed'] ~ ': ' ~ item['kind'] ~ ': ' ~ item['detail'] ~ '\n  Next: ' ~ item['next_command']) %}
     {% endfor %}
     {% if waiting and flags.WHICH != 'test' %}
-        {{ return("select error(" ~ tieout.literal('Quarantined deliveries need a decision.\n' ~ waiting | join('\n')) ~ ")") }}
+        {% set notice = tieout.literal('Quarantined deliveries need a decision.\n' ~ waiting | join('\n')) %}
+        {{ return('select ' ~ ('fail' if target.type == 'trino' else 'error') ~ '(' ~ notice ~ ')') }}
     {% endif %}
     {{ return('') }}
-{% endmacro %}
-
-
-{% macro has_ledgers() %}
-    {{ return(adapter.get_columns_in_relation(api.Relation.create(target.database, 'ops', '_events')) | length > 0) }}
 {% endmacro %}
 
 

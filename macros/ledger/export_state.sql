@@ -1,16 +1,23 @@
-{#- What `tieout run` and `tieout status` print, as a file that can be read while dbt holds the warehouse. -#}
+{#-
+    What `tieout run` and `tieout status` print, as a file that can be read while dbt holds the
+    warehouse. This is DuckDB's SQL on both engines: for Trino it runs on local copies of the views.
+-#}
 {% macro export_state() %}
     copy (
-        with last_loads as (
+        with log as materialized (
+            select * from {{ tieout.ops('load_log') }}
+        ),
+
+        last_loads as (
             select feed, arg_max(run_id, finished_at) as run_id
-            from {{ tieout.ops('load_log') }}
+            from log
             where status = 'ok'
             group by feed
         ),
 
         attempts as (
             select *
-            from {{ tieout.ops('load_log') }}
+            from log
             where run_id = '{{ invocation_id }}' or (feed, run_id) in (select feed, run_id from last_loads)
         ),
 
@@ -34,11 +41,11 @@
 
         select
             '{{ invocation_id }}' as run_id,
-            (select list(attempts order by started_at, file_name) from attempts) as attempts,
-            (select list(delivery_id) from {{ tieout.ops('deliveries') }} where status = 'ok') as published,
-            (select list(amounts) from amounts) as amounts,
-            (select list(publishes) from publishes) as publishes,
-            (select list(items order by is_blocking desc, feed, kind, file_name) from items) as open_items
+            (select list(attempts order by started_at, file_name, feed) from attempts) as attempts,
+            (select list(delivery_id order by feed, source_order) from {{ tieout.ops('deliveries') }} where status = 'ok') as published,
+            (select list(amounts order by feed, outcome, total_name) from amounts) as amounts,
+            (select list(publishes order by feed) from publishes) as publishes,
+            (select list(items order by is_blocking desc, feed, kind, file_name, detail) from items) as open_items
     ) to {{ tieout.literal(tieout.state_folder() ~ '/state.json') }} (format json, use_tmp_file true)
 {% endmacro %}
 

@@ -1,6 +1,7 @@
 {#-
     The `loaded_at_query` of the source tieout.schedule: the present, or the moment at which a feed
     became overdue. A file that waits in the inbox has come, though no build has landed it yet.
+    Trino cannot look into the inbox, so there only landed files count.
 -#}
 {% macro freshness_query() %}
     {% set has_ledgers = execute and tieout.has_ledgers() %}
@@ -14,7 +15,7 @@
     {% for declared in tieout.declarations() if declared.settings.get('due') %}
         {% set known = schedule.get(declared.name) %}
         {% set since = known['overdue_at'] if known else now %}
-        {% set files = declared.settings.get('files', '') %}
+        {% set files = declared.settings.get('files', '') if target.type == 'duckdb' else '' %}
         {% set folder = modules.re.sub('([*?[])', '[\\1]', tieout.project_folder()) %}
         {% set waiting %}
             select count(*)
@@ -32,5 +33,5 @@
             ) %}
         {% endif %}
     {% endfor %}
-    select timestamp '{{ (overdue + [now]) | min }}'{{ ' - interval 2 minute' if overdue }}
+    select timestamp '{{ (overdue + [now]) | min }}'{{ " - interval '2' minute" if overdue }}
 {% endmacro %}

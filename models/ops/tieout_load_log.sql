@@ -22,8 +22,8 @@ attempts as (
         feed,
         run_id,
         delivery_id,
-        arg_max(event, happened_at) filter (where event <> 'started') as result,
-        arg_max(message, happened_at) filter (where event <> 'started') as reason,
+        max_by(event, happened_at) filter (where event <> 'started') as result,
+        max_by(message, happened_at) filter (where event <> 'started' and message is not null) as reason,
         max(step) as step,
         max(happened_at) filter (where event <> 'started') as finished_at
     from events
@@ -46,11 +46,26 @@ bare_runs as (
 
 entries as (
     select
-        *,
-        max(finished_at) filter (where result = 'ok') over (partition by delivery_id) as last_loaded_at
+        feed,
+        run_id,
+        delivery_id,
+        result,
+        reason,
+        step,
+        finished_at,
+        max(case when result = 'ok' then finished_at end) over (partition by delivery_id) as last_loaded_at
     from attempts
-    union all by name
-    select * from bare_runs
+    union all
+    select
+        feed,
+        run_id,
+        null as delivery_id,
+        null as result,
+        null as reason,
+        null as step,
+        null as finished_at,
+        null as last_loaded_at
+    from bare_runs
 ),
 
 counts as (

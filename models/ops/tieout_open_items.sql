@@ -11,7 +11,7 @@ with deliveries as (
         status,
         start_at,
         arrived_at,
-        max(start_at) filter (where status = 'ok') over (partition by feed) as newest_start
+        max(case when status = 'ok' then start_at end) over (partition by feed) as newest_start
     from {{ tieout.input('tieout_deliveries') }}
 ),
 
@@ -35,8 +35,20 @@ findings as (
         or (
             deliveries.status = 'ok'
             and if(findings.kind = 'CHANGED_REDELIVERY', deliveries.arrived_at, deliveries.start_at)
-            >= deliveries.newest_start - interval 7 day
+            >= deliveries.newest_start - interval '7' day
         )
+),
+
+endings as (
+    select
+        feed,
+        event,
+        message,
+        row_number() over (partition by feed order by happened_at desc) as recency
+    from {{ tieout.ops('_events') }}
+    where
+        event in ('failed', 'published')
+        and feed in (select schedule.feed from {{ tieout.ops('_schedule') }} as schedule)
 ),
 
 -- A failure stays open until the feed is published again.
@@ -48,15 +60,18 @@ failures as (
             else 'LOAD_FAILED'
         end as kind,
         true as is_blocking,
+        null as delivery_id,
+        null as file_name,
+        null as records,
+        null as amount,
         message as detail,
-        coalesce(nullif(regexp_extract(message, 'dbt build --[^\n]*'), ''), 'dbt build') as next_command
-    from {{ tieout.ops('_events') }}
-    where
-        event in ('failed', 'published')
-        and feed in (select schedule.feed from {{ tieout.ops('_schedule') }} as schedule)
-    qualify row_number() over (partition by feed order by happened_at desc) = 1 and event = 'failed'
+        coalesce(
+            nullif(regexp_extract(message, '(?:dbt build|tieout run) --[^\n]*'), ''), 'tieout run'
+        ) as next_command
+    from endings
+    where recency = 1 and event = 'failed'
 )
 
 select * from findings
-union all by name
+union all
 select * from failures

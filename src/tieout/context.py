@@ -18,6 +18,8 @@ class Context:
     """What to put before the name of a table of the `ops` schema."""
     schema: str
     warehouse: str
+    trino: dict[str, Any] | None
+    """The catalog and the variables that say where files are shared. None on DuckDB."""
     project: Path
     archive: Path
     state: Path
@@ -38,6 +40,8 @@ class Context:
     rules: str = ""
     rules_changed: str = ""
     outcomes: str = ""
+    functions: str = ""
+    """SQL that makes tieout's functions in a DuckDB that is not the warehouse."""
     has_records: bool = False
     tables: dict[str, dict[str, Any]] = field(default_factory=dict)
 

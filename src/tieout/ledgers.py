@@ -1,65 +1,30 @@
 """One feed's rows in the ledgers of the `ops` schema. macros/ledger/tables.sql defines them."""
 
-import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
-
-from duckdb import DuckDBPyConnection
 
 from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import utc_now
-
-Row = dict[str, Any]
+from tieout.engines.engine import Engine
+from tieout.engines.engine import Row as Row
 
 
 @dataclass(frozen=True)
 class Ledgers:
-    session: DuckDBPyConnection
-    ops: str
-    feed: str
-    run_id: str
+    """Conditions are in the SQL that both engines share."""
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        self.session.execute("begin")
-        try:
-            yield
-        except BaseException:
-            self.session.execute("rollback")
-            raise
-        self.session.execute("commit")
+    engine: Engine
+    feed: str
+    run_id: str = ""
 
     def select(self, table: str, where: str = "true") -> list[Row]:
-        found = self.session.execute(f"select * from {self._rows(table, where)}")
-        names = [column[0] for column in found.description]
-        return [dict(zip(names, row, strict=True)) for row in found.fetchall()]
-
-    def insert(self, table: str, rows: Sequence[Row]) -> None:
-        """Rows travel as one JSON text, which is far quicker than binding each value."""
-        if not rows:
-            return
-        described = self.session.execute(f"select * from {self.ops}{table} limit 0").description
-        shape = json.dumps([{column[0]: str(column[1]) for column in described}])
-        values = json.dumps([{"feed": self.feed} | row for row in rows], default=str)
-        self.session.execute(
-            f"insert into {self.ops}{table} "
-            f"select unnest(entry) from (select unnest(from_json(?, {literal(shape)})) as entry)",
-            [values],
-        )
-
-    def delete(self, table: str, where: str = "true") -> None:
-        self.session.execute(f"delete from {self._rows(table, where)}")
+        return self.engine.rows(f"select * from {self.engine.ops}{table} where {self._own(where)}")
 
     def replace(self, table: str, rows: Sequence[Row], where: str = "true") -> None:
-        self.delete(table, where)
-        self.insert(table, rows)
+        self.engine.replace(table, [{"feed": self.feed} | row for row in rows], self._own(where))
 
-    def update(self, table: str, change: str, where: str) -> None:
-        self.session.execute(
-            f"update {self.ops}{table} set {change} where feed = {literal(self.feed)} and {where}"
-        )
+    def delete(self, table: str, where: str) -> None:
+        self.replace(table, [], where)
 
     def progress(self) -> dict[str, Row]:
         return {row["stage"]: row for row in self.select("_progress")}
@@ -69,8 +34,8 @@ class Ledgers:
         self.replace("_progress", [{"stage": stage} | row], f"stage = '{stage}'")
 
     def log(self, events: Sequence[Row]) -> None:
-        stamp = {"run_id": self.run_id, "happened_at": utc_now()}
-        self.insert("_events", [stamp | event for event in events])
+        stamp = {"feed": self.feed, "run_id": self.run_id, "happened_at": utc_now()}
+        self.engine.insert("_events", [stamp | event for event in events])
 
     def copy_manifest(self, manifest: Manifest) -> None:
         rows = []
@@ -104,8 +69,8 @@ class Ledgers:
             })  # fmt: skip
         self.replace("_deliveries", rows)
 
-    def _rows(self, table: str, where: str) -> str:
-        return f"{self.ops}{table} where feed = {literal(self.feed)} and ({where})"
+    def _own(self, where: str) -> str:
+        return f"feed = {literal(self.feed)} and ({where})"
 
 
 def literal(text: object) -> str:

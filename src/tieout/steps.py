@@ -2,11 +2,13 @@
 
 import errno
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from duckdb import DuckDBPyConnection
 
 from tieout.context import Context
+from tieout.engines.duck import DuckDb
+from tieout.engines.engine import Engine
 from tieout.errors import TieoutError
 from tieout.judging.step import judge_feed
 from tieout.landing.feeds import declare_feeds
@@ -14,25 +16,35 @@ from tieout.landing.step import land_feed
 
 
 def declare(session: DuckDBPyConnection) -> None:
-    with _step(session) as context:
-        declare_feeds(session, context)
+    with _step(session) as (engine, context):
+        declare_feeds(engine, context)
 
 
 def land(session: DuckDBPyConnection, feed: str) -> None:
-    with _step(session) as context:
-        land_feed(session, context, feed)
+    with _step(session) as (engine, context):
+        land_feed(engine, context, feed)
 
 
 def judge(session: DuckDBPyConnection, feed: str) -> None:
-    with _step(session) as context:
-        judge_feed(session, context, feed)
+    with _step(session) as (engine, context):
+        judge_feed(engine, context, feed)
+
+
+def _engine(session: DuckDBPyConnection, context: Context) -> Engine:
+    if context.trino is None:
+        return DuckDb(session, context.ops)
+    from tieout.engines.trino.build import step_engine
+
+    return step_engine(session, context)
 
 
 @contextmanager
-def _step(session: DuckDBPyConnection) -> Iterator[Context]:
-    """Give the step its context, and hand a fault to dbt as a message."""
+def _step(session: DuckDBPyConnection) -> Iterator[tuple[Engine, Context]]:
+    """Give the step its engine and its context, and hand a fault to dbt as a message."""
     try:
-        yield Context.of(session.execute("select getvariable('tieout_context')").fetchall()[0][0])
+        context = Context.of(session.sql("select getvariable('tieout_context')").fetchall()[0][0])
+        with closing(_engine(session, context)) as engine:
+            yield engine, context
     except TieoutError as error:
         session.execute("set variable tieout_fault = ?", [str(error)])
     except OSError as error:

@@ -7,6 +7,7 @@ from typing import Any
 
 import duckdb
 
+from tieout.engines.duck import rows_of
 from tieout.errors import TieoutError
 
 
@@ -18,10 +19,11 @@ class Warehouse:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection
 
+    def execute(self, sql: str, *values: object) -> duckdb.DuckDBPyConnection:
+        return self.connection.execute(sql, values)
+
     def rows(self, sql: str, *values: object) -> list[dict[str, Any]]:
-        found = self.connection.execute(sql, values)
-        names = [column[0] for column in found.description]
-        return [dict(zip(names, row, strict=True)) for row in found.fetchall()]
+        return rows_of(self.execute(sql, *values))
 
     def relation(self, name: str) -> str:
         """The full, quoted name of a feed's model, in whichever schema the project put it."""

@@ -6,8 +6,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from duckdb import DuckDBPyConnection
-
 from tieout.archive.delivery import Delivery, File
 from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import utc_now
@@ -15,6 +13,7 @@ from tieout.archive.store import file_hash
 from tieout.capture.columns import Columns
 from tieout.context import Context
 from tieout.declaration.feed import Feed
+from tieout.engines.engine import Engine
 from tieout.errors import TieoutError
 from tieout.landing.arrivals import form_deliveries
 from tieout.ledgers import literal
@@ -24,23 +23,24 @@ from tieout.warehouse import quoted
 class Source:
     def __init__(
         self,
-        session: DuckDBPyConnection,
+        engine: Engine,
         context: Context,
         manifest: Manifest,
         feed: Feed,
         relation: str,
         cutoff: datetime,
     ) -> None:
-        self.session, self.context, self.manifest = session, context, manifest
-        self.feed, self.relation, self.cutoff = feed, relation, cutoff
-        types = self.columns_of(f"from {relation}").types
+        self.session, self.context, self.manifest = engine.local, context, manifest
+        self.feed, self.name, self.cutoff = feed, relation, cutoff
+        self.relation = engine.readable(relation)
+        types = self.columns_of(f"from {self.relation}").types
         # Parquet would store the widest integers as doubles.
         cells = [
             f"{quoted(name)}{'::varchar' if kind.endswith('HUGEINT') else ''} as {quoted(name)}"
             for name, kind in types.items()
         ]
         cells += [f"false as {quoted(feed.hard_deletes)}"] if feed.hard_deletes else []
-        self.rows = f"select {', '.join(cells)} from {relation}"
+        self.rows = f"select {', '.join(cells)} from {self.relation}"
         self.columns = self.columns_of(self.rows)
         if feed.hard_deletes and feed.hard_deletes.lower() in map(str.lower, types):
             raise TieoutError(
@@ -58,7 +58,7 @@ class Source:
         feed = self.feed
         if missing := [c.name for c in feed.columns if not (c.optional or self.columns.names(c))]:
             raise TieoutError(
-                f"{self.relation} lacks {', '.join(missing)}, so {feed.name} was not read. If the "
+                f"{self.name} lacks {', '.join(missing)}, so {feed.name} was not read. If the "
                 "table uses another name, add it to the column's `aliases`; if the column may be "
                 "left out, set `optional: true`."
             )

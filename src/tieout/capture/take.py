@@ -12,13 +12,14 @@ from tieout.capture.trust import clock_findings, comparison_findings
 from tieout.capture.windows import cutoff_of
 from tieout.context import Context
 from tieout.declaration.feed import Feed
+from tieout.engines.engine import Engine, EngineError
 from tieout.errors import TieoutError
 from tieout.landing.arrivals import copy_in
 from tieout.ledgers import Row
 
 
 def take_table(
-    session: duckdb.DuckDBPyConnection,
+    engine: Engine,
     context: Context,
     manifest: Manifest,
     feed: Feed,
@@ -47,9 +48,11 @@ def take_table(
         return []
     cutoff = cutoff_of(context.cutoff, now)
     try:
-        source = Source(session, context, manifest, feed, table["relation"], cutoff)
+        if context.functions:
+            engine.local.execute(context.functions)
+        source = Source(engine, context, manifest, feed, table["relation"], cutoff)
         return _take_windows(source) if feed.has_windows else _take_whole(source)
-    except duckdb.Error as error:
+    except (duckdb.Error, EngineError) as error:
         raise TieoutError(
             f"The feed {feed.name} could not read {table['relation']}: {error}\nThe next build "
             "reads on from the last delivery. To build from the archive alone, add: "

@@ -8,8 +8,8 @@ from tieout.closing.book import Book
 from tieout.closing.period import Period
 from tieout.closing.position import Position
 from tieout.closing.record import Row
-from tieout.closing.relations import parquet
 from tieout.declaration.feed import Feed
+from tieout.engines.duck import parquet
 from tieout.errors import TieoutError
 from tieout.operate.state import places
 from tieout.text import exact

@@ -10,8 +10,8 @@ from functools import cached_property
 from tieout.closing.book import Book
 from tieout.closing.period import Period
 from tieout.closing.position import Position
-from tieout.closing.relations import parquet
 from tieout.declaration.feed import Feed
+from tieout.engines.duck import parquet
 from tieout.ledgers import among, literal
 from tieout.warehouse import quoted
 

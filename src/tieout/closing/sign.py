@@ -17,6 +17,7 @@ from tieout.closing.position import take_position
 from tieout.closing.ready import check_nothing_blocks, check_rows, check_up_to_date
 from tieout.closing.record import MARK, Close, closes_of
 from tieout.closing.relations import show_closes
+from tieout.engines.duck import DuckDb
 from tieout.errors import TieoutError
 from tieout.ledgers import Ledgers, literal
 from tieout.project.layout import Project
@@ -57,10 +58,10 @@ def sign(project: Project, name: str, period: Period, by: str, expect: list[str]
         close = replace(close, files=files)
         close.note(store)
 
-        ledgers = Ledgers(connection, "ops.", name, run_id="")
+        ledgers = Ledgers(DuckDb(connection), name)
         command = f"tieout explain {name} {period.name}"
-        with ledgers.transaction():
-            show_closes(connection, "ops.", store)
+        with ledgers.engine.transaction():
+            show_closes(ledgers.engine, store)
             ledgers.delete("_findings", f"stage = 'closes' and next_command = {literal(command)}")
         _forget_finding(project.state / "state.json", command)
     return Signing(True, close)

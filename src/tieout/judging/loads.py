@@ -63,12 +63,8 @@ def update_loads(
                 f"The archive changed while {manifest[id].name} was being loaded. Run the build again."
             )
 
-    removed = among([id for id in in_force if id not in standing])
-    ledgers.update(
-        "_loads", f"removed_step = {step}", f"removed_step is null and delivery_id in {removed}"
-    )
     first_id = max((row["load_id"] for row in every), default=0) + 1
-    ledgers.insert("_loads", [
+    added = [
         {
             "load_id": load_id,
             "delivery_id": id,
@@ -78,4 +74,9 @@ def update_loads(
             **wanted[id],
         }
         for load_id, id in enumerate(needed, start=first_id)
-    ])  # fmt: skip
+    ]
+    leaving = [id for id in in_force if id not in standing]
+    if added or leaving:
+        removed = [in_force[id] | {"removed_step": step} for id in leaving]
+        where = f"removed_step is null and delivery_id in {among(leaving)}"
+        ledgers.replace("_loads", removed + added, where)

@@ -2,13 +2,12 @@
 
 from dataclasses import fields
 
-from duckdb import DuckDBPyConnection
-
 from tieout.archive.delivery import Delivery, Figures
 from tieout.archive.manifest import Manifest
 from tieout.closing.relations import show_closes
 from tieout.context import Context
 from tieout.declaration.feed import Feed
+from tieout.engines.engine import Engine
 from tieout.errors import TieoutError
 from tieout.judging.case import Case
 from tieout.judging.findings import delivery_findings
@@ -19,9 +18,9 @@ from tieout.landing.plan import needs_verdict
 from tieout.ledgers import Ledgers, Row, among, literal
 
 
-def judge_feed(session: DuckDBPyConnection, context: Context, name: str) -> None:
+def judge_feed(engine: Engine, context: Context, name: str) -> None:
     feed = Feed.of(context.declared(name))
-    ledgers = Ledgers(session, context.ops, name, context.run_id)
+    ledgers = Ledgers(engine, name, context.run_id)
     progress = ledgers.progress()
     step = progress.get("landed", {}).get("to_step")
     staged = progress.get("outcomes", {"to_step": -1})
@@ -48,8 +47,8 @@ def judge_feed(session: DuckDBPyConnection, context: Context, name: str) -> None
     def keys_lacking(earlier: list[Delivery], later: list[Delivery]) -> int:
         keys = f"select _key from {context.outcomes} where _key is not null and _delivery_id in"
         first, second = (among([d.id for d in group]) for group in (earlier, later))
-        count = session.execute(f"select count(*) from ({keys} {first} except {keys} {second})")
-        return int(count.fetchall()[0][0])
+        lacking = f"{keys} {first} except {keys} {second}"
+        return int(engine.rows(f"select count(*) as keys from ({lacking})")[0]["keys"])
 
     for delivery in candidates:
         manifest.note(
@@ -66,22 +65,24 @@ def judge_feed(session: DuckDBPyConnection, context: Context, name: str) -> None
         if d.status not in (None, "ok", "replaced") and (d in candidates or d.id not in logged)
     ]  # fmt: skip
     refused += [d for d in candidates if d.status == "replaced"]
-    with ledgers.transaction():
+    with engine.transaction():
         ledgers.copy_manifest(manifest)
-        show_closes(session, context.ops, manifest.store)
+        show_closes(engine, manifest.store)
         update_loads(ledgers, manifest, feed, staged["to_step"], work)
         ledgers.log([_event(delivery, staged["to_step"]) for delivery in refused])
         ledgers.replace("_findings", delivery_findings(feed, manifest), "stage = 'judged'")
-        ledgers.advance("judged", context.rules, staged["to_step"] - 1, staged["to_step"])
-        session.execute(
+        engine.execute(
             f"create or replace view {context.this} as "
             "select delivery_id, file_name, status, reason, detail, guards "
             f"from {context.ops}_deliveries where feed = {literal(name)}"
         )
+        ledgers.advance("judged", context.rules, staged["to_step"] - 1, staged["to_step"])
 
 
 def _measure(ledgers: Ledgers, cache: Cache, step: int, deliveries: list[Delivery]) -> None:
     """Put what Python read and what SQL counted into the manifest."""
+    if not deliveries:
+        return
     names = {field.name for field in fields(Figures)}
     profiles = {row["delivery_id"]: row for row in ledgers.select("_profiles")}
     outcomes: dict[str, dict[str, int]] = {delivery.id: {} for delivery in deliveries}

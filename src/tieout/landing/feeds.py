@@ -2,66 +2,67 @@
 
 import json
 
-from duckdb import DuckDBPyConnection
-
 from tieout.context import Context
 from tieout.declaration.feed import Feed
+from tieout.engines.engine import Engine
 from tieout.errors import TieoutError
 from tieout.landing.inbox import stray_files
-from tieout.ledgers import Ledgers, among
+from tieout.ledgers import among
 
 WAREHOUSE_FORMAT = 1
 
 
-def declare_feeds(session: DuckDBPyConnection, context: Context) -> None:
-    _check_warehouse(session, context)
+def declare_feeds(engine: Engine, context: Context) -> None:
+    _check_warehouse(engine, context)
     context.state.mkdir(parents=True, exist_ok=True)
-    session.execute(
-        f"create table if not exists {context.this} "
-        "(feed varchar, delivers varchar, publish varchar, declaration varchar, version varchar)"
-    )
-    feeds = checked_feeds(session, context)
-    ledgers = Ledgers(session, context.ops, "", context.run_id)
-    with ledgers.transaction():
-        if not _is_listed(session, context):
-            session.execute(f"delete from {context.this}")
-            for feed, declared in zip(feeds, context.declarations, strict=True):
-                row = [
-                    feed.name,
-                    feed.delivers,
-                    feed.publish,
-                    json.dumps(declared),
-                    context.version,
-                ]
-                session.execute(f"insert into {context.this} values (?, ?, ?, ?, ?)", row)
-        # A feed that is no longer declared keeps its logs, but needs nobody.
-        names = among([feed.name for feed in feeds])
-        for table in ("_findings", "_schedule"):
-            session.execute(
-                f"delete from {context.ops}{table} where feed is null or feed not in {names}"
-            )
-        ledgers.insert("_findings", [
-            {
-                "feed": None,
-                "stage": "feeds",
-                "kind": "UNCLAIMED_FILE",
-                "is_blocking": False,
-                "detail": f"{path} matches no feed's `files`, so it is not loaded.",
-            }
-            for path in stray_files(context.project, feeds)
-        ])  # fmt: skip
+    is_listed = _is_listed(engine, context)
+    feeds = _checked(context, is_listed)
+    listing = [
+        {
+            "feed": feed.name,
+            "delivers": feed.delivers,
+            "publish": feed.publish,
+            "declaration": json.dumps(declared),
+            "version": context.version,
+        }
+        for feed, declared in zip(feeds, context.declarations, strict=True)
+    ]
+    unclaimed = [
+        {
+            "stage": "feeds",
+            "kind": "UNCLAIMED_FILE",
+            "is_blocking": False,
+            "detail": f"{path} matches no feed's `files`, so it is not loaded.",
+        }
+        for path in stray_files(context.project, feeds)
+    ]
+    # A feed that is no longer declared keeps its logs, but needs nobody.
+    undeclared = f"feed is null or feed not in {among([feed.name for feed in feeds])}"
+    with engine.transaction():
+        engine.replace("_findings", unclaimed, undeclared)
+        if not is_listed:
+            engine.replace("_schedule", [], undeclared)
+            engine.replace("feeds", listing, "true")
     archive = (
         context.archive.relative_to(context.project)
         if context.archive.is_relative_to(context.project)
         else context.archive
     )
-    located = {"archive": str(archive), "declarations": context.declarations}
+    located = {
+        "archive": str(archive),
+        "declarations": context.declarations,
+        "trino": context.trino,
+    }
     (context.state / "target.json").write_text(json.dumps(located), encoding="utf-8")
 
 
-def checked_feeds(session: DuckDBPyConnection, context: Context) -> list[Feed]:
+def checked_feeds(engine: Engine, context: Context) -> list[Feed]:
     """Every feed. Declarations that `ops.feeds` lists have been validated before."""
-    if not _is_listed(session, context):
+    return _checked(context, _is_listed(engine, context))
+
+
+def _checked(context: Context, is_listed: bool) -> list[Feed]:
+    if not is_listed:
         from tieout.declaration.validate import validate
 
         validate(context.declarations)
@@ -77,17 +78,20 @@ def checked_feeds(session: DuckDBPyConnection, context: Context) -> list[Feed]:
     return feeds
 
 
-def _is_listed(session: DuckDBPyConnection, context: Context) -> bool:
-    listed = session.execute(f"select declaration, version from {context.ops}feeds").fetchall()
+def _is_listed(engine: Engine, context: Context) -> bool:
+    listed = [
+        (r["declaration"], r["version"]) for r in engine.rows(f"select * from {engine.ops}feeds")
+    ]
     return sorted(listed) == sorted((json.dumps(d), context.version) for d in context.declarations)
 
 
-def _check_warehouse(session: DuckDBPyConnection, context: Context) -> None:
-    version, schema = session.execute(f"from {context.ops}_warehouse").fetchall()[0]
+def _check_warehouse(engine: Engine, context: Context) -> None:
+    version, schema = engine.rows(f"select * from {engine.ops}_warehouse")[0].values()
     if version > WAREHOUSE_FORMAT:
         raise TieoutError(f"{context.warehouse} was written by a newer tieout. Upgrade tieout.")
     if schema != context.schema:
         raise TieoutError(
             f"The `ops` schema of {context.warehouse} belongs to the target with schema {schema}, "
-            f"and this target has schema {context.schema}. Give each target its own DuckDB file."
+            f"and this target has schema {context.schema}. Give each target its own "
+            + ("catalog." if context.trino else "DuckDB file.")
         )

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from duckdb import DuckDBPyConnection
-
 from tieout.archive.delivery import Delivery
 from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import utc_now
@@ -11,6 +9,7 @@ from tieout.capture.take import take_table
 from tieout.capture.windows import window_rows
 from tieout.context import Context
 from tieout.declaration.feed import Feed
+from tieout.engines.engine import Engine
 from tieout.errors import TieoutError
 from tieout.judging.findings import arrival_findings
 from tieout.landing.arrivals import form_deliveries, landing_lock, take_files
@@ -19,18 +18,19 @@ from tieout.landing.changes import reading_settings, reads_the_same
 from tieout.landing.feeds import checked_feeds
 from tieout.landing.inbox import not_deliveries, offered_files
 from tieout.landing.plan import Plan, plan_work
-from tieout.landing.work import landed_query, work_rows
-from tieout.ledgers import Ledgers, Row, among, literal
+from tieout.landing.work import landed_files, work_rows
+from tieout.ledgers import Ledgers, Row, among
 from tieout.schedule import overdue_at
 
 
-def land_feed(session: DuckDBPyConnection, context: Context, name: str) -> None:
-    feed = next(feed for feed in checked_feeds(session, context) if feed.name == name)
-    ledgers = Ledgers(session, context.ops, name, context.run_id)
-    with ledgers.transaction():
+def land_feed(engine: Engine, context: Context, name: str) -> None:
+    feed = next(feed for feed in checked_feeds(engine, context) if feed.name == name)
+    ledgers = Ledgers(engine, name, context.run_id)
+    progress = ledgers.progress()
+    with engine.transaction():
         ledgers.log([] if context.is_empty else [{"event": "begun"}])
-        _undo_unfinished_loads(ledgers)
-    loads = {row["delivery_id"]: row for row in ledgers.select("_loads", "removed_step is null")}
+        stored = _stored_loads(ledgers, progress)
+    loads = {row["delivery_id"]: row for row in stored if row["removed_step"] is None}
 
     with landing_lock(context.state, name):
         manifest = Manifest(context.archive, name, feed.zone)
@@ -38,13 +38,13 @@ def land_feed(session: DuckDBPyConnection, context: Context, name: str) -> None:
         # Even a build that is refused below must not ask for a decision that has been made.
         blocking = among([delivery.id for delivery in manifest.blocking(feed)])
         ledgers.delete("_findings", f"is_blocking and delivery_id not in {blocking}")
-        is_whole = _must_start_afresh(ledgers, context, manifest, feed, loads)
+        is_whole = _must_start_afresh(ledgers, context, manifest, feed, loads, progress)
         archived = set(manifest.files)
-        findings = _take_arrivals(session, context, manifest, feed)
+        findings = _take_arrivals(engine, context, manifest, feed)
         redo = set(loads) if is_whole else _reloads(context, manifest)
         plan = plan_work(manifest, feed, set(loads), redo)
 
-        with ledgers.transaction():
+        with engine.transaction():
             ledgers.copy_manifest(manifest)
             ledgers.replace("_windows", window_rows(manifest))
             ledgers.log([] if context.is_empty else _attempts(ledgers, manifest, plan))
@@ -57,11 +57,12 @@ def land_feed(session: DuckDBPyConnection, context: Context, name: str) -> None:
             is_reloaded = delivery.status == "ok" and delivery in plan.attempts
             _read(cache, delivery, archived, is_reloaded)
 
-    step = ledgers.progress().get("landed", {"to_step": 0})["to_step"] + 1
-    with ledgers.transaction():
-        ledgers.advance("landed", context.rules, 0 if is_whole else step - 1, step)
+    step = progress.get("landed", {"to_step": 0})["to_step"] + 1
+    with engine.transaction():
         ledgers.replace("_work", work_rows(cache, plan, step))
-        session.execute(f"create or replace view {context.this} as {landed_query(cache, plan)}")
+        columns = [f'"{column.name}"' for column in feed.columns]
+        engine.show_landed(context.this, name, columns, landed_files(cache, plan))
+        ledgers.advance("landed", context.rules, 0 if is_whole else step - 1, step)
 
 
 def _attempts(ledgers: Ledgers, manifest: Manifest, plan: Plan) -> list[Row]:
@@ -80,11 +81,18 @@ def _schedule(feed: Feed, manifest: Manifest) -> Row:
     }
 
 
-def _undo_unfinished_loads(ledgers: Ledgers) -> None:
-    """Forget loads that were planned by a build that never got as far as storing their records."""
-    stored = ledgers.progress().get("records", {"to_step": 0})["to_step"]
-    ledgers.delete("_loads", f"added_step > {stored}")
-    ledgers.update("_loads", "removed_step = null", f"removed_step > {stored}")
+def _stored_loads(ledgers: Ledgers, progress: dict[str, Row]) -> list[Row]:
+    """Forgets what was planned by a build that never got as far as storing its records."""
+    stored = progress.get("records", {"to_step": 0})["to_step"]
+    planned = ledgers.select("_loads")
+    loads = [
+        load | {"removed_step": None} if (load["removed_step"] or 0) > stored else load
+        for load in planned
+        if load["added_step"] <= stored
+    ]
+    if loads != planned:
+        ledgers.replace("_loads", loads)
+    return loads
 
 
 def _check_archive(ledgers: Ledgers, manifest: Manifest) -> None:
@@ -103,32 +111,35 @@ def _check_archive(ledgers: Ledgers, manifest: Manifest) -> None:
 
 
 def _must_start_afresh(
-    ledgers: Ledgers, context: Context, manifest: Manifest, feed: Feed, loads: dict[str, Row]
+    ledgers: Ledgers,
+    context: Context,
+    manifest: Manifest,
+    feed: Feed,
+    loads: dict[str, Row],
+    progress: dict[str, Row],
 ) -> bool:
     """Whether every ok delivery is staged. Refuses a changed declaration without a full refresh."""
     if context.is_full_refresh or not context.has_records:
         return True
-    progress = ledgers.progress()
     if any(
         progress[s]["rules"] != context.rules for s in ("records", "published") if s in progress
     ):
         if loads or ledgers.select("_stage_loads", "stage = 'published' and is_in_force"):
             raise TieoutError(context.rules_changed)
         # Nothing is published, so there is nothing to protect.
-        ledgers.session.execute("set variable tieout_drop = 'records fct dim'")
+        ledgers.engine.local.execute("set variable tieout_drop = 'records fct dim'")
         return True
     settings = reading_settings(feed)
     reread = {id: load["read_with"] for id, load in loads.items() if load["read_with"] != settings}
     if not all(reads_the_same(manifest, feed, manifest[id], then) for id, then in reread.items()):
         raise TieoutError(context.rules_changed)
     if reread:
-        ledgers.update("_loads", f"read_with = {literal(settings)}", "removed_step is null")
+        renewed = [load | {"read_with": settings} for load in loads.values()]
+        ledgers.replace("_loads", renewed, "removed_step is null")
     return False
 
 
-def _take_arrivals(
-    session: DuckDBPyConnection, context: Context, manifest: Manifest, feed: Feed
-) -> list[Row]:
+def _take_arrivals(engine: Engine, context: Context, manifest: Manifest, feed: Feed) -> list[Row]:
     """Gives findings about a table's audit columns, and what could not be taken yet."""
     if context.is_empty:
         return []
@@ -136,7 +147,7 @@ def _take_arrivals(
     manifest.note_declaration(context.declared(feed.name))
     distrust = []
     if context.trial is None:
-        distrust = take_table(session, context, manifest, feed, now)
+        distrust = take_table(engine, context, manifest, feed, now)
         offered = offered_files(context.project, feed, [Feed.of(d) for d in context.declarations])
     else:
         offered = {name: Path(path) for name, path in context.trial.get(feed.name, {}).items()}
@@ -159,5 +170,6 @@ def _read(cache: Cache, delivery: Delivery, archived: set[str], is_reloaded: boo
         if delivery.status == "ok" and reading.problem not in (None, "EMPTY_FILE"):
             raise TieoutError(
                 f"{file.name} was loaded, but cannot be read under the present declaration, so its "
-                f"history would be lost. {reading.detail} Or run: tieout discard {delivery.id}"
+                f"history would be lost. {reading.detail} Or run: tieout discard {delivery.id} "
+                "--reason '<why>'"
             )

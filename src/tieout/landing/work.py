@@ -1,11 +1,9 @@
-"""A plan in the form that the SQL reads: rows of `ops._work`, and the query of landed_<feed>."""
-
-import glob
+"""A plan in the form that the SQL reads: rows of `ops._work`, and the files of landed_<feed>."""
 
 from tieout.archive.delivery import Delivery
+from tieout.engines.engine import LandedFile, Row
 from tieout.landing.cache import Cache
 from tieout.landing.plan import Plan
-from tieout.ledgers import Row, literal
 
 
 def work_rows(cache: Cache, plan: Plan, step: int) -> list[Row]:
@@ -24,27 +22,21 @@ def work_rows(cache: Cache, plan: Plan, step: int) -> list[Row]:
     return rows
 
 
-def landed_query(cache: Cache, plan: Plan) -> str:
-    """One branch per file. Its constants let DuckDB skip the files that a query does not want."""
-    columns = [f'"{column.name}"' for column in cache.feed.columns]
-    blanks = ", ".join(f"null::varchar as {column}" for column in columns)
-    branches = [
-        f"select {blanks}, null::varchar as _delivery_id, null::varchar as _file_name, "
-        "null::bigint as _line, null::bigint as _position, null::varchar as _malformed, "
-        "null::timestamp as _future_after, false as _is_neighbour, false as _has_anchor where false"
+def landed_files(cache: Cache, plan: Plan) -> list[LandedFile]:
+    return [
+        LandedFile(
+            path=cache.path(file),
+            rows=rows,
+            delivery_id=delivery.id,
+            name=file.name,
+            future_after=delivery.end + cache.feed.hold_after,
+            is_neighbour=delivery in plan.neighbours,
+            has_anchor=plan.anchor is not None,
+        )
+        for delivery in _staged(cache, plan)
+        for file in delivery.files
+        if (rows := cache.reading(file).rows)
     ]
-    for delivery in _staged(cache, plan):
-        future_after = delivery.end + cache.feed.hold_after
-        for file in delivery.files:
-            if cache.reading(file).rows:
-                path = literal(glob.escape(str(cache.path(file))))
-                branches.append(
-                    f"select {', '.join(columns)}, '{delivery.id}', {literal(file.name)}, _line, "
-                    f"file_row_number, _malformed, timestamp '{future_after}', "
-                    f"{delivery in plan.neighbours}, {plan.anchor is not None} "
-                    f"from read_parquet({path}, hive_partitioning = false)"
-                )
-    return "\nunion all\n".join(branches)
 
 
 def _staged(cache: Cache, plan: Plan) -> list[Delivery]:

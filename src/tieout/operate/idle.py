@@ -72,12 +72,13 @@ class Idleness:
         """Put the run into `ops.load_log`. False if the warehouse cannot be opened."""
         import duckdb
 
+        from tieout.engines.duck import DuckDb
         from tieout.ledgers import Ledgers
 
         run_id = str(uuid.uuid4())
         try:
             with duckdb.connect(self.project.warehouse) as session:
-                ledgers = Ledgers(session, "ops.", "", run_id)
+                ledgers = Ledgers(DuckDb(session), "", run_id)
                 ledgers.log([
                     {"feed": feed.name, "event": event, "happened_at": utc_now()}
                     for feed in State(self.project.state).feeds

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from contextlib import nullcontext
 
 from tieout.errors import TieoutError
 from tieout.landing.early import landing_early
@@ -29,6 +30,8 @@ def _build(project: Project, dbt_options: list[str], reload: list[str]) -> Summa
     link_package(project)
     if reload:
         _ask_for_reload(project, reload)
+    if project.is_on_trino:
+        return _build_on_trino(project, dbt_options, reload)
     idleness = Idleness(project)
     # An option may select other models or another archive, so only a plain run takes short cuts.
     if dbt_options or reload or "DBT_EMPTY" in os.environ:
@@ -41,6 +44,21 @@ def _build(project: Project, dbt_options: list[str], reload: list[str]) -> Summa
         with landing_early(project):
             build = dbt_build(project, [])
         idleness.note(build)
+    return summary_of(State(project.state), build)
+
+
+def _build_on_trino(project: Project, dbt_options: list[str], reload: list[str]) -> Summary:
+    """No file tells whether a cluster's tables have changed, so dbt always runs."""
+    from tieout.engines.trino.build import python_steps
+    from tieout.engines.trino.lock import build_lock
+
+    is_plain = not (dbt_options or reload or "DBT_EMPTY" in os.environ)
+    with (
+        build_lock(project),
+        landing_early(project) if is_plain else nullcontext(),
+        python_steps(project),
+    ):
+        build = dbt_build(project, dbt_options)
     return summary_of(State(project.state), build)
 
 

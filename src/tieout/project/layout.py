@@ -92,14 +92,30 @@ class Project:
         )
 
     @property
-    def warehouse(self) -> Path:
+    def output(self) -> dict[str, Any]:
+        """The target's settings in the profile, as written."""
         output = self.profile.get("outputs", {}).get(self.target)
         if output is None:
             raise TieoutError(
                 f"{self.profiles_dir / 'profiles.yml'} has no target {self.target} for this project. "
                 "To make a profile, run: tieout init"
             )
-        return self.root / self._render(output.get("path", ":memory:"))
+        return dict(output)
+
+    @property
+    def is_on_trino(self) -> bool:
+        output = self.profile.get("outputs", {}).get(self.target) or {}
+        return self._render(output.get("type", "")) == "trino"
+
+    @property
+    def warehouse(self) -> Path:
+        """The DuckDB file."""
+        return self.root / self._render(self.output.get("path", ":memory:"))
+
+    @property
+    def built_trino(self) -> dict[str, Any]:
+        """The catalogs and the shared folder, as the last build on Trino was given them."""
+        return self._last_build.get("trino") or {}
 
     def feed_names(self) -> list[str]:
         """The feeds that the archive knows."""

@@ -72,7 +72,11 @@ def page_of(project: Project, now: datetime) -> Page:
 
     feeds = {feed.name: feed for feed in declared}
     page.open_items = status.open_items
-    page.feeds = [_feed_page(feeds[s.feed], manifests[s.feed], s, state, run) for s in status.feeds]
+    page.feeds = [
+        _feed_page(feeds[s.feed], manifests[s.feed], s, state, run)
+        for s in status.feeds
+        if s.feed in feeds
+    ]
     page.feeds.sort(key=lambda feed: feeds[feed.name].publish != "fact")
     decisions = [
         {"feed": name, "file_name": delivery.name, **asdict(delivery.decision)}

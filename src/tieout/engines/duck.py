@@ -1,0 +1,81 @@
+"""A DuckDB warehouse, which is also the local connection."""
+
+import glob
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from tieout.engines.engine import Engine, LandedFile, Row, no_landed_rows
+from tieout.ledgers import literal
+
+
+class DuckDb(Engine):
+    def __init__(self, connection: DuckDBPyConnection, ops: str = "ops.") -> None:
+        self.local, self.ops = connection, ops
+
+    def rows(self, sql: str) -> list[Row]:
+        return rows_of(self.local.execute(sql))
+
+    def execute(self, sql: str) -> None:
+        self.local.execute(sql)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.execute("begin")
+        try:
+            yield
+        except BaseException:
+            self.execute("rollback")
+            raise
+        self.execute("commit")
+
+    def insert(self, ledger: str, rows: Sequence[Row]) -> None:
+        """Rows travel as one JSON text, which is far quicker than binding each value."""
+        if not rows:
+            return
+        described = self.local.execute(f"select * from {self.ops}{ledger} limit 0").description
+        shape = json.dumps([{column[0]: str(column[1]) for column in described}])
+        self.local.execute(
+            f"insert into {self.ops}{ledger} "
+            f"select unnest(entry) from (select unnest(from_json(?, {literal(shape)})) as entry)",
+            [json.dumps(rows, default=str)],
+        )
+
+    def replace(self, ledger: str, rows: Sequence[Row], where: str) -> None:
+        self.execute(f"delete from {self.ops}{ledger} where {where}")
+        self.insert(ledger, rows)
+
+    def readable(self, relation: str, where: str = "true") -> str:
+        return relation
+
+    def show_landed(
+        self, view: str, feed: str, columns: list[str], files: list[LandedFile]
+    ) -> None:
+        """One branch per file. Its constants let DuckDB skip the files that a query does not want."""
+        branches = [
+            f"select {', '.join(columns)}, '{file.delivery_id}', {literal(file.name)}, _line, "
+            f"file_row_number, _malformed, timestamp '{file.future_after}', "
+            f"{file.is_neighbour}, {file.has_anchor} from {parquet(file.path)}"
+            for file in files
+        ]
+        query = "\nunion all\n".join([no_landed_rows(columns), *branches])
+        self.execute(f"create or replace view {view} as {query}")
+
+    def show_archived(self, name: str, query: str, is_changed: bool) -> None:
+        """A view, so that no statement can change the rows. It follows an archive that has moved."""
+        self.execute(f"create or replace view {self.ops}{name} as {query}")
+
+    def close(self) -> None:
+        """DuckDB makes no copies."""
+
+
+def rows_of(found: DuckDBPyConnection) -> list[Row]:
+    names = [column[0] for column in found.description]
+    return [dict(zip(names, row, strict=True)) for row in found.fetchall()]
+
+
+def parquet(path: Path) -> str:
+    return f"read_parquet({literal(glob.escape(str(path)))}, hive_partitioning = false)"

@@ -1,0 +1,223 @@
+"""A Trino warehouse, with an empty local DuckDB for copies of what Python must read."""
+
+import json
+import shutil
+import uuid
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from tieout.engines.duck import parquet
+from tieout.engines.engine import Engine, EngineError, LandedFile, Row, no_landed_rows
+from tieout.engines.trino import values
+from tieout.engines.trino.client import Client
+from tieout.engines.trino.shared import SharedFolder
+from tieout.ledgers import among, literal
+from tieout.warehouse import quoted
+
+ROWS_BY_CLIENT = 20_000
+"""A larger result comes through the shared folder."""
+TEXT_BY_CLIENT = 300_000
+"""And so do longer ledger rows go: Trino takes statements of up to a million characters."""
+
+Texts = list[list[str | None]]
+
+
+class Trino(Engine):
+    def __init__(
+        self,
+        client: Client,
+        local: DuckDBPyConnection,
+        root: Path,
+        state: Path,
+        given: dict[str, Any],
+    ) -> None:
+        """`given` has the project's variables, and a folder among them is taken from `root`."""
+        self.client, self.local, self.ops = client, local, f"{quoted(client.catalog)}.ops."
+        folder = root / (given.get("shared_folder") or state / "shared")
+        self.shared = SharedFolder(client, given.get("hive_catalog") or "hive", folder.resolve())
+        self._copies: list[Path] = []
+        catalog = quoted(client.catalog)
+        local.execute(f"attach if not exists ':memory:' as {catalog}; use {catalog}")
+        local.execute("create schema if not exists ops")
+
+    def rows(self, sql: str) -> list[Row]:
+        return self.client.run(sql).rows
+
+    def execute(self, sql: str) -> None:
+        self.client.run(sql)
+
+    def transaction(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def insert(self, ledger: str, rows: Sequence[Row]) -> None:
+        if rows:
+            types = self.client.run(f"select * from {self.ops}{ledger} limit 0").types
+            self.execute(
+                f"insert into {self.ops}{ledger} {self._query_of(_texts(rows, types), types)}"
+            )
+
+    def replace(self, ledger: str, rows: Sequence[Row], where: str) -> None:
+        """One statement, about the deliveries whose rows differ, or none."""
+        table = f"{self.ops}{ledger}"
+        standing = self.client.run(f"select * from {table} where {where}")
+        types = standing.types
+        before, after = _by_delivery(standing.rows, types), _by_delivery(rows, types)
+        changed = [id for id in before | after if before.get(id) != after.get(id)]
+        new = [row for id in changed for row in after.get(id, [])]
+        leaving = [id for id in changed if id in before]
+        if len(leaving) < len(before):
+            where = f"({where}) and coalesce(delivery_id, '') in {among(leaving)}"
+        if new and leaving:
+            names = ", ".join(f"_{number}" for number in range(len(types)))
+            self.execute(f"""
+                merge into {table}
+                using (
+                    select true, * from ({self._query_of(new, types)})
+                    union all
+                    select false{", null" * len(types)}
+                ) as offered (_is_new, {names})
+                on not _is_new and ({where})
+                when matched then delete
+                when not matched and _is_new then insert values ({names})
+            """)
+        elif new:
+            self.execute(f"insert into {table} {self._query_of(new, types)}")
+        elif leaving:
+            self.execute(f"delete from {table} where {where}")
+
+    def readable(self, relation: str, where: str = "true") -> str:
+        return self.copy_of(f"select * from {relation} where {where}")
+
+    def copy_of(self, query: str) -> str:
+        """The name in `local` of a query's rows."""
+        name = f"{quoted(self.client.catalog)}.main.copy_{uuid.uuid4().hex}"
+        found = self.client.run(f"select * from ({query}) limit {ROWS_BY_CLIENT + 1}")
+        cells = ", ".join(
+            f"{values.value_in_duckdb(f'c{number}', kind)} as {quoted(column)}"
+            for number, (column, kind) in enumerate(found.types.items())
+        )
+        if len(found.rows) <= ROWS_BY_CLIENT:
+            self._register(_texts(found.rows, found.types), len(found.types))
+            self.local.execute(f"create table {name} as select {cells} from tieout_texts")
+            return name
+
+        texts = ", ".join(
+            f"{values.text_in_trino(quoted(column), kind)} as c{number}"
+            for number, (column, kind) in enumerate(found.types.items())
+        )
+        batch = self._new_copy()
+        written = self.shared.receive(batch, f"select {texts} from ({query})")
+        files = " union all ".join(f"from {parquet(path)}" for path in sorted(batch.glob("[!.]*")))
+        if not files or self.local.sql(f"select count(*) from ({files})").fetchone() != (written,):
+            raise self.shared.unshared(f"Not all of the {written:,} rows that it wrote are there.")
+        self.local.execute(f"create view {name} as select {cells} from ({files})")
+        return name
+
+    def show_landed(
+        self, view: str, feed: str, columns: list[str], files: list[LandedFile]
+    ) -> None:
+        earlier = self.shared.batches(f"landed_{feed}")
+        query = self._landed(feed, columns, files) if files else no_landed_rows(columns)
+        self.execute(f"create or replace view {view} as {query}")
+        for batch in earlier:
+            self.shared.remove(batch)
+
+    def show_archived(self, name: str, query: str, is_changed: bool) -> None:
+        """A copy, since the workers do not see the archive."""
+        listed = f"{quoted(self.client.catalog)}.information_schema.tables"
+        if is_changed or not self.rows(
+            f"select 1 from {listed} where table_schema = 'ops' and table_name = {literal(name)}"
+        ):
+            described = self.local.execute(f"describe {query}").fetchall()
+            types = {row[0]: values.trino_type(row[1]) for row in described}
+            self.execute(f"create or replace table {self.ops}{name} as {self._sent(query, types)}")
+
+    def close(self) -> None:
+        while self._copies:
+            with suppress(EngineError):
+                self.shared.remove(self._copies.pop())
+
+    def _landed(self, feed: str, columns: list[str], files: list[LandedFile]) -> str:
+        """Each file is a partition, so Trino skips those that a filter on its constants rules out."""
+        batch = self.shared.new(f"landed_{feed}")
+        for number, file in enumerate(files, start=1):
+            link = batch / f"tieout__file={number}" / "records.parquet"
+            link.parent.mkdir(parents=True)
+            try:
+                link.hardlink_to(file.path)
+            except OSError:
+                shutil.copyfile(file.path, link)
+        stored = [f"{column} varchar" for column in [*columns, "_malformed"]]
+        stored += ["_line bigint", "tieout__file integer"]
+        self.shared.offer(batch, stored, sum(file.rows for file in files), "tieout__file")
+
+        def constant(field: str, kind: str = "varchar") -> str:
+            listed = json.dumps([getattr(file, field) for file in files], default=str)
+            return f"cast(json {literal(listed)} as array({kind}))[tieout__file]"
+
+        return f"""
+            select
+                {", ".join(columns)},
+                {constant("delivery_id")} as _delivery_id,
+                {constant("name")} as _file_name,
+                _line,
+                row_number() over (partition by tieout__file order by _line) as _position,
+                _malformed,
+                cast({constant("future_after")} as timestamp(6)) as _future_after,
+                {constant("is_neighbour", "boolean")} as _is_neighbour,
+                {files[0].has_anchor} as _has_anchor
+            from {self.shared.table(batch)}
+        """
+
+    def _query_of(self, texts: Texts, types: dict[str, str]) -> str:
+        """A query for Trino that gives these rows."""
+        written = json.dumps(texts)
+        if len(written) > TEXT_BY_CLIENT:
+            self._register(texts, len(types))
+            return self._sent("from tieout_texts", types)
+        cells = [
+            values.value_in_trino(f"cells[{n}]", k) for n, k in enumerate(types.values(), start=1)
+        ]
+        listed = f"cast(json {literal(written)} as array(array(varchar)))"
+        return f"select {', '.join(cells)} from unnest({listed}) as listed (cells)"
+
+    def _sent(self, query: str, types: dict[str, str]) -> str:
+        """A query for Trino that gives the rows of a local one, from the shared folder."""
+        batch = self._new_copy()
+        batch.mkdir()
+        names = [f"c{number}" for number in range(len(types))]
+        [(rows,)] = self.local.execute(
+            f"copy (select columns(*)::varchar from ({query}) as sent ({', '.join(names)})) "
+            f"to {literal(batch / 'rows.parquet')}"
+        ).fetchall()
+        self.shared.offer(batch, [f"{name} varchar" for name in names], rows)
+        cells = [
+            f"{values.value_in_trino(name, kind)} as {quoted(column)}"
+            for name, (column, kind) in zip(names, types.items(), strict=True)
+        ]
+        return f"select {', '.join(cells)} from {self.shared.table(batch)}"
+
+    def _register(self, texts: Texts, width: int) -> None:
+        columns = {f"c{n}": pa.array([row[n] for row in texts], pa.string()) for n in range(width)}
+        self.local.register("tieout_texts", pa.table(columns))
+
+    def _new_copy(self) -> Path:
+        self._copies.append(self.shared.new("copy"))
+        return self._copies[-1]
+
+
+def _texts(rows: Sequence[Row], types: dict[str, str]) -> Texts:
+    return [[values.text_of(row.get(name), kind) for name, kind in types.items()] for row in rows]
+
+
+def _by_delivery(rows: Sequence[Row], types: dict[str, str]) -> dict[str, Texts]:
+    groups = defaultdict(list)
+    for row, texts in zip(rows, _texts(rows, types), strict=True):
+        groups[row.get("delivery_id") or ""].append(texts)
+    return {id: sorted(group, key=repr) for id, group in groups.items()}

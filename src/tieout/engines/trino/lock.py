@@ -1,0 +1,50 @@
+"""One build at a time. DuckDB locks its own file; for Trino, a file in the archive stands in."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tieout.project.layout import Project
+from tieout.warehouse import WarehouseUnavailableError
+
+
+@contextmanager
+def build_lock(project: Project) -> Iterator[None]:
+    """The macros that write refuse to run without the variable that this sets."""
+    project.set_archive.mkdir(parents=True, exist_ok=True)
+    with _lock(project, fcntl.LOCK_EX, "Another build or command"):
+        os.environ["TIEOUT_HOLDS_LOCK"] = "1"
+        try:
+            yield
+        finally:
+            del os.environ["TIEOUT_HOLDS_LOCK"]
+
+
+@contextmanager
+def reading_lock(project: Project) -> Iterator[None]:
+    """A build changes one table after another, so what is read meanwhile would not add up."""
+    if not project.set_archive.exists():
+        yield
+        return
+    with _lock(project, fcntl.LOCK_SH, "A build"):
+        yield
+
+
+@contextmanager
+def _lock(project: Project, mode: int, holder: str) -> Iterator[None]:
+    """The system lets go of it when its process ends, however that happens."""
+    path = project.set_archive / f".{project.target}.lock"
+    access = os.O_RDWR if mode == fcntl.LOCK_EX else os.O_RDONLY
+    file = os.open(path, access | os.O_CREAT, 0o666)
+    try:
+        try:
+            fcntl.flock(file, mode | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise WarehouseUnavailableError(
+                f"{holder} holds the warehouse, with a lock on {path}. Nothing was changed. "
+                "Try again when that ends."
+            ) from None
+        yield
+    finally:
+        os.close(file)
