@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from typing import Any
 
 import duckdb
-from dbt.adapters.factory import get_adapter_by_type
+from dbt.adapters.factory import FACTORY
 from dbt.adapters.trino.connections import ConnectionWrapper
 from dbt.adapters.trino.impl import TrinoAdapter
 from dbt_common.exceptions import DbtDatabaseError
@@ -59,7 +59,7 @@ def step_engine(session: duckdb.DuckDBPyConnection, context: Context) -> Trino:
 
 def _own_client() -> Client:
     """On the connection of the node that this thread is running."""
-    connection = get_adapter_by_type("trino").connections.get_thread_connection()
+    connection = FACTORY.lookup_adapter("trino").connections.get_thread_connection()
     return Client(connection.handle, connection.credentials.database)
 
 

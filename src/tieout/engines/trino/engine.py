@@ -114,7 +114,9 @@ class Trino(Engine):
         batch = self._new_copy()
         written = self.shared.receive(batch, f"select {texts} from ({query})")
         files = " union all ".join(f"from {parquet(path)}" for path in sorted(batch.glob("[!.]*")))
-        if not files or self.local.sql(f"select count(*) from ({files})").fetchone() != (written,):
+        if not files or self.local.execute(f"select count(*) from ({files})").fetchone() != (
+            written,
+        ):
             raise self.shared.unshared(f"Not all of the {written:,} rows that it wrote are there.")
         self.local.execute(f"create view {name} as select {cells} from ({files})")
         return name
