@@ -1,17 +1,35 @@
 """When a feed's next delivery is due. All times are UTC."""
 
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Feed
 
 
-def next_due(feed: Feed, manifest: Manifest, now: datetime) -> datetime | None:
+def note_read(state: Path, feed: Feed, cutoff: datetime) -> None:
+    """A table that has nothing new leaves no delivery, so the time of reading it is kept here."""
+    (state / feed.name).mkdir(parents=True, exist_ok=True)
+    draft = state / feed.name / "read_at.draft"
+    draft.write_text(cutoff.isoformat())
+    draft.replace(draft.with_suffix(""))
+
+
+def last_read(state: Path, feed: Feed) -> datetime | None:
+    """None for a feed that has `files` too, since then it is the files that are due."""
+    path = state / feed.name / "read_at"
+    return datetime.fromisoformat(path.read_text()) if not feed.files and path.exists() else None
+
+
+def next_due(
+    feed: Feed, manifest: Manifest, now: datetime, read_at: datetime | None = None
+) -> datetime | None:
     """The first time on the schedule that no delivery has answered.
 
     A delivery answers the times up to its end. It answers the next one too if it arrived for that
     one, as yesterday's data does this morning: nearer to it than to the one before, and after its
-    own end or within the grace. A late copy of an old file answers no more.
+    own end or within the grace. A late copy of an old file answers no more. Reading a table
+    counts as a delivery, even if it had nothing new.
     """
     if feed.due is None:
         return None
@@ -25,19 +43,22 @@ def next_due(feed: Feed, manifest: Manifest, now: datetime) -> datetime | None:
         return found.astimezone(UTC).replace(tzinfo=None)
 
     came = [
-        d for d in manifest.deliveries
+        (d.end, d.arrived_at) for d in manifest.deliveries
         if d.status != "duplicate" and d.start <= d.arrived_at + timedelta(days=1)
     ]  # fmt: skip
+    came += [(read_at, read_at)] if read_at else []
     if not came:
         return scheduled(now - grace, backwards=True)
-    newest = max(came, key=lambda delivery: delivery.end)
-    arrived = min(d.arrived_at for d in came if d.end == newest.end)
-    due = scheduled(newest.end)
+    newest = max(end for end, _ in came)
+    arrived = min(arrival for end, arrival in came if end == newest)
+    due = scheduled(newest)
     halfway = due - (due - scheduled(due, backwards=True)) / 2
-    earliest = max(halfway, min(newest.end, due - grace))
+    earliest = max(halfway, min(newest, due - grace))
     return scheduled(due) if arrived >= earliest else due
 
 
-def overdue_at(feed: Feed, manifest: Manifest, now: datetime) -> datetime | None:
-    due = next_due(feed, manifest, now)
+def overdue_at(
+    feed: Feed, manifest: Manifest, now: datetime, read_at: datetime | None = None
+) -> datetime | None:
+    due = next_due(feed, manifest, now, read_at)
     return due + feed.due.grace if due and feed.due else None

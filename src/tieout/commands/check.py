@@ -10,7 +10,7 @@ example:
 import argparse
 from pathlib import Path
 
-from tieout.commands.options import add_project_options, print_json, project_of
+from tieout.commands.options import add_project_options, project_of, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,8 +29,5 @@ def run(args: argparse.Namespace) -> int:
     from tieout.operate.check import check_files, check_lines
 
     check = check_files(project_of(args), args.feed, args.files)
-    if args.json:
-        print_json(check)
-    else:
-        print("\n".join(check_lines(check)).rstrip())
-    return int(check.status in ("quarantined", "failed"))
+    show(args, check, check_lines)
+    return {"quarantined": 1, "failed": 2}.get(check.status, 0)

@@ -10,7 +10,7 @@ example:
 
 import argparse
 
-from tieout.commands.options import add_project_options, print_json, project_of
+from tieout.commands.options import add_project_options, project_of, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,8 +37,5 @@ def run(args: argparse.Namespace) -> int:
     bridge = explain(
         project_of(args), args.feed, Period(args.period), args.revision, args.since, args.all
     )
-    if args.json:
-        print_json(bridge)
-    else:
-        print("\n".join(bridge_lines(bridge)))
+    show(args, bridge, bridge_lines)
     return 0 if bridge.is_explained else 1

@@ -3,7 +3,7 @@
 It creates only what is missing, so run it again after declaring another feed.
 
 example:
-  tieout init && dbt build
+  tieout init && tieout run
 """
 
 import argparse

@@ -2,11 +2,14 @@
 
 import argparse
 import json
+from collections.abc import Callable
 from dataclasses import asdict, is_dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from tieout.project.layout import Project
+
+Data = TypeVar("Data")
 
 
 def add_project_options(parser: argparse.ArgumentParser, reports: bool = True) -> None:
@@ -28,6 +31,13 @@ def add_decision_options(parser: argparse.ArgumentParser) -> None:
 
 def project_of(args: argparse.Namespace) -> Project:
     return Project.find(args.project_dir, args.target, args.profiles_dir)
+
+
+def show(args: argparse.Namespace, data: Data, render: Callable[[Data], list[str]]) -> None:
+    if args.json:
+        print_json(data)
+    else:
+        print("\n".join(render(data)).rstrip())
 
 
 def print_json(data: object) -> None:

@@ -11,7 +11,7 @@ example:
 import argparse
 
 from tieout.commands import run as run_command
-from tieout.commands.options import add_project_options, print_json, project_of
+from tieout.commands.options import add_project_options, project_of, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,8 +33,5 @@ def run(args: argparse.Namespace) -> int:
     from tieout.operate.verify import comparison_lines, verify_rebuild
 
     comparisons = verify_rebuild(project)
-    if args.json:
-        print_json(comparisons)
-    else:
-        print("\n".join(comparison_lines(comparisons)))
+    show(args, comparisons, comparison_lines)
     return int(any(found.examples for found in comparisons))

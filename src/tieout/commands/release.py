@@ -1,6 +1,7 @@
 """Accept a quarantined delivery. The next build loads it.
 
 A released second snapshot or re-delivery replaces the earlier file, unless --add is given.
+Later deliveries in quarantine for VOLUME or TOO_MANY_RETIRED are then judged again.
 
 example:
   tieout release orders_2026-03-02.csv --reason "the sender confirms that it is whole"

@@ -9,7 +9,7 @@ example:
 
 import argparse
 
-from tieout.commands.options import add_project_options, print_json, project_of
+from tieout.commands.options import add_project_options, project_of, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,8 +26,5 @@ def run(args: argparse.Namespace) -> int:
     from tieout.operate.summary import summary_lines
 
     summary = run_feeds(project_of(args), args.dbt_options, args.reload)
-    if args.json:
-        print_json(summary)
-    else:
-        print("\n".join(summary_lines(summary)).rstrip())
+    show(args, summary, summary_lines)
     return 0 if summary.succeeded else 1

@@ -9,7 +9,7 @@ example:
 
 import argparse
 
-from tieout.commands.options import add_project_options, print_json, project_of
+from tieout.commands.options import add_project_options, project_of, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,8 +21,5 @@ def run(args: argparse.Namespace) -> int:
     from tieout.operate.status import status_lines, status_of
 
     status = status_of(project_of(args), utc_now())
-    if args.json:
-        print_json(status)
-    else:
-        print("\n".join(status_lines(status)).rstrip())
+    show(args, status, status_lines)
     return int(status.needs_attention)

@@ -8,7 +8,7 @@ example:
 
 import argparse
 
-from tieout.commands.options import add_project_options, print_json, project_of
+from tieout.commands.options import add_project_options, project_of, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,8 +24,5 @@ def run(args: argparse.Namespace) -> int:
     from tieout.trace.story import story_lines
 
     story = trace(project_of(args), args.feed, args.key)
-    if args.json:
-        print_json(story)
-    else:
-        print("\n".join(story_lines(story)))
+    show(args, story, story_lines)
     return int(not (story.records or story.published))

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from tieout.declaration.engine import (
+from tieout.declaration.faults import Fault, suggest
+from tieout.declaration.feed import Feed
+from tieout.declaration.probe import (
     Node,
     catalog,
     fits,
@@ -15,8 +17,6 @@ from tieout.declaration.engine import (
     serialise,
     strptime_error,
 )
-from tieout.declaration.faults import Fault, suggest
-from tieout.declaration.feed import Feed
 from tieout.declaration.shape import UNKNOWN_TYPE
 
 _OWN_RECORD = "A rule sees the declared columns of one record, and nothing else."

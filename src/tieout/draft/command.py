@@ -3,12 +3,15 @@
 Where the file cannot settle something, the draft asks: replace each ANSWER_ME, using the comment
 beside it. A feed does not load while one is left.
 
-    tieout draft inbox/orders_2026-03-01.csv > models/orders.yml
+example:
+  tieout draft inbox/orders_2026-03-01.csv > models/orders.yml
 """
 
 import argparse
 import sys
 from pathlib import Path
+
+from tieout.commands.options import print_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,11 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from tieout.declaration.faults import UNANSWERED
     from tieout.draft.propose import draft_feed
-    from tieout.draft.render import as_json, as_yaml
+    from tieout.draft.render import as_yaml
 
     draft = draft_feed(args.file, args.name, args.encoding)
     if args.json:
-        print(as_json(draft))
+        print_json(draft)
         return 0
     # dbt reads YAML as UTF-8, whatever the encoding of the console.
     sys.stdout.flush()

@@ -8,7 +8,9 @@ from tieout.declaration.meaning import HISTORY_COLUMNS
 from tieout.reading.header import normalise
 
 _EXTENSION = re.compile(r"(?:\.[a-z][a-z0-9]{0,6})?(?:\.gz)?$", re.IGNORECASE)
-_DATE = re.compile(r"(?<!\d)\d{4}-?\d\d-?\d\d(?:[T_ -]?\d\d[-:]?\d\d(?:[-:]?\d\d)?Z?)?(?!\d)")
+# Wider than a source date: 13.03.2026 is not read as one, but is not in tomorrow's name either.
+_DAY = r"\d{4}([-_.]?)\d\d\1\d\d|\d\d?([-_.])\d\d?\2(?:20)?\d\d|20\d\d[-_.][01]\d"
+_DATE = re.compile(rf"(?<!\d)(?:{_DAY})(?:[T_ -]?\d\d[-:.]?\d\d(?:[-:.]?\d\d)?Z?)?(?!\d)")
 _LONGEST = 50
 
 

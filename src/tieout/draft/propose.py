@@ -3,6 +3,7 @@
 import codecs
 from pathlib import Path
 
+from tieout.archive.source_date import date_in_name
 from tieout.declaration.shape import name_faults
 from tieout.declaration.values import is_text_codec
 from tieout.draft.names import feed_name, files_glob
@@ -11,6 +12,11 @@ from tieout.draft.result import Draft, Setting
 from tieout.draft.roles import propose_roles
 from tieout.draft.sample import read_sample
 from tieout.errors import TieoutError
+
+_UNDATED = (
+    "The file's name has no date like 2026-03-02, so each file is dated by its arrival, and one "
+    "that is sent again does not replace the first. To load old files, put their dates in their names."
+)
 
 
 def draft_feed(file: Path, name: str | None = None, encoding: str = "utf-8") -> Draft:
@@ -35,11 +41,12 @@ def draft_feed(file: Path, name: str | None = None, encoding: str = "utf-8") -> 
     }
     if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
         settings["encoding"] = Setting(encoding)
+    is_undated = date_in_name(file.name) is None
     return Draft(
         name=name,
         file_name=file.name,
         records=len(sample.columns[0].cells),
         settings=settings,
         columns=list(profile.columns.values()),
-        notes=[*sample.notes, *profile.notes],
+        notes=[*sample.notes, *profile.notes, *[_UNDATED] * is_undated],
     )

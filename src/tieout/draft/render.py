@@ -1,20 +1,14 @@
-"""Write a draft as a dbt sources file, or as JSON."""
+"""Write a draft as a dbt sources file."""
 
-import json
 import math
 import re
 import textwrap
-from dataclasses import asdict
 
 import yaml
 
 from tieout.draft.result import Draft, DraftColumn, Setting, Value
 
 _PLAIN = re.compile(r"[A-Za-z][\w/*.-]*", re.ASCII)
-
-
-def as_json(draft: Draft) -> str:
-    return json.dumps(asdict(draft), indent=2)
 
 
 def as_yaml(draft: Draft) -> str:

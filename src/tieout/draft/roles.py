@@ -38,7 +38,7 @@ def propose_roles(feed: str, sample: list[SampleColumn], profile: Profile) -> di
     totals = [column.name for column in columns if _is_total(column, profile.money)]
     keyable = [
         c.name
-        for c in full
+        for c in columns
         if c.type not in ("double", "boolean")
         and c.name not in (*totals, *profile.money, *changed, *sequences)
     ]
@@ -54,6 +54,8 @@ def propose_roles(feed: str, sample: list[SampleColumn], profile: Profile) -> di
 
 def _key(feed: str, names: list[str], cells: Cells, has_versions: bool) -> Setting:
     """A key is proposed only where its name and the sample agree: a wrong one loses rows."""
+    sparse = [name for name in names if None in cells[name]]
+    names = [name for name in names if name not in sparse]
     stems = {feed, feed.removesuffix("s"), feed.removesuffix("es"), feed.removesuffix("ies") + "y"}
     own = {"id", *stems, *(f"{stem}_{word}" for stem in stems for word in IDS.split())}
     named = [name for name in names if name in own]
@@ -71,7 +73,20 @@ def _key(feed: str, names: list[str], cells: Cells, has_versions: bool) -> Setti
     question = "Which columns identify a row, across all its versions?"
     if not choices:
         question += " No column or pair is unique in the sample."
+        if wider := _wider_key((repeating + sparse)[:_MOST_PAIRED], cells):
+            choices = [wider]
+            if blank := [name for name in wider if name in sparse]:
+                question += f" These are, with `nullable: true` on {', '.join(blank)}:"
     return Setting.ask(question, choices[:_MOST_CANDIDATES])
+
+
+def _wider_key(names: list[str], cells: Cells) -> list[str]:
+    """Drop columns, from the last, while the others stay unique. Empty if all together are not."""
+    key = names if names and _is_unique(cells, *names) else []
+    for name in reversed(key):
+        rest = [other for other in key if other != name]
+        key = rest if rest and _is_unique(cells, *rest) else key
+    return key
 
 
 def _is_unique(cells: Cells, *names: str) -> bool:

@@ -114,7 +114,9 @@ def _records(batches: Batches, names: list[str]) -> tuple[list[dict[str, Any]], 
         line = records.pop()["_line"]
         notes.append(f"Line {line} is not a record. If it holds control totals, set `trailer`.")
     elif len(records) > 1 and _is_total_row(records, names):
-        notes.append(f"Line {records.pop()['_line']} looks like a total, and was not profiled.")
+        notes.append(
+            f"Line {records.pop()['_line']} looks like a total: it is checked, not loaded."
+        )
     if malformed := [record["_line"] for record in records if record["_malformed"] is not None]:
         notes.append(f"Malformed records: {len(malformed):,}, the first on line {malformed[0]}.")
     if len(malformed) == len(records):

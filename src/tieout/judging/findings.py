@@ -3,21 +3,23 @@
 import shlex
 from collections import Counter
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
 from tieout.archive.delivery import Delivery, File
 from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Feed
+from tieout.judging.case import PASSED
 from tieout.judging.verdict import CANNOT_BE_RELEASED
-from tieout.landing.plan import suspends_retirement
+from tieout.landing.plan import COMPARING_GUARDS, needs_verdict, suspends_retirement
 from tieout.text import counted
 
 Item = dict[str, Any]
 """A row of ops._findings. Its `detail` goes on from the delivery's file name."""
 
 STALE_DAYS = 2
+LISTED_FOR = timedelta(days=7)
 
 
 def arrival_findings(feed: Feed, waiting: list[list[File]], unfinished: list[str]) -> list[Item]:
@@ -37,26 +39,46 @@ def arrival_findings(feed: Feed, waiting: list[list[File]], unfinished: list[str
             "kind": kind,
             "is_blocking": False,
             "detail": detail,
-            "next_command": "dbt build",
+            "next_command": "tieout run",
         }
         for kind, detail in details
     ]
 
 
 def delivery_findings(feed: Feed, manifest: Manifest) -> list[Item]:
-    names = name_counts([manifest])
-    items = [quarantine(feed, delivery, names) for delivery in manifest.blocking(feed)]
-    for delivery in manifest.ok:
-        found = _remarks(feed, manifest, delivery)
-        items += [item | {"is_blocking": False, "delivery_id": delivery.id} for item in found]
-    return [item | {"stage": "judged"} for item in items]
+    items = [*quarantines(feed, manifest, name_counts([manifest])), *_lone_sidecars(feed, manifest)]
+    ok = manifest.ok
+    for previous, delivery in zip([None, *ok], ok, strict=False):
+        found = [*_remarks(feed, manifest, delivery), *_lost_total(feed, previous, delivery)]
+        items += [item | {"delivery_id": delivery.id} for item in found]
+    return [{"stage": "judged", "is_blocking": False} | item for item in items]
 
 
 def name_counts(manifests: list[Manifest]) -> Counter[str]:
     return Counter(delivery.name for manifest in manifests for delivery in manifest.deliveries)
 
 
-def quarantine(feed: Feed, delivery: Delivery, names: Counter[str]) -> Item:
+def quarantines(feed: Feed, manifest: Manifest, names: Counter[str]) -> list[Item]:
+    """Those that block. Of a run of snapshots held against one ok one, the first decides the rest."""
+    items = []
+    first: Delivery | None = None
+    for delivery in manifest.blocking(feed):
+        item = _quarantine(feed, delivery, names)
+        if (
+            feed.is_snapshots
+            and item["kind"] in COMPARING_GUARDS
+            and not needs_verdict(manifest, feed, delivery)
+        ):
+            first = first or delivery
+            if first.start < delivery.start:
+                item["detail"] += (
+                    f" Start with {first.name}: its release has this one judged again."
+                )
+        items.append(item)
+    return items
+
+
+def _quarantine(feed: Feed, delivery: Delivery, names: Counter[str]) -> Item:
     """The next command has the delivery's id where its name is shared, or cannot be typed."""
     assert delivery.verdict is not None
     reason, name = delivery.verdict.reason, delivery.name
@@ -70,16 +92,60 @@ def quarantine(feed: Feed, delivery: Delivery, names: Counter[str]) -> Item:
         "delivery_id": delivery.id,
         "records": delivery.figures.rows if is_read else None,
         "amount": _amount(feed, delivery) if is_read else None,
-        "detail": delivery.verdict.detail,
+        "detail": f"{delivery.verdict.detail}{_advice(feed, delivery, reason)}",
         "next_command": f"tieout {action} {handle} --reason '<why>'",
     }
+
+
+def _advice(feed: Feed, delivery: Delivery, reason: str | None) -> str:
+    """Where a release is the exception, what to try first."""
+    if reason == "TOO_MANY_REJECTS":
+        return f" To see them, run: tieout check {feed.name} FILE"
+    if reason not in ("TRUNCATED", "CONTROL_MISMATCH"):
+        return ""
+    is_dated = delivery.files[0].source_date
+    then = " under this name, which needs no decision" if is_dated else ", and discard this one"
+    return f" Have it sent again{then}. Release it only if you know that it is whole."
+
+
+def _lone_sidecars(feed: Feed, manifest: Manifest) -> Iterator[Item]:
+    """A sidecar is no delivery, so nobody can discard it. It is listed until the feed has moved on."""
+    if feed.sidecar is None:
+        return
+    newest = max((delivery.arrived_at for delivery in manifest.ok), default=datetime.min)
+    for file in manifest.latest.values():
+        name = file.name.removesuffix(feed.sidecar.suffix)
+        is_recent = newest - datetime.fromisoformat(file.arrived_at) <= LISTED_FOR
+        if name not in manifest.latest and is_recent:
+            detail = f"The sidecar {file.name} has come, and {name} has not. Ask the sender for it."
+            yield {"kind": "WAITING_FOR_DATA", "detail": detail}
+
+
+def _lost_total(feed: Feed, previous: Delivery | None, delivery: Delivery) -> Iterator[Item]:
+    """A file that is cut at a line end shows no other sign, unless `trailer` is declared."""
+
+    before, now = (
+        d.verdict.guards.get("CONTROL_MISMATCH") if d and d.verdict else None
+        for d in (previous, delivery)
+    )
+    if before == PASSED and now is None and delivery.files[0].role == "data":
+        yield {
+            "kind": "NO_TOTAL_ROW",
+            "detail": "has no total row, and the file before it had one, so it may be cut short. "
+            "To quarantine such a file, declare `trailer`.",
+            "next_command": f"tieout diff {feed.name}",
+        }
 
 
 def _remarks(feed: Feed, manifest: Manifest, delivery: Delivery) -> Iterator[Item]:
     figures = delivery.figures
     if figures.extra_columns:
         names = ", ".join(figures.extra_columns)
-        yield {"kind": "EXTRA_COLUMN", "detail": f"has columns that are not declared: {names}."}
+        yield {
+            "kind": "EXTRA_COLUMN",
+            "detail": f"has columns that are not declared: {names}. To load one, declare it with "
+            "`optional: true`.",
+        }
     if figures.last_business_date and not delivery.is_seed and not delivery.window:
         behind = (delivery.day - date.fromisoformat(figures.last_business_date)).days
         if behind >= STALE_DAYS:

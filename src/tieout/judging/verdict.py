@@ -47,9 +47,8 @@ def verdict_on(case: Case) -> Verdict:
     # All failures are shown, since a release waives them all.
     (reason, detail), *others = failures.items()
     detail += "".join(f" Also {other}: {text}" for other, text in others)
-    return Verdict(
-        "quarantined", reason, detail, guards, grounds=grounds(case.manifest, case.feed, delivery)
-    )
+    rests_on = grounds(case.manifest, case.feed, delivery, reason)
+    return Verdict("quarantined", reason, detail, guards, grounds=rests_on)
 
 
 def _original(case: Case) -> Delivery | None:

@@ -11,6 +11,9 @@ from tieout.archive.delivery import Delivery, File
 from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Feed
 
+COMPARING_GUARDS = ("VOLUME", "TOO_MANY_RETIRED")
+"""Those that hold a delivery against the ok ones before it."""
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -42,18 +45,29 @@ def sidecar_of(manifest: Manifest, feed: Feed, file: File) -> File | None:
     return manifest.latest.get(file.name + feed.sidecar.suffix) if feed.sidecar else None
 
 
-def grounds(manifest: Manifest, feed: Feed, delivery: Delivery) -> str:
-    """A hash of what a verdict rests on, other than the files themselves."""
+def grounds(manifest: Manifest, feed: Feed, delivery: Delivery, reason: str | None) -> str:
+    """A hash of what a quarantine rests on, other than the files themselves.
+
+    A decision can change what it was held against. A file that merely arrives never does.
+    """
     sidecars = [sidecar_of(manifest, feed, file) for file in delivery.files]
     declared = manifest.declared or {}
     facts = [declared.get("settings"), declared.get("columns"), [s and s.sha256 for s in sidecars]]
+    if reason in COMPARING_GUARDS:
+        facts += [
+            [d.id, d.decision.at]
+            for d in manifest.deliveries
+            if d.decision
+            and d.start < delivery.start
+            and (d.is_released or (d.verdict and d.verdict.status == "ok"))
+        ]
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def needs_verdict(manifest: Manifest, feed: Feed, delivery: Delivery) -> bool:
     if delivery.status == "quarantined" and delivery.verdict:
-        is_outdated = delivery.verdict.grounds != grounds(manifest, feed, delivery)
-        return is_outdated and not manifest.is_overtaken(delivery)
+        now = grounds(manifest, feed, delivery, delivery.verdict.reason)
+        return delivery.verdict.grounds != now and not manifest.is_overtaken(delivery)
     return delivery.status is None
 
 

@@ -1,5 +1,6 @@
 """What needs a person, in one shape whether it comes from the warehouse, the archive or the clock."""
 
+import re
 import textwrap
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,10 @@ from tieout.operate.state import places
 from tieout.text import exact, money, printable
 
 MOST_SHOWN = 5
+
+_STEP_FRAME = re.compile(
+    r"\A\w+: \w+ Error in model (landed_|judged_|tieout_)\w+ \(.*\.py\)\s+|\s+compiled code at .*\.py$"
+)
 
 
 @dataclass(frozen=True)
@@ -29,19 +34,24 @@ class Item:
         if feed and feed.totals and row.get("amount") is not None:
             total = feed.totals[0]
             given |= {"amount": exact(row["amount"], places(feed, total)), "total_name": total}
-        return cls(row["kind"], row["is_blocking"], row["detail"], **given)
+        return cls(row["kind"], row["is_blocking"], unframed(row["detail"]), **given)
+
+
+def unframed(error: str) -> str:
+    """tieout's own message, without the "Database Error" that dbt wraps around it."""
+    return _STEP_FRAME.sub("", error)
 
 
 def item_lines(items: list[Item]) -> list[str]:
-    """The last few blocking items of each kind, and the last finding."""
+    """The first few blocking items of each kind, since those are decided first, and the last finding."""
     kinds: dict[str, list[Item]] = {}
     for item in items:
         kinds.setdefault(item.kind, []).append(item)
     lines = []
     for alike in kinds.values():
-        shown = alike[-MOST_SHOWN:] if alike[-1].is_blocking else alike[-1:]
+        shown = alike[:MOST_SHOWN] if alike[-1].is_blocking else alike[-1:]
         for item in shown:
-            lines += _lines(item, len(alike) - len(shown) if item is shown[0] else 0)
+            lines += _lines(item, len(alike) - len(shown) if item is shown[-1] else 0)
     return lines
 
 

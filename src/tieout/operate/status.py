@@ -2,21 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Feed
 from tieout.declaration.files import read_declarations
 from tieout.errors import TieoutError
-from tieout.judging.findings import name_counts, quarantine
+from tieout.judging.findings import name_counts, quarantines
 from tieout.judging.verdict import GUARDS
 from tieout.landing.arrivals import unlanded_files
 from tieout.landing.inbox import offered_files
+from tieout.landing.plan import needs_verdict
 from tieout.operate.items import Item, item_lines
 from tieout.operate.state import Load, State
 from tieout.project.layout import Project
-from tieout.schedule import next_due
+from tieout.schedule import last_read, next_due
 from tieout.text import counted, money, printable
 
 
@@ -43,18 +44,21 @@ def status_of(project: Project, now: datetime) -> Status:
     names = name_counts(manifests)
     found = []
     for feed, manifest in zip(feeds, manifests, strict=True):
-        waiting = _waiting(project, state, manifest, feed, feeds)
-        due = next_due(feed, manifest, now)
+        unlanded = unlanded_files(offered_files(project.root, feed, feeds), project.state, feed)
+        waiting = sorted({*unlanded, *state.unbuilt(manifest)})
+        read_at = last_read(project.state, feed)
+        due = next_due(feed, manifest, now, read_at)
         load = state.last_load(feed)
         items = [
-            *_quarantines(feed, manifest, names),
+            *_quarantines(feed, manifest, names, unlanded),
             *_overdue(feed, due, now, waiting),
+            *_quiet(feed, manifest, read_at),
             *(
                 Item.of(r, feed)
                 for r in state.rows("open_items", feed.name)
                 if r["kind"] not in GUARDS
             ),
-            *_not_built(waiting),
+            *_not_built(feed, state, waiting),
             *_rejected(feed, load),
         ]
         found.append(FeedStatus(feed.name, load, due, items))
@@ -79,23 +83,29 @@ def _feeds(project: Project, state: State) -> list[Feed]:
     return list({feed.name: feed for feed in built + written}.values())
 
 
-def _quarantines(feed: Feed, manifest: Manifest, names: Counter[str]) -> Iterator[Item]:
+def _quarantines(
+    feed: Feed, manifest: Manifest, names: Counter[str], unlanded: list[str]
+) -> Iterator[Item]:
     """These come from the archive, which knows of decisions that no build has acted on."""
-    for delivery in manifest.blocking(feed):
-        row = quarantine(feed, delivery, names)
-        yield Item.of(row | {"detail": f"{delivery.name} {row['detail']}"}, feed)
+    for row in quarantines(feed, manifest, names):
+        delivery = manifest[row["delivery_id"]]
+        item = Item.of(row | {"detail": f"{delivery.name} {row['detail']}"}, feed)
+        if needs_verdict(manifest, feed, delivery):
+            hope = "The next build judges it again."
+        elif any(file.name in unlanded for file in delivery.files):
+            hope = "A file of that name waits in the inbox, so build before you decide."
+        else:
+            yield item
+            continue
+        yield replace(item, detail=f"{item.detail}\n{hope}", next_command="tieout run")
 
 
-def _waiting(
-    project: Project, state: State, manifest: Manifest, feed: Feed, feeds: list[Feed]
-) -> list[str]:
-    """The files that the next build would land, judge, publish or back out."""
-    unlanded = unlanded_files(offered_files(project.root, feed, feeds), project.state, feed)
-    return sorted({*unlanded, *state.unbuilt(manifest)})
-
-
-def _not_built(waiting: list[str]) -> Iterator[Item]:
-    if waiting:
+def _not_built(feed: Feed, state: State, waiting: list[str]) -> Iterator[Item]:
+    """`waiting` names the files that the next build would land, judge, publish or back out."""
+    if any(built.name == feed.name and built != feed for built in state.feeds):
+        detail = "The declaration has changed since the last build."
+        yield Item("NOT_BUILT_YET", False, detail, "tieout run")
+    elif waiting:
         files = counted(len(waiting), "file")
         detail = f"The next build has work for {files}, such as {waiting[0]}."
         yield Item("NOT_BUILT_YET", False, detail, "tieout run")
@@ -110,6 +120,16 @@ def _overdue(feed: Feed, due: datetime | None, now: datetime, waiting: list[str]
         )
         detail = f"A delivery was due at {due:%Y-%m-%d %H:%M} UTC and has not been landed. {advice}"
         yield Item("OVERDUE", True, detail, "tieout run")
+
+
+def _quiet(feed: Feed, manifest: Manifest, read_at: datetime | None) -> Iterator[Item]:
+    """Reading a table answers the schedule, so this is all that shows a source that has stopped."""
+    if feed.due and read_at and manifest.deliveries:
+        due = next_due(feed, manifest, read_at)
+        if due and read_at > due + feed.due.grace:
+            since = manifest.deliveries[-1].end
+            detail = f"The table has had nothing new since {since:%Y-%m-%d %H:%M} UTC."
+            yield Item("TABLE_UNCHANGED", False, detail)
 
 
 def _rejected(feed: Feed, load: Load | None) -> Iterator[Item]:

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from tieout.declaration.feed import Feed
 from tieout.operate.build import Build
-from tieout.operate.items import Item, item_lines
+from tieout.operate.items import Item, item_lines, unframed
 from tieout.operate.state import OUTCOMES, Load, Row, State, places
 from tieout.text import counted, exact, money, printable, table
 
@@ -84,7 +84,7 @@ def summary_lines(summary: Summary) -> list[str]:
         shown = [i for i in feed.open_items if not (i.kind.endswith("_FAILED") and summary.errors)]
         lines += [*item_lines(shown), ""]
     lines += item_lines(summary.open_items)
-    return lines + [f"ERROR {printable(error)}" for error in summary.errors]
+    return lines + [f"ERROR {printable(unframed(error))}" for error in summary.errors]
 
 
 def _headline(attempts: list[Row]) -> str:

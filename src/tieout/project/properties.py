@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 from tieout.declaration.feed import Feed
+from tieout.declaration.meaning import HISTORY_COLUMNS
 from tieout.project.layout import read_yaml
 
 _COLOURS = {
@@ -135,9 +136,8 @@ def _columns(prefix: str, feed: Feed, source: Source) -> dict[str, str]:
             lookups = {f"{history}_{part}": _block(f"lookup_{part}") for history, part in parts}
             return declared | lookups | _fixed(*_ORIGIN, "_key")
         case "dim":
-            span = ["version_number", "effective_from", "effective_to", "is_current"]
             key = {f"{feed.name}_key": _block("surrogate_key")}
-            return key | declared | _fixed(*span, *_ORIGIN, "_key", "_next_from")
+            return key | declared | _fixed(*HISTORY_COLUMNS, *_ORIGIN, "_key", "_next_from")
         case "snap":
             belief = ["_version_id", "_is_withdrawn", "_content", "_step", "_believed_at"]
             return declared | _fixed(*_ORIGIN, "_key", *_VERSION, *belief, "dbt_scd_id", *_BLOCKS)

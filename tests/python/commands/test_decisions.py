@@ -132,3 +132,23 @@ def test_only_a_new_normal_moves_the_baseline(project, delivers, is_new_normal):
     found = verdicts(project)
     expected = ("replaced ok", "ok") if is_new_normal else ("ok VOLUME", "VOLUME")
     assert (found[day(23)], found[day(30)]) == expected
+
+
+def test_a_decision_has_the_snapshots_behind_it_judged_again_and_an_arrival_does_not(project):
+    """Forty keys leave for good on the 4th, and forty more on the 7th."""
+    sizes = {1: 200, 4: 160, 5: 160, 7: 120, 8: 120}
+    project.declare(t=SNAPSHOTS).drop({day(6): payments(160).rstrip()})
+    project.load({day(n): payments(size) for n, size in sizes.items()}, exit=1)
+    assert f"Start with {day(4)}" in items(project, f"file_name = '{day(5)}'")[0]["detail"]
+
+    # Held against this one, the 4th would pass.
+    project.load({day(3): payments(170), day(2): payments(185)}, exit=1)
+    project.tieout("release", day(4), *WHY)
+    assert "The next build judges it again" in project.tieout("status", exit=1)
+    project.build(exit=1)
+    assert [verdicts(project)[day(n)] for n in range(4, 9)] == [
+        "ok", "ok", "TRUNCATED", "TOO_MANY_RETIRED", "TOO_MANY_RETIRED",
+    ]  # fmt: skip
+    assert total(project) == (160, "160.00")
+    attempts = f"select count(*) from ops.load_log where file_name = '{day(5)}'"
+    assert project.values(attempts) == [2]

@@ -7,7 +7,7 @@ import duckdb
 import pytest
 from guards.payments import PAYMENTS, payments
 
-from tieout.operate.items import Item, item_lines
+from tieout.operate.items import Item, item_lines, unframed
 
 DUE = {"due": {"cron": "0 0 * * *", "grace": "1h"}}
 GOOD, CUT, EMPTY = (f"t_2026-03-0{number}.csv" for number in (1, 2, 3))
@@ -61,6 +61,7 @@ def test_status_tells_the_whole_story_while_the_warehouse_is_held(built):
         f"last good load: {GOOD}",
         "1 of 3 records loaded, amt 1,200.50",
         "BLOCKING TRUNCATED (records: 1; amt: 8.00)",
+        "sent again under this name",
         f"next: tieout release {CUT} --reason",
         "BLOCKING EMPTY_FILE\n",
         "credentials and disk",
@@ -81,6 +82,17 @@ def test_status_as_json(built):
         ("HELD_RECORDS", False, "4.00"),
         ("REJECTED_RECORDS", False, "2.00"),
     ]
+
+
+def test_status_does_not_offer_to_release_a_file_whose_new_copy_waits(built, tmp_path):
+    project = built.copy(tmp_path / "project")
+    for path in project.root.glob("inbox/*"):
+        path.unlink()
+    output = project.drop({CUT: "id,at,amt\n4,2026-03-02,8.50\n"}).tieout("status", exit=1)
+    assert "build before you decide.\n    next: tieout run" in output
+    assert f"tieout release {CUT}" not in output
+    output = project.declare(t={"reject": {"SMALL": "amt < 1"}}).tieout("status", exit=1)
+    assert "The declaration has changed since the last build" in output
 
 
 def test_status_knows_of_decisions_before_a_build_and_of_a_build_that_failed(built, tmp_path):
@@ -133,9 +145,17 @@ def test_freshness_before_any_build(project):
     project.drop(today()).dbt("source", "freshness")
 
 
-def test_a_long_run_of_like_items_is_cut_to_its_newest():
+def test_a_long_run_of_like_items_is_cut_short():
     many = [Item("VOLUME", True, f"file {n}") for n in range(8)]
     lines = item_lines([*many, Item("EXTRA_COLUMN", False, "a"), Item("EXTRA_COLUMN", False, "b")])
-    assert [line.strip() for line in lines[1::2]] == [*(f"file {n}" for n in range(3, 8)), "b"]
-    assert "3 more like it" in lines[0]
+    assert [line.strip() for line in lines[1::2]] == [*(f"file {n}" for n in range(5)), "b"]
+    assert "3 more like it" in lines[8]
     assert "1 more like it" in lines[-2]
+
+
+def test_only_the_errors_of_tieouts_own_steps_lose_dbts_frame():
+    frame = (
+        "{0}: Database Error in model {0} (m/{0}.{1})\n  Run this.\n  compiled code at t/{0}.{1}"
+    )
+    assert unframed(frame.format("landed_t", "py")) == "Run this."
+    assert unframed(frame.format("mine", "sql")) == frame.format("mine", "sql")

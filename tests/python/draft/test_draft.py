@@ -224,6 +224,17 @@ def test_parquet_types_are_respected(draft, name):
     assert types(drafted) == {name: data_type for name, (_, data_type) in columns.items()}
 
 
+def test_a_name_without_a_source_date_is_pointed_out(draft):
+    assert "dated by its arrival" in draft("id,n\n1,2\n", "orders_13.03.2026.csv").notes[-1]
+
+
+def test_a_key_with_blanks_is_offered_when_no_other_will_do(draft):
+    rows = ["land,code,until,note", "A,x,,n", "A,x,old,n", "A,,,n", "B,x,,n"]
+    key = draft("\n".join(rows)).settings["key"]
+    assert key.choices == [["land", "code", "until"]]
+    assert "`nullable: true` on code, until" in key.comment
+
+
 def test_a_long_file_is_sampled(draft, monkeypatch):
     monkeypatch.setattr(sample, "MOST_RECORDS", 3)
     drafted = draft(one_column("n", range(10)))
@@ -238,6 +249,9 @@ def test_a_long_file_is_sampled(draft, monkeypatch):
         ("20260301-GLExport.txt", "gl_export", "inbox/*-GLExport*"),
         ("stock [eu].csv", "stock_eu", "inbox/stock ?eu?*"),
         ("2026-03-01.csv", "feed", "inbox/*.csv"),
+        ("Orders 13.03.2026.csv", "orders", "inbox/Orders *"),
+        ("store_1234_2026_03_01.csv", "store_1234", "inbox/store_1234_*"),
+        ("ledger-2026-03.csv", "ledger", "inbox/ledger-*"),
     ],
 )
 def test_names_come_from_the_file(file_name, name, glob):

@@ -67,13 +67,16 @@ def test_a_sidecar_is_asserted_and_a_late_or_corrected_one_has_its_file_judged_a
     assert "no number under decimal_mark" in detail(project, day(5))
     assert "does not match its `pattern`" in detail(project, day(6))
     assert f"{day(7)}.ctl has not arrived" in detail(project, day(7))
-    assert items(project, "not is_blocking") == []
+    (lone,) = items(project, "not is_blocking")
+    assert lone["kind"] == "WAITING_FOR_DATA"
+    assert f"{day(11)}.ctl has come, and {day(11)} has not" in lone["detail"]
 
     # The first day's file comes again, and its old sidecar does not vouch for it.
     project.drop({day(1): payments(3), day(11): payments(2)})
     project.load({f"{day(4)}.ctl": "rows=2 amt=2", f"{day(7)}.ctl": "rows=2"}, exit=1)
     expected |= {day(1): "ok CONTROL_MISMATCH", day(4): "ok", day(7): "ok", day(11): "ok"}
     assert verdicts(project) == expected
+    assert items(project, "kind = 'WAITING_FOR_DATA'") == []
 
     project.load({f"{day(1)}.ctl": "rows=3 amt=3.00"}, exit=1)
     assert verdicts(project) == expected | {day(1): "replaced ok"}

@@ -28,6 +28,7 @@ lines"
 3,40.00,B,2026-03-01,2026-03-01 08:00,x
 4,80.00,Z,2026-03-01,2026-03-01 08:00,x
 5,?,A,2026-03-01,2026-03-01 08:00,x
+Total,190.30,,,,
 """
 SECOND = """\
 id,amt,site,sold,at
@@ -56,6 +57,7 @@ def built(template, tmp_path_factory):
         ("t", "STALE_BUSINESS_DATE", "t_2026-03-03.csv", None, None, "2026-03-01, 2 days before"),
         ("t", "RESTATED_WITHOUT_TIMESTAMP", "t_2026-03-03.csv", 1, "1.00", "without moving at"),
         ("t", "WITHDRAWN_FACT", "t_2026-03-03.csv", 1, "20.20", "withdrawn"),
+        ("t", "NO_TOTAL_ROW", "t_2026-03-03.csv", None, None, "may be cut short"),
         ("t", "UNMATCHED_LOOKUP", None, 1, "80.00", "dim_s"),
         ("t", "HELD_RECORDS", None, 1, "160.00", "2026-04-01 08:00"),
         ("s", "RESTATED_WITHOUT_TIMESTAMP", "s_2026-02-02.csv", 1, None, "such as A"),
@@ -70,11 +72,11 @@ def test_a_finding_is_listed_once(built, feed, kind, file_name, records, amount,
 
 
 def test_there_are_no_others_and_none_blocks(built):
-    assert [item["is_blocking"] for item in items(built)] == [False] * 10
+    assert [item["is_blocking"] for item in items(built)] == [False] * 11
 
 
 def test_each_query_that_an_item_suggests_finds_its_rows(built):
-    queries = [item["next_command"] for item in items(built) if item["next_command"]]
+    queries = [item["next_command"] for item in items(built, "next_command like 'select%'")]
     assert [len(built.rows(query)) for query in queries] == [1, 1, 2]
 
 
@@ -83,7 +85,7 @@ def test_the_manifest_has_the_figures_of_the_file(built):
         "select source_date, bytes, line_count, row_count, distinct_keys, totals['amt'], "
         "first_business_date, last_business_date from ops.deliveries "
         "where file_name = 't_2026-03-02.csv'"
-    ) == [("2026-03-02", len(FIRST), 10, 6, 5, "190.30", "2026-02-27", "2026-03-01")]
+    ) == [("2026-03-02", len(FIRST), 11, 6, 5, "190.30", "2026-02-27", "2026-03-01")]
 
 
 def test_findings_end_with_their_cause_or_a_week_on(built, tmp_path):

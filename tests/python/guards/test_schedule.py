@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import pytest
@@ -5,7 +6,7 @@ import pytest
 from tieout.archive.delivery import File, Verdict
 from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Due, Feed
-from tieout.schedule import next_due, overdue_at
+from tieout.schedule import last_read, next_due, note_read, overdue_at
 
 DAILY, WEEKDAYS, MONDAYS = "0 6 * * *", "0 6 * * 1-5", "0 6 * * 1"
 NOW = datetime(2026, 3, 20, 7)
@@ -57,3 +58,11 @@ def test_a_duplicate_answers_nothing(tmp_path):
     feed, manifest = scheduled(tmp_path, DAILY, [("02", "02 06:00"), (None, "05 06:00")])
     manifest.note(manifest["1"], Verdict("duplicate"))
     assert next_due(feed, manifest, NOW) == datetime(2026, 3, 3, 6)
+
+
+def test_reading_a_table_answers_the_schedule_though_it_had_nothing_new(tmp_path):
+    feed, manifest = scheduled(tmp_path, DAILY, [(None, "02 06:00")])
+    assert last_read(tmp_path, feed) is None
+    note_read(tmp_path, feed, datetime(2026, 3, 20, 6, 1))
+    assert next_due(feed, manifest, NOW, last_read(tmp_path, feed)) == datetime(2026, 3, 21, 6)
+    assert last_read(tmp_path, replace(feed, files="inbox/*")) is None
