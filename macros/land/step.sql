@@ -55,7 +55,6 @@ def materialize(result, session):
         'schema': target.schema,
         'warehouse': target.path if target.type == 'duckdb' else 'the catalog ' ~ target.database,
         'trino': {
-            'catalog': target.database,
             'hive_catalog': var('tieout_hive_catalog', none),
             'shared_folder': var('tieout_shared_folder', none),
         } if target.type == 'trino' else none,

@@ -19,7 +19,7 @@ class Context:
     schema: str
     warehouse: str
     trino: dict[str, Any] | None
-    """The catalog and the variables that say where files are shared. None on DuckDB."""
+    """The variables that say how files are shared with the cluster. None on DuckDB."""
     project: Path
     archive: Path
     state: Path

@@ -16,6 +16,7 @@ from tieout.engines.engine import Engine, EngineError
 from tieout.errors import TieoutError
 from tieout.landing.arrivals import copy_in
 from tieout.ledgers import Row
+from tieout.schedule import note_read
 
 
 def take_table(
@@ -51,13 +52,15 @@ def take_table(
         if context.functions:
             engine.local.execute(context.functions)
         source = Source(engine, context, manifest, feed, table["relation"], cutoff)
-        return _take_windows(source) if feed.has_windows else _take_whole(source)
+        findings = _take_windows(source) if feed.has_windows else _take_whole(source)
     except (duckdb.Error, EngineError) as error:
         raise TieoutError(
             f"The feed {feed.name} could not read {table['relation']}: {error}\nThe next build "
             "reads on from the last delivery. To build from the archive alone, add: "
             "--vars 'tieout_skip_tables: true'"
         ) from error
+    note_read(context.state, feed, cutoff)
+    return findings
 
 
 def _take_whole(source: Source) -> list[Row]:

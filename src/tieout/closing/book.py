@@ -141,4 +141,6 @@ class Book:
         value = f"{alias}.{quoted(column.name)}"
         if column.type == "date":
             return value
-        return f"ops.to_local({value}, {literal(self.feed.timezone)})::date"
+        if self.feed.timezone != "UTC":
+            value = f"timezone({literal(self.feed.timezone)}, timezone('UTC', {value}))"
+        return f"{value}::date"

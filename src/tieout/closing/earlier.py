@@ -17,7 +17,7 @@ from tieout.errors import TieoutError
 from tieout.operate.trial import trial
 from tieout.project.layout import Project
 from tieout.project.link import link_package
-from tieout.warehouse import open_warehouse
+from tieout.warehouse import open_file, open_warehouse
 
 
 def earlier_load(manifest: Manifest, handle: str | None) -> Delivery:
@@ -54,7 +54,7 @@ def earlier_load(manifest: Manifest, handle: str | None) -> Delivery:
 def position_after(
     project: Project, name: str, manifests: Manifests, period: Period, delivery: Delivery
 ) -> Iterator[Position]:
-    with open_warehouse(project.warehouse) as live:
+    with open_warehouse(project) as live:
         logged = "select min(finished_at) as loaded_at from ops.load_log where delivery_id = ? and status in"
         [row] = live.rows(f"{logged} ('ok', 'reloaded', 'replaced', 'discarded')", delivery.id)
     link_package(project)
@@ -65,7 +65,7 @@ def position_after(
             _end_at_time(Manifest(archive, history), min(moment, row["loaded_at"] or moment))
         if errors := scratch.build([m.feed for m in manifests.values()], {}).errors:
             raise TieoutError("The earlier table could not be rebuilt.\n" + "\n".join(errors))
-        with open_warehouse(scratch.warehouse) as warehouse:
+        with open_file(scratch.warehouse) as warehouse:
             book = Book(warehouse, name, {feed: Manifest(archive, feed) for feed in manifests})
             position = take_position(book, period, scratch.folder)
         yield position

@@ -46,7 +46,7 @@ def explain(
             start = {"kind": "load", "delivery_id": load.id, "file_name": load.name}
 
         spill = stack.enter_context(TemporaryDirectory(prefix="tieout-"))
-        warehouse = stack.enter_context(open_warehouse(project.warehouse))
+        warehouse = stack.enter_context(open_warehouse(project))
         warehouse.connection.execute(f"set temp_directory = {literal(spill)}")
         book = Book(warehouse, name, manifests)
         return bridge_of(Comparison(book, period, position), start, is_whole)

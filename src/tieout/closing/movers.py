@@ -110,7 +110,7 @@ class Comparison:
         sources = "".join(
             f", _source_{name.partition('.')[0]} as s{n}" for n, name in enumerate(self.groups)
         )
-        book.warehouse.connection.execute(f"""
+        book.warehouse.execute(f"""
             create or replace temp view signed as
             select {self._columns(self.then)} {groups} from {parquet(self.position.signed)};
 

@@ -28,7 +28,7 @@ def take_position(book: Book, period: Period, folder: Path) -> Position:
         (position.signed, f"from ({book.rows()}) where {period.holds('_day')}"),
         (position.others, _others(book, period)),
     ):
-        book.warehouse.connection.execute(
+        book.warehouse.execute(
             f"copy ({query}) to {literal(path)} (format parquet, compression zstd)"
         )
     return position

@@ -1,12 +1,11 @@
 """Sign a period: check that it is ready, tie it out, and store it in the archive."""
 
 import json
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-import duckdb
 
 from tieout.archive.source_date import utc_now
 from tieout.closing.book import Book, manifests_behind
@@ -17,11 +16,11 @@ from tieout.closing.position import take_position
 from tieout.closing.ready import check_nothing_blocks, check_rows, check_up_to_date
 from tieout.closing.record import MARK, Close, closes_of
 from tieout.closing.relations import show_closes
-from tieout.engines.duck import DuckDb
+from tieout.engines.engine import EngineError
 from tieout.errors import TieoutError
 from tieout.ledgers import Ledgers, literal
 from tieout.project.layout import Project
-from tieout.warehouse import Warehouse
+from tieout.warehouse import open_warehouse
 
 
 @dataclass(frozen=True)
@@ -34,9 +33,13 @@ class Signing:
 def sign(project: Project, name: str, period: Period, by: str, expect: list[str]) -> Signing:
     if not by.strip():
         raise TieoutError("Say who signs, with --by. It is kept with the close for good.")
-    with _hold(project.warehouse) as connection, TemporaryDirectory(prefix="tieout-") as scratch:
-        connection.execute("set enable_progress_bar = false")
-        warehouse = Warehouse(connection)
+    with ExitStack() as stack:
+        scratch = stack.enter_context(TemporaryDirectory(prefix="tieout-"))
+        try:
+            # This keeps builds and other closes out until this one is stored.
+            warehouse = stack.enter_context(open_warehouse(project, writes=True))
+        except EngineError as error:
+            raise TieoutError(f"Nothing was signed. {error}") from error
         manifests = manifests_behind(project, name)
         expected = expectations(manifests[name].feed, expect)
         book = Book(warehouse, name, manifests)
@@ -58,26 +61,13 @@ def sign(project: Project, name: str, period: Period, by: str, expect: list[str]
         close = replace(close, files=files)
         close.note(store)
 
-        ledgers = Ledgers(DuckDb(connection), name)
+        ledgers = Ledgers(warehouse.engine, name)
         command = f"tieout explain {name} {period.name}"
-        with ledgers.engine.transaction():
-            show_closes(ledgers.engine, store)
+        with warehouse.engine.transaction():
+            show_closes(warehouse.engine, store)
             ledgers.delete("_findings", f"stage = 'closes' and next_command = {literal(command)}")
         _forget_finding(project.state / "state.json", command)
     return Signing(True, close)
-
-
-def _hold(path: Path) -> duckdb.DuckDBPyConnection:
-    """Open for writing, which keeps builds and other closes out until this one is stored."""
-    if not path.exists():
-        raise TieoutError(f"Nothing was signed: there is no warehouse at {path}. Run: tieout run")
-    try:
-        return duckdb.connect(path)
-    except duckdb.IOException as error:
-        raise TieoutError(
-            "Nothing was signed: a build, or someone's open connection, holds the warehouse. "
-            f"Try again when that ends. {error}"
-        ) from error
 
 
 def _draft(figures: Figures, by: str, expected: dict[str, Decimal]) -> Close:

@@ -11,6 +11,7 @@ example:
 import argparse
 
 from tieout.commands.options import add_project_options, print_json, project_of
+from tieout.errors import TieoutError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,15 +26,21 @@ def run(args: argparse.Namespace) -> int:
     from tieout.query_plan.index_trial import try_index
     from tieout.query_plan.measure import plan_of
     from tieout.query_plan.words import plan_lines, trial_lines
-    from tieout.warehouse import open_warehouse
+    from tieout.warehouse import open_file
 
-    path = project_of(args).warehouse
+    project = project_of(args)
+    if project.is_on_trino:
+        raise TieoutError(
+            f"This command reads DuckDB's plans, and the target {project.target} is on Trino. "
+            "There, run the query with `explain analyze` before it."
+        )
+    path = project.warehouse
     report: object
     if args.try_index:
         report = trial = try_index(path, args.sql, args.try_index)
         lines = trial_lines(trial)
     else:
-        with open_warehouse(path) as warehouse:
+        with open_file(path) as warehouse:
             report = plan = plan_of(warehouse, args.sql)
         lines = plan_lines(plan)
     if args.json:

@@ -26,10 +26,8 @@ class Loader:
         self._wrong = bench.scratch / "wrong.parquet"
         self.unavailable: str | None = None
         try:
-            with open_warehouse(project.warehouse) as warehouse:
-                warehouse.connection.execute(
-                    f"set temp_directory = {literal(bench.scratch / 'warehouse')}"
-                )
+            with open_warehouse(project) as warehouse:
+                warehouse.execute(f"set temp_directory = {literal(bench.scratch / 'warehouse')}")
                 self._copy(Stored(warehouse, bench.feed), delivery_ids)
         except (TieoutError, duckdb.Error) as error:
             self.unavailable = str(error).splitlines()[0]
@@ -66,7 +64,7 @@ class Loader:
             texts = ", ".join(
                 f"cast({quoted(name)} as varchar) as {quoted(name)}" for name in names
             )
-            stored.warehouse.connection.execute(
+            stored.warehouse.execute(
                 f"copy (select {texts}, {others} from {rows}) to {literal(path)} (compression uncompressed)"
             )
 

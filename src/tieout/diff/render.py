@@ -55,7 +55,12 @@ def vendor_note(feed: str, pairs: list[Pair]) -> str | None:
     if not raised:
         return None
     lines = [f"Subject: A question about your {feed} files", "", "Hello,"]
+    said: set[str] = set()
     for pair in raised:
+        # A faulty file is in two pairs, as the later one and as the earlier.
+        if said.issuperset(pair.sender_evidence) and pair.sender_cause != "restated":
+            continue
+        said.update(pair.sender_evidence)
         lines += ["", f"We compared {_received(pair.later)} with {_received(pair.earlier)}.", ""]
         lines += [f"- {sentence}" for sentence in pair.sender_evidence]
         if pair.sender_cause == "restated":

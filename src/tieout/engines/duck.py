@@ -48,7 +48,7 @@ class DuckDb(Engine):
         self.execute(f"delete from {self.ops}{ledger} where {where}")
         self.insert(ledger, rows)
 
-    def readable(self, relation: str, where: str = "true") -> str:
+    def readable(self, relation: str) -> str:
         return relation
 
     def show_landed(

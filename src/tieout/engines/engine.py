@@ -60,8 +60,8 @@ class Engine(ABC):
         """Put rows in place of those that a condition finds."""
 
     @abstractmethod
-    def readable(self, relation: str, where: str = "true") -> str:
-        """The name in `local` of a relation that has at least the rows that a condition finds."""
+    def readable(self, relation: str) -> str:
+        """What `local` calls a relation of the warehouse, or a query on it in brackets."""
 
     @abstractmethod
     def show_landed(

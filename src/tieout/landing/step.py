@@ -20,7 +20,7 @@ from tieout.landing.inbox import not_deliveries, offered_files
 from tieout.landing.plan import Plan, plan_work
 from tieout.landing.work import landed_files, work_rows
 from tieout.ledgers import Ledgers, Row, among
-from tieout.schedule import overdue_at
+from tieout.schedule import last_read, overdue_at
 
 
 def land_feed(engine: Engine, context: Context, name: str) -> None:
@@ -49,7 +49,7 @@ def land_feed(engine: Engine, context: Context, name: str) -> None:
             ledgers.replace("_windows", window_rows(manifest))
             ledgers.log([] if context.is_empty else _attempts(ledgers, manifest, plan))
             ledgers.replace("_findings", findings, "stage = 'landed'")
-            ledgers.replace("_schedule", [_schedule(feed, manifest)])
+            ledgers.replace("_schedule", [_schedule(context, feed, manifest)])
 
         cache = Cache(context.state, manifest, feed)
         cache.keep_only(plan.window + (manifest.ok[-1:] if feed.is_snapshots else []))
@@ -74,10 +74,10 @@ def _attempts(ledgers: Ledgers, manifest: Manifest, plan: Plan) -> list[Row]:
     ]
 
 
-def _schedule(feed: Feed, manifest: Manifest) -> Row:
+def _schedule(context: Context, feed: Feed, manifest: Manifest) -> Row:
     return {
         "not_deliveries": not_deliveries(feed),
-        "overdue_at": overdue_at(feed, manifest, utc_now()),
+        "overdue_at": overdue_at(feed, manifest, utc_now(), last_read(context.state, feed)),
     }
 
 

@@ -1,20 +1,23 @@
 """What loading one file would do, found by loading it into scratch copies."""
 
+import glob
 import shutil
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
 
 from tieout.archive.manifest import Manifest
+from tieout.declaration.feed import Feed
 from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
 from tieout.errors import TieoutError
+from tieout.operate.build import Build
 from tieout.operate.state import Row, State
 from tieout.operate.summary import Summary, summary_lines, summary_of
-from tieout.operate.trial import trial
+from tieout.operate.trial import Trial, trial
 from tieout.project.layout import Project
 from tieout.text import printable, table
-from tieout.warehouse import Warehouse, open_warehouse
+from tieout.warehouse import Warehouse, open_file
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class Check:
     rejects: list[Row]
     """By reason: how many records, and the first one's line and text."""
     summary: Summary
+    is_rederived: bool = False
+    """Whether the declaration has changed, so that a real load needs a full refresh first."""
 
 
 def check_files(project: Project, name: str, paths: list[Path]) -> Check:
@@ -50,20 +55,15 @@ def check_files(project: Project, name: str, paths: list[Path]) -> Check:
     fits = all(fnmatchcase(path.name, PurePath(feed.files or "").name) for path in paths)
 
     with trial(project) as scratch:
-        if project.warehouse.exists():
-            with open_warehouse(project.warehouse):
-                for path in (project.warehouse, Path(f"{project.warehouse}.wal")):
-                    if path.exists():
-                        shutil.copyfile(path, scratch.folder / path.name)
-        _reopen(Manifest(scratch.folder / "archive", name), paths[0].name)
-        build = scratch.build([feed, *(feeds[history] for history in feed.lookups)], {name: files})
+        built = [feed, *(feeds[history] for history in feed.lookups)]
+        build, is_rederived = _try_out(scratch, built, files)
         summary = summary_of(State(scratch.state), build)
         summary = Summary(
             summary.succeeded, [s for s in summary.feeds if s.feed == name], [], summary.errors
         )
         if summary.errors or not summary.feeds:
             return Check(paths[0].name, "failed", None, False, fits, {}, [], summary)
-        with open_warehouse(scratch.warehouse) as warehouse:
+        with open_file(scratch.warehouse) as warehouse:
             found = warehouse.rows(
                 "select * from ops.deliveries where feed = ? "
                 "and contains(' + ' || file_name || ' + ', ?) order by arrived_at desc",
@@ -83,7 +83,32 @@ def check_files(project: Project, name: str, paths: list[Path]) -> Check:
         guards=delivery["guards"] or {},
         rejects=rejects,
         summary=summary,
+        is_rederived=is_rederived,
     )
+
+
+def _try_out(scratch: Trial, feeds: list[Feed], files: dict[str, str]) -> tuple[Build, bool]:
+    """Load files into the first feed. Also gives whether its declaration has outgrown the tables."""
+    project, name = scratch.project, feeds[0].name
+
+    def load() -> Build:
+        _reopen(Manifest(scratch.folder / "archive", name), next(iter(files)))
+        return scratch.build(feeds, {name: files})
+
+    if not project.is_on_trino:
+        if project.warehouse.exists():
+            with open_file(project.warehouse):
+                for path in (project.warehouse, Path(f"{project.warehouse}.wal")):
+                    if path.exists():
+                        shutil.copyfile(path, scratch.folder / path.name)
+        build = load()
+        if not any("--full-refresh" in error for error in build.errors):
+            return build, False
+        for path in scratch.folder.glob(f"{glob.escape(scratch.warehouse.name)}*"):
+            path.unlink()
+    # The tables are derived from the archive first, so that the summary is about these files alone.
+    build = scratch.build(feeds, {})
+    return build if build.errors else load(), not project.is_on_trino
 
 
 def _reopen(manifest: Manifest, name: str) -> None:
@@ -118,6 +143,8 @@ def check_lines(check: Check) -> list[str]:
         "failed": "could not be checked",
     }.get(check.status, f"would be {check.status}" + (f": {check.reason}" if check.reason else ""))
     lines = [f"{printable(check.file)} {verdict}. Nothing was written."]
+    if check.is_rederived:
+        lines.append("The declaration has changed, so every delivery was derived again.")
     if check.is_landed:
         lines.append("The archive holds it already, with these same bytes.")
     if not check.fits_pattern:

@@ -1,4 +1,7 @@
-"""A real build on scratch copies, which leaves the project, its archive and its warehouse alone."""
+"""A real build on scratch copies, which leaves the project, its archive and its warehouse alone.
+
+The scratch warehouse is a DuckDB file, also for a target on Trino.
+"""
 
 import json
 import os
@@ -25,7 +28,8 @@ class Trial:
     @property
     def warehouse(self) -> Path:
         """It has the name of the real one, which its views refer to."""
-        return self.folder / self.project.warehouse.name
+        project = self.project
+        return self.folder / ("warehouse.duckdb" if project.is_on_trino else project.warehouse.name)
 
     @property
     def state(self) -> Path:
@@ -34,7 +38,14 @@ class Trial:
     def build(self, feeds: list[Feed], files: dict[str, dict[str, str]]) -> Build:
         """Build these feeds' own models, taking `files` in place of the inbox."""
         project = self.project
-        output = project.profile["outputs"][project.target] | {"path": str(self.warehouse)}
+        output = project.output
+        if project.is_on_trino:
+            output = {
+                "type": "duckdb",
+                "schema": output.get("schema"),
+                "threads": output.get("threads", 1),
+            }
+        output |= {"path": str(self.warehouse)}
         profile = {"target": project.target, "outputs": {project.target: output}}
         (self.folder / "profiles.yml").write_text(
             yaml.safe_dump({project.settings["profile"]: profile})

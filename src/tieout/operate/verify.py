@@ -12,7 +12,7 @@ from tieout.operate.state import Row
 from tieout.operate.trial import trial
 from tieout.project.layout import Project
 from tieout.text import counted, printable
-from tieout.warehouse import Warehouse, open_warehouse, quoted
+from tieout.warehouse import Warehouse, open_file, open_warehouse, quoted
 
 ROWS_SHOWN = 10
 
@@ -30,17 +30,23 @@ class Comparison:
 
 def verify_rebuild(project: Project) -> list[Comparison]:
     feeds = validate(read_declarations(project.root))
-    with open_warehouse(project.warehouse) as live:
+    with open_warehouse(project) as live:
         held = live.rows("select feed, delivery_id, file_name from ops.deliveries order by all")
     for feed in feeds:
         _check_archive(Manifest(project.archive, feed.name), held)
     with trial(project) as scratch:
         if errors := scratch.build(feeds, {}).errors:
             raise TieoutError("The rebuild failed.\n" + "\n".join(errors))
-        with open_warehouse(project.warehouse) as live:
-            live.connection.execute(f"attach {literal(scratch.warehouse)} as _rebuilt (read_only)")
-            live.connection.execute(f"set temp_directory = {literal(scratch.folder / 'spill')}")
-            return [_compare(live, feed) for feed in feeds]
+        names = [f"{feed.table_prefix}_{feed.name}" for feed in feeds]
+        with open_file(scratch.warehouse) as rebuilt:
+            places = [rebuilt.located(name).removeprefix(quoted(rebuilt.catalog)) for name in names]
+        with open_warehouse(project) as live:
+            live.execute(f"attach {literal(scratch.warehouse)} as _rebuilt (read_only)")
+            live.execute(f"set temp_directory = {literal(scratch.folder / 'spill')}")
+            return [
+                _compare(live, feed, f"_rebuilt{place}")
+                for feed, place in zip(feeds, places, strict=True)
+            ]
 
 
 def _check_archive(manifest: Manifest, held: list[Row]) -> None:
@@ -52,13 +58,12 @@ def _check_archive(manifest: Manifest, held: list[Row]) -> None:
         manifest.path(file)
 
 
-def _compare(warehouse: Warehouse, feed: Feed) -> Comparison:
+def _compare(warehouse: Warehouse, feed: Feed, rebuilt: str) -> Comparison:
     name = f"{feed.table_prefix}_{feed.name}"
     live = warehouse.relation(name)
-    rebuilt = "_rebuilt." + live.partition('".')[2]
     if warehouse.rows(f"describe {live}") != warehouse.rows(f"describe {rebuilt}"):
         raise TieoutError(f"{name} was built under another declaration. Run: tieout run")
-    warehouse.connection.execute(
+    warehouse.execute(
         "create or replace temp table differences as "
         f"select 'live' as _side, * from (from {live} except all from {rebuilt}) union all "
         f"select 'rebuilt', * from (from {rebuilt} except all from {live})"

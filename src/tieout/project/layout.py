@@ -113,9 +113,13 @@ class Project:
         return self.root / self._render(self.output.get("path", ":memory:"))
 
     @property
-    def built_trino(self) -> dict[str, Any]:
-        """The catalogs and the shared folder, as the last build on Trino was given them."""
-        return self._last_build.get("trino") or {}
+    def trino_settings(self) -> dict[str, Any]:
+        """How files are shared: as the last build was told, or else as the project says."""
+        given = self.settings.get("vars") or {}
+        return self._last_build.get("trino") or {
+            name: self._render(given.get(f"tieout_{name}", ""))
+            for name in ("hive_catalog", "shared_folder")
+        }
 
     def feed_names(self) -> list[str]:
         """The feeds that the archive knows."""

@@ -13,7 +13,7 @@ import duckdb
 from tieout.errors import TieoutError
 from tieout.query_plan.measure import Plan, plan_of, relation_of, tables_of
 from tieout.text import printable
-from tieout.warehouse import Warehouse, open_warehouse, quoted
+from tieout.warehouse import Warehouse, open_file, quoted
 
 BLOCK_ROWS = 122_880
 """The rows in one of DuckDB's row groups."""
@@ -44,7 +44,7 @@ def try_index(path: Path, sql: str, columns: list[str]) -> IndexTrial:
     with TemporaryDirectory(prefix="tieout-plan-") as folder:
         # The same name, because views name the catalog. The whole file, so that blocks stay as they are.
         scratch = Path(folder) / path.name
-        with open_warehouse(path) as warehouse:
+        with open_file(path) as warehouse:
             table, relation, rows = _table_with(warehouse, plan_of(warehouse, sql), columns)
             for original in (path, path.with_name(f"{path.name}.wal")):
                 if original.exists():
@@ -112,7 +112,7 @@ def _lookups(plan: Plan, table: str) -> int:
 
 def _runs(path: Path, sql: str) -> list[Plan]:
     """Fastest first. A run before them warms the caches."""
-    with open_warehouse(path) as warehouse:
+    with open_file(path) as warehouse:
         plans = [plan_of(warehouse, sql) for _ in range(1 + QUERY_RUNS)]
     return sorted(plans[1:], key=lambda plan: plan.seconds)
 

@@ -46,7 +46,7 @@ def _recount(project: Project, manifest: Manifest, all_versions: bool, scratch: 
     result.taken_from_warehouse = _taken_on_trust(feed)
 
     # The warehouse is copied out first, so that a build need not wait for the slow part.
-    with open_warehouse(project.warehouse) as warehouse:
+    with open_warehouse(project) as warehouse:
         stored = Stored(warehouse, feed)
         size = sum(delivery.figures.rows for delivery in ok) + stored.count(result.relation)
         piles = Piles(scratch, size, len(feed.columns))

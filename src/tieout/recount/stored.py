@@ -33,16 +33,13 @@ class Stored:
         self._lot = f"md5(concat_ws('{KEY_SEPARATOR}', {', '.join(parts)}))"
 
     def stream(self, sql: str, *values: object) -> Iterator[Entry]:
-        found = self.warehouse.connection.execute(sql, values)
+        found = self.warehouse.execute(sql, values)
         while rows := found.fetchmany(2048):
             yield from rows
 
     def count(self, name: str) -> int:
-        return int(
-            self.warehouse.rows(f"select count(*) as n from {self.warehouse.relation(name)}")[0][
-                "n"
-            ]
-        )
+        counted = f"select count(*) as n from {self.warehouse.located(name)}"
+        return int(self.warehouse.engine.rows(counted)[0]["n"])
 
     def ledger(self, view: str, where: str = "true") -> list[dict[str, Any]]:
         return self.warehouse.rows(f"from ops.{view} where feed = ? and {where}", self.feed.name)
@@ -77,11 +74,12 @@ class Stored:
         feed = self.feed
         if not (feed.exclude or feed.reject or feed.deleted_when):
             return
+        caught_any = "_line is not null and (_is_deleted or _outcome in ('excluded', 'rejected'))"
         for *key, delivery, file, line, outcome, reasons, is_deleted in self.stream(
             f"select {as_text(feed.key)}, _delivery_id, _file_name, _line, _outcome, _reasons, "
-            f"_is_deleted from {self.warehouse.relation(f'records_{feed.name}')} "
+            f"_is_deleted from {self.warehouse.relation(f'records_{feed.name}', caught_any)} "
             f"where _load_id in (select load_id from ({loads_in_force(feed)})) "
-            "and _line is not null and (_is_deleted or _outcome in ('excluded', 'rejected'))"
+            f"and {caught_any}"
         ):
             rules = feed.exclude if outcome == "excluded" else feed.reject
             rule = next(
@@ -93,15 +91,18 @@ class Stored:
 
     def audited(self) -> dict[tuple[str, str], int]:
         """Records by delivery and outcome."""
-        audit = self.warehouse.relation(f"audit_{self.feed.name}")
-        counts = self.stream(f"select delivery_id, outcome, count(*) from {audit} group by all")
-        return {(delivery, outcome): count for delivery, outcome, count in counts}
+        audit = self.warehouse.located(f"audit_{self.feed.name}")
+        counts = self.warehouse.engine.rows(
+            f"select delivery_id, outcome, count(*) as n from {audit} group by delivery_id, outcome"
+        )
+        return {(row["delivery_id"], row["outcome"]): row["n"] for row in counts}
 
     def not_loaded(self, orders: dict[str, int]) -> Iterator[Entry]:
         """The place and outcome of every record whose outcome is not `loaded`."""
+        where = "outcome <> 'loaded'"
+        audit = self.warehouse.relation(f"audit_{self.feed.name}", where)
         for delivery, file, line, outcome, reason in self.stream(
-            "select delivery_id, file_name, line, outcome, reason from "
-            f"{self.warehouse.relation(f'audit_{self.feed.name}')} where outcome <> 'loaded'"
+            f"select delivery_id, file_name, line, outcome, reason from {audit} where {where}"
         ):
             if delivery in orders:
                 yield (orders[delivery], file, line), outcome, reason or None

@@ -16,8 +16,8 @@ from tieout.project.layout import Project
 from tieout.report import flow
 from tieout.report.controls import Control, LastRun, file_controls, last_run, table_controls
 from tieout.report.samples import Samples, samples_of
-from tieout.report.stretches import Stretches
-from tieout.warehouse import open_warehouse
+from tieout.report.stretches import Copies, Stretches
+from tieout.warehouse import WarehouseMissingError, open_warehouse
 
 LOG_SHOWN = 12
 
@@ -127,12 +127,12 @@ def _feed_page(
 
 def _read_warehouse(project: Project, page: Page, feeds: dict[str, Feed]) -> None:
     try:
-        with open_warehouse(project.warehouse) as warehouse:
+        with open_warehouse(project) as warehouse:
             page.log = warehouse.rows(
                 "select * replace (finished_at::varchar as finished_at) from ops.load_log "
                 f"order by finished_at desc, feed, file_name desc limit {LOG_SHOWN}"
             )
-            tables = Stretches(warehouse)
+            tables = (Copies if project.is_on_trino else Stretches)(warehouse)
             for feed in page.feeds:
                 if feed.load:
                     try:
@@ -141,8 +141,8 @@ def _read_warehouse(project: Project, page: Page, feeds: dict[str, Feed]) -> Non
                         )
                     except (TieoutError, duckdb.BinderException):
                         page.warehouse_fault = f"{feed.table} is not built as it is declared"
-    except (TieoutError, duckdb.Error):
-        is_missing = not project.profile or not project.warehouse.exists()
+    except (TieoutError, duckdb.Error) as error:
+        is_missing = not project.profile or isinstance(error, WarehouseMissingError)
         page.warehouse_fault = (
             f"the warehouse {'is missing' if is_missing else 'could not be read'}"
         )

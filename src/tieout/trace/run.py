@@ -9,10 +9,11 @@ import duckdb
 
 from tieout.archive.delivery import Delivery
 from tieout.archive.manifest import Manifest
-from tieout.declaration.feed import Feed
+from tieout.declaration.feed import Column, Feed
 from tieout.diff.bench import listed, open_bench
 from tieout.diff.sides import Side
 from tieout.errors import TieoutError
+from tieout.ledgers import literal
 from tieout.project.layout import Project
 from tieout.recount.stored import loads_in_force
 from tieout.recount.values import is_invalid, value_reader
@@ -62,28 +63,30 @@ def _look_up(
     where = "_key is not null and " + " and ".join(
         f"{quoted(name)} is null"
         if value is None
-        else f"{quoted(name)} = cast(? as {feed.column(name).type})"
+        else f"{quoted(name)} = cast({literal(value)} as {_sql_type(feed.column(name))})"
         for name, value in key.items()
     )
-    values = [value for value in key.values() if value is not None]
     texts = ", ".join(
         f"cast({quoted(c.name)} as varchar) as {quoted(c.name)}" for c in feed.columns
     )
-    with open_warehouse(project.warehouse) as warehouse:
+    with open_warehouse(project) as warehouse:
         loaded = {row["delivery_id"] for row in warehouse.rows(loads_in_force(feed))}
         stored = warehouse.rows(
-            f"select * replace ({texts}) from (from {warehouse.relation(f'records_{feed.name}')} "
+            f"select * replace ({texts}) from (from {warehouse.relation(f'records_{feed.name}', where)} "
             f"where {where} and _load_id in (select load_id from ({loads_in_force(feed)})))",
-            *values,
         )
         order = "order by effective_from" if feed.publish == "history" else ""
         published = warehouse.rows(
             "select cast(columns(lambda name: name[1] <> '_' "
             "or name in ('_delivery_id', '_file_name', '_line')) "
-            f"as varchar) from (from {warehouse.relation(relation)} where {where}) {order}",
-            *values,
+            f"as varchar) from (from {warehouse.relation(relation, where)} where {where}) {order}",
         )
     return loaded, stored, published
+
+
+def _sql_type(column: Column) -> str:
+    """Trino's plain timestamp has only milliseconds."""
+    return "timestamp(6)" if column.type == "timestamp" else column.type
 
 
 def _events(
@@ -175,5 +178,9 @@ def _search(manifest: Manifest, delivery: Delivery, key: Cells) -> list[tuple[st
 def _event(
     delivery: Delivery, name: str | None, line: int | None, outcome: str, story: str
 ) -> Event:
-    sha256 = next((file.sha256 for file in delivery.files if file.name == name), delivery.sha256)
-    return Event(delivery.id, name or delivery.name, sha256, line, outcome, story)
+    file = next((file for file in delivery.files if file.name == name), None)
+    event = Event(
+        delivery.id, name or delivery.name, (file or delivery).sha256, line, outcome, story
+    )
+    event.archived_as = file.stored if file else None
+    return event

@@ -21,6 +21,8 @@ class Event:
     reason: str | None = None
     values: Cells | None = None
     """As they were sent, if the record was rejected or its delivery does not count."""
+    archived_as: str | None = None
+    """The file's name in the feed's folder of the archive."""
     is_published: bool = False
     repeated_in: list[dict[str, str]] = field(default_factory=list)
     """For a run: each of its deliveries."""

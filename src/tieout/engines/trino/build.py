@@ -4,7 +4,7 @@ import re
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from typing import Any
 
 import duckdb
@@ -17,7 +17,7 @@ from tieout.context import Context
 from tieout.engines.engine import EngineError
 from tieout.engines.trino.client import Client
 from tieout.engines.trino.engine import Trino
-from tieout.engines.trino.mirror import Mirror
+from tieout.engines.trino.mirror import mirror_of
 from tieout.ledgers import literal
 from tieout.project.layout import Project
 
@@ -35,13 +35,11 @@ def python_steps(project: Project) -> Iterator[None]:
     _end_leftovers(client, mark)
 
     def locally(adapter: Any, sql: str) -> None:
-        with duckdb.connect() as local:
-            engine = Trino(_own_client(), local, project.root, project.state, project.built_trino)
-            try:
-                with closing(engine):
-                    Mirror(engine).execute(sql)
-            except EngineError as error:
-                raise DbtDatabaseError(str(error)) from error
+        try:
+            with mirror_of(project, _own_client()) as mirror:
+                mirror.execute(sql)
+        except EngineError as error:
+            raise DbtDatabaseError(str(error)) from error
 
     with ExitStack() as stack:
         methods = {"tieout_step": _run_step, "tieout_locally": locally}
@@ -60,7 +58,7 @@ def step_engine(session: duckdb.DuckDBPyConnection, context: Context) -> Trino:
 def _own_client() -> Client:
     """On the connection of the node that this thread is running."""
     connection = FACTORY.lookup_adapter("trino").connections.get_thread_connection()
-    return Client(connection.handle, connection.credentials.database)
+    return Client(connection.handle, connection.credentials.database.lower())
 
 
 def _run_step(adapter: Any, code: str, context: str) -> tuple[Any, ...]:

@@ -14,6 +14,7 @@ from dbt_common.exceptions import DbtRuntimeError
 
 from tieout.engines.engine import EngineError, Row
 from tieout.errors import TieoutError
+from tieout.ledgers import literal
 from tieout.project.layout import Project
 
 
@@ -47,7 +48,15 @@ class Client:
             credentials.cert = True
         manager: Any = TrinoConnectionManager
         connection = manager.open(SimpleNamespace(state="init", credentials=credentials))
-        return cls(connection.handle, credentials.database)
+        return cls(connection.handle, credentials.database.lower())
+
+    def has_table(self, name: str) -> bool:
+        """In the `ops` schema."""
+        found = self.run(
+            "select 1 from information_schema.tables "
+            f"where table_schema = 'ops' and table_name = {literal(name)}"
+        )
+        return bool(found.rows)
 
     def run(self, sql: str) -> Result:
         try:

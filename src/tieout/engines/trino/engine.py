@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
+from tempfile import gettempdir
 from typing import Any
 
 import pyarrow as pa
@@ -44,7 +45,10 @@ class Trino(Engine):
         self._copies: list[Path] = []
         catalog = quoted(client.catalog)
         local.execute(f"attach if not exists ':memory:' as {catalog}; use {catalog}")
-        local.execute("create schema if not exists ops")
+        local.execute("create schema if not exists ops; set enable_progress_bar = false")
+        local.execute(
+            f"set temp_directory = {literal(Path(gettempdir(), f'tieout-{uuid.uuid4()}'))}"
+        )
 
     def rows(self, sql: str) -> list[Row]:
         return self.client.run(sql).rows
@@ -91,13 +95,11 @@ class Trino(Engine):
         elif leaving:
             self.execute(f"delete from {table} where {where}")
 
-    def readable(self, relation: str, where: str = "true") -> str:
-        return self.copy_of(f"select * from {relation} where {where}")
-
-    def copy_of(self, query: str) -> str:
-        """The name in `local` of a query's rows."""
+    def readable(self, relation: str) -> str:
+        """A table, or if it is large a view on files of the shared folder."""
+        query = f"select * from {relation}"
         name = f"{quoted(self.client.catalog)}.main.copy_{uuid.uuid4().hex}"
-        found = self.client.run(f"select * from ({query}) limit {ROWS_BY_CLIENT + 1}")
+        found = self.client.run(f"{query} limit {ROWS_BY_CLIENT + 1}")
         cells = ", ".join(
             f"{values.value_in_duckdb(f'c{number}', kind)} as {quoted(column)}"
             for number, (column, kind) in enumerate(found.types.items())
@@ -112,7 +114,7 @@ class Trino(Engine):
             for number, (column, kind) in enumerate(found.types.items())
         )
         batch = self._new_copy()
-        written = self.shared.receive(batch, f"select {texts} from ({query})")
+        written = self.shared.receive(batch, f"select {texts} from {relation}")
         files = " union all ".join(f"from {parquet(path)}" for path in sorted(batch.glob("[!.]*")))
         if not files or self.local.execute(f"select count(*) from ({files})").fetchone() != (
             written,
@@ -132,10 +134,7 @@ class Trino(Engine):
 
     def show_archived(self, name: str, query: str, is_changed: bool) -> None:
         """A copy, since the workers do not see the archive."""
-        listed = f"{quoted(self.client.catalog)}.information_schema.tables"
-        if is_changed or not self.rows(
-            f"select 1 from {listed} where table_schema = 'ops' and table_name = {literal(name)}"
-        ):
+        if is_changed or not self.client.has_table(name):
             described = self.local.execute(f"describe {query}").fetchall()
             types = {row[0]: values.trino_type(row[1]) for row in described}
             self.execute(f"create or replace table {self.ops}{name} as {self._sent(query, types)}")

@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from tieout.engines.engine import EngineError
 from tieout.project.layout import Project
-from tieout.warehouse import WarehouseUnavailableError
 
 
 @contextmanager
@@ -41,7 +41,7 @@ def _lock(project: Project, mode: int, holder: str) -> Iterator[None]:
         try:
             fcntl.flock(file, mode | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise WarehouseUnavailableError(
+            raise EngineError(
                 f"{holder} holds the warehouse, with a lock on {path}. Nothing was changed. "
                 "Try again when that ends."
             ) from None

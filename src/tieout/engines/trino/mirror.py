@@ -1,24 +1,58 @@
 """DuckDB's SQL on a Trino warehouse: each relation that it names is first copied to this process."""
 
 import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
-from duckdb import DuckDBPyConnection
+import duckdb
 
+from tieout.engines.trino.client import Client
 from tieout.engines.trino.engine import Trino
-from tieout.warehouse import Warehouse
+from tieout.engines.trino.lock import build_lock, reading_lock
+from tieout.project.layout import Project
+from tieout.warehouse import Warehouse, WarehouseMissingError
 
-_TEXT_OR_OPS = re.compile(r"""'[^']*'|"[^"]*"|\bops\.(\w+)""")
+_TEXT_OR_OPS = re.compile(r"""--.*|'[^']*'|"[^"]*"|\bops\.(\w+)""")
 
 
 class Mirror(Warehouse):
     def __init__(self, engine: Trino) -> None:
-        super().__init__(engine.local)
-        self.engine = engine
-        self._shown: set[str] = set()
+        super().__init__(engine.local, engine)
+        self._copies: dict[tuple[str, str], str] = {}
+        self._in_ops: set[str] = set()
 
-    def execute(self, sql: str, *values: object) -> DuckDBPyConnection:
-        for name in set(filter(None, _TEXT_OR_OPS.findall(sql))) - self._shown:
+    def execute(self, sql: str, *values: object) -> duckdb.DuckDBPyConnection:
+        for name in set(filter(None, _TEXT_OR_OPS.findall(sql))) - self._in_ops:
             copy = self.engine.readable(self.engine.ops + name)
             self.connection.execute(f"create view ops.{name} as from {copy}")
-            self._shown.add(name)
+            self._in_ops.add(name)
         return super().execute(sql, *values)
+
+    def relation(self, name: str, where: str = "true") -> str:
+        if (name, "true") in self._copies:
+            where = "true"
+        if (name, where) not in self._copies:
+            rows = f"(select * from {self.located(name)} where {where})"
+            self._copies[name, where] = self.engine.readable(rows)
+        return self._copies[name, where]
+
+
+@contextmanager
+def mirror_of(project: Project, client: Client) -> Iterator[Mirror]:
+    with duckdb.connect() as local:
+        engine = Trino(client, local, project.root, project.state, project.trino_settings)
+        with closing(engine):
+            yield Mirror(engine)
+
+
+@contextmanager
+def open_mirror(project: Project, writes: bool) -> Iterator[Mirror]:
+    with (build_lock if writes else reading_lock)(project):
+        client = Client.of(project)
+        if not client.has_table("_warehouse"):
+            raise WarehouseMissingError(
+                f"The catalog {client.catalog} holds no warehouse yet. "
+                f"Run: tieout run --target {project.target}"
+            )
+        with mirror_of(project, client) as mirror:
+            yield mirror

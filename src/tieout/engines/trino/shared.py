@@ -51,7 +51,7 @@ class SharedFolder:
             if partition:
                 self.client.run(
                     f"call {quoted(self.hive_catalog)}.system.sync_partition_metadata("
-                    f"{literal(self.client.catalog.lower())}, {literal(batch.name)}, 'ADD')"
+                    f"{literal(self.client.catalog)}, {literal(batch.name)}, 'ADD')"
                 )
             found = self.client.run(f"select count(*) as n from {table}").rows[0]["n"]
             if found != rows:
@@ -79,7 +79,7 @@ class SharedFolder:
 
     @property
     def _folder(self) -> Path:
-        return self.root / self.client.catalog.lower()
+        return self.root / self.client.catalog
 
     @property
     def _schema(self) -> str:
