@@ -1,45 +1,41 @@
 {#- A landed cell as its declared type, or null if its text does not fit. -#}
 {% macro read_cell(feed, column) -%}
     {%- set cell = 'landed.' ~ column.sql -%}
-    {%- set zone = tieout.literal(feed.timezone) -%}
     {%- if column.type == 'varchar' -%}
-        {{ column.fold ~ '(' ~ cell ~ ')' if column.fold else cell }}
+        {{ tieout.folded(cell, column.fold) }}
     {%- elif column.type == 'boolean' -%}
-        {{ tieout.ops('read_boolean') }}({{ cell }})
+        {{ tieout.read_boolean(cell) }}
     {%- elif column.formats -%}
-        coalesce({% for format in column.formats %}{{ tieout.read_formatted(column, cell, format, zone) }}{{ ', ' if not loop.last }}{% endfor %})
+        {%- set readings = [] -%}
+        {%- for format in column.formats %}{% do readings.append(tieout.read_formatted(feed, column, cell, format)) %}{% endfor -%}
+        {{ 'coalesce(' ~ readings | join(', ') ~ ')' if readings[1:] else readings[0] }}
     {%- elif column.type == 'date' -%}
-        {{ tieout.ops('read_date') }}({{ cell }})
+        {{ tieout.read_date(cell) }}
     {%- elif column.type == 'timestamp' -%}
-        {{ tieout.ops('read_timestamp') }}({{ cell }}, {{ zone }})
-    {%- elif column.type == 'double' -%}
-        nullif(nullif(try_cast({{ tieout.read_number(feed, column, cell) }} as double), 'inf'), '-inf') + 0
+        {{ tieout.read_timestamp(cell, tieout.literal(feed.timezone)) }}
     {%- else -%}
-        try_cast({{ tieout.read_number(feed, column, cell) }} as {{ column.type }})
+        {%- set number = tieout.read_number(cell, tieout.scale(column), tieout.literal(feed.decimal_mark), tieout.literal(feed.currency_symbol)) -%}
+        {%- if column.type == 'double' -%}
+            nullif(nullif(try_cast({{ number }} as double), cast('Infinity' as double)), cast('-Infinity' as double)) + 0
+        {%- elif target.type == 'trino' and column.type in ('integer', 'bigint') -%}
+            try_cast(try_cast({{ number }} as decimal(19, 0)) as {{ column.type }})
+        {%- else -%}
+            try_cast({{ number }} as {{ column.type }})
+        {%- endif -%}
     {%- endif -%}
 {%- endmacro %}
 
 
-{% macro read_number(feed, column, cell) -%}
-    {{ tieout.ops('read_number') }}({{ cell }}, {{ tieout.scale(column) }}, '{{ feed.decimal_mark }}', {{ tieout.literal(feed.currency_symbol) }})
+{#- Text in the letter case that `fold` names, if any. Only DuckDB has a capital for ß. -#}
+{% macro folded(text, fold) -%}
+    {%- set text = 'replace(' ~ text ~ ", 'ß', 'ẞ')" if fold == 'upper' and target.type == 'trino' else text -%}
+    {{ fold ~ '(' ~ text ~ ')' if fold else text }}
 {%- endmacro %}
 
 
 {#- The decimal places that a numeric type holds. Below 1e-323 a double would be zero. -#}
 {% macro scale(column) -%}
     {{ 323 if column.type == 'double' else column.type.rstrip(')').partition(',')[2] or 0 }}
-{%- endmacro %}
-
-
-{% macro read_formatted(column, cell, format, zone) -%}
-    {%- set has_offset = '%z' in format | lower -%}
-    {%- set parsed = 'try_strptime(' ~ cell ~ ', ' ~ tieout.literal(format) ~ ')' -%}
-    {%- set parsed = tieout.ops('if_plausible') ~ '(make_timestamp(epoch_us(' ~ parsed ~ ')), ' ~ cell ~ ')' -%}
-    {%- if column.type == 'date' -%}
-        cast({{ tieout.ops('to_local') ~ '(' ~ parsed ~ ', ' ~ zone ~ ')' if has_offset else parsed }} as date)
-    {%- else -%}
-        {{ parsed if has_offset else tieout.ops('to_utc') ~ '(' ~ parsed ~ ', ' ~ zone ~ ')' }}
-    {%- endif -%}
 {%- endmacro %}
 
 
@@ -51,8 +47,10 @@
     {%- if values | length == 1 and not feed.key[0].nullable -%}
         {{ values[0] }}
     {%- else -%}
+        {%- set parts = [] -%}
+        {%- for value in values %}{% do parts.append({'sql': value, 'type': feed.key[loop.index0].type}) %}{% endfor -%}
         case when true {% for column in feed.key if not column.nullable %}and {{ values[feed.key.index(column)] }} is not null {% endfor -%}
-        then {{ tieout.pieces(values) }} end
+        then {{ tieout.pieces(parts) }} end
     {%- endif -%}
 {%- endmacro %}
 
@@ -74,17 +72,10 @@
 {%- endmacro %}
 
 
-{#- Several values as one text that no other values give. -#}
-{% macro pieces(values) -%}
-    {%- set piece = tieout.ops('piece') -%}
-    concat({% for value in values %}{{ piece }}({{ value }}){{ ', ' if not loop.last }}{% else %}''{% endfor %})
-{%- endmacro %}
-
-
 {#- A date or timestamp column as a UTC instant. A date is its first instant in the feed's zone. -#}
 {% macro instant(feed, column) -%}
     {%- if column.type == 'date' -%}
-        {{ tieout.ops('first_instant') }}(cast({{ column.sql }} as timestamp), {{ tieout.literal(feed.timezone) }})
+        {{ tieout.first_instant('cast(' ~ column.sql ~ ' as timestamp(6))', tieout.literal(feed.timezone)) }}
     {%- else -%}
         {{ column.sql }}
     {%- endif -%}
@@ -98,16 +89,17 @@
     {%- elif feed.business_date.type == 'date' -%}
         {{ value or feed.business_date.sql }}
     {%- else -%}
-        cast({{ tieout.ops('to_local') }}({{ value or feed.business_date.sql }}, {{ tieout.literal(feed.timezone) }}) as date)
+        cast({{ tieout.to_local(value or feed.business_date.sql, tieout.literal(feed.timezone)) }} as date)
     {%- endif -%}
 {%- endmacro %}
 
 
-{#- A quick hash of typed columns, never to be stored. DuckDB hashes 0.00 and -0.01 alike in a wide decimal. -#}
-{% macro hashed(columns) -%}
-    hash('row'
-        {%- for column in columns -%}
-            , {{ 'cast(' ~ column.sql ~ ' as varchar)' if column.type.startswith('decimal') and column.type[8:].split(',')[0] | int > 18 else column.sql }}
-        {%- endfor -%}
-    )
+{#- The last instant of a date in the feed's zone, in UTC. Trino's intervals end at the millisecond. -#}
+{% macro day_end(feed, day) -%}
+    {%- set next = tieout.first_instant('cast(' ~ day ~ " as timestamp(6)) + interval '1' day", tieout.literal(feed.timezone)) -%}
+    {%- if target.type == 'trino' -%}
+        cast(replace(cast({{ next }} - interval '1' second as varchar), '.000000', '.999999') as timestamp(6))
+    {%- else -%}
+        ({{ next }} - interval 1 microsecond)
+    {%- endif -%}
 {%- endmacro %}

@@ -138,6 +138,7 @@ class Cluster:
             self._create_catalog("hive", "hive", {
                 "hive.metastore": "file",
                 "hive.security": "allow-all",
+                "hive.non-managed-table-writes-enabled": "true",
                 "hive.timestamp-precision": "MICROSECONDS",
             })  # fmt: skip
         except BaseException:

@@ -84,7 +84,7 @@ def test_two_one_cent_edits_that_cancel(loaded):
 
 
 def test_a_bug_in_a_staging_macro_that_every_other_control_misses(loaded):
-    right = "- to_hours(cast(t.sign"
+    right = "- interval '1' hour *"
     plant_bug(loaded, "macros/cells/time_functions.sql", right, right.replace("-", "+"))
     # With the offset's sign turned, the older version of A wins. The build and its tests pass.
     loaded.load({"jobs_2026-03-03.csv": HEADER + "A,1,2026-03-02,99.00,2026-03-02 10:00+02\n"})
