@@ -8,26 +8,12 @@ from importlib import import_module
 from tieout import __version__
 from tieout.errors import TieoutError
 
-COMMANDS = {
-    "init": "tieout.commands.init",
-    "draft": "tieout.draft.command",
-    "check": "tieout.commands.check",
-    "run": "tieout.commands.run",
-    "status": "tieout.commands.status",
-    "release": "tieout.commands.release",
-    "discard": "tieout.commands.discard",
-    "rebuild": "tieout.commands.rebuild",
-    "window": "tieout.commands.window",
-    "rebase": "tieout.commands.rebase",
-    "plan": "tieout.commands.plan",
-    "close": "tieout.commands.close",
-    "explain": "tieout.commands.explain",
-    "report": "tieout.commands.report",
-    "diff": "tieout.commands.diff",
-    "recount": "tieout.commands.recount",
-    "trace": "tieout.commands.trace",
-}
-"""Each module has `add_arguments` and `run`, and leaves its slow imports to `run`."""
+COMMANDS = (
+    *("init", "draft", "check", "run", "status", "release", "discard", "rebuild"),
+    *("rows", "trace", "diff", "recount", "close", "explain", "report"),
+    *("window", "rebase", "plan"),
+)
+"""Modules of tieout.commands. Each has `add_arguments` and `run`, and leaves its slow imports to `run`."""
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -38,9 +24,9 @@ def build_parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"tieout {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, module_name in COMMANDS.items():
-        module = import_module(module_name)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name in COMMANDS:
+        module = import_module(f"tieout.commands.{name}")
         description = module.__doc__ or ""
         command = commands.add_parser(
             name,
@@ -57,6 +43,9 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: list[str] | None = None) -> int:
     parser = build_parser()
     args, unknown = parser.parse_known_args(argv)
+    if "run" not in args:
+        parser.print_help(sys.stderr)
+        return 2
     if "dbt_options" in args:
         args.dbt_options = unknown
     elif unknown:

@@ -12,7 +12,9 @@ from pathlib import Path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--project-dir", type=Path, default=Path(), help="the folder to set up")
+    parser.add_argument(
+        "--project-dir", type=Path, default=Path(), metavar="DIR", help="the folder to set up"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -26,10 +28,10 @@ def run(args: argparse.Namespace) -> int:
         print(f"wrote {os.path.relpath(path, root)}")
     if not made:
         print("Nothing was missing.")
-    for path, columns in stale_descriptions(root).items():
+    for path, names in stale_descriptions(root).items():
         print(
-            f"{os.path.relpath(path, root)} does not describe these columns as they are declared: "
-            f"{printable(', '.join(columns))}. Edit it, or delete it and run this again."
+            f"{os.path.relpath(path, root)} is behind the declaration in these columns or tests: "
+            f"{printable(', '.join(names))}. Edit it, or delete it and run this again."
         )
     if read_declarations(root):
         print("Next: put files into inbox/ and run: tieout run")

@@ -13,9 +13,15 @@ Data = TypeVar("Data")
 
 
 def add_project_options(parser: argparse.ArgumentParser, reports: bool = True) -> None:
-    parser.add_argument("--project-dir", type=Path, help="the dbt project (default: this folder)")
-    parser.add_argument("--profiles-dir", type=Path, help="the folder of profiles.yml")
-    parser.add_argument("--target", "-t", help="the dbt target (default: the profile's)")
+    parser.add_argument(
+        "--project-dir", type=Path, metavar="DIR", help="the dbt project (default: this folder)"
+    )
+    parser.add_argument(
+        "--profiles-dir", type=Path, metavar="DIR", help="the folder of profiles.yml"
+    )
+    parser.add_argument(
+        "--target", "-t", metavar="NAME", help="the dbt target (default: the profile's)"
+    )
     if reports:
         parser.add_argument(
             "--json", action="store_true", help="print JSON, with amounts as strings"

@@ -169,7 +169,7 @@ def _remarks(feed: Feed, manifest: Manifest, delivery: Delivery) -> Iterator[Ite
             "kind": "RETIREMENT_SUSPENDED",
             "records": figures.unreadable_keys,
             "detail": "has records whose key cannot be read, so it retires nothing.",
-            "next_command": f"select * from rejected_{feed.name} where delivery_id = '{delivery.id}'",
+            "next_command": f"tieout rows {feed.name} --rejected",
         }
     if figures.hash_ties:
         yield {

@@ -140,7 +140,7 @@ def _rejected(feed: Feed, load: Load | None) -> Iterator[Item]:
             "detail": "The last load rejected records.",
             "records": load.rows["rejected"],
             "amount": load.amounts[feed.totals[0]].get("rejected") if feed.totals else None,
-            "next_command": f"select * from rejected_{feed.name} where not is_resolved",
+            "next_command": f"tieout rows {feed.name} --rejected",
         }, feed)  # fmt: skip
 
 

@@ -68,11 +68,12 @@ def controls(feed: Feed) -> list[str]:
 
 
 def undescribed(feed: Feed, source: Source, path: Path) -> list[str]:
-    """Declared columns that the published table's entry in a file lacks, or describes otherwise."""
+    """The columns and tests that the published table's entry in a file lacks, or describes otherwise."""
     for model in read_yaml(path).get("models") or []:
         if model.get("name") == f"{feed.table_prefix}_{feed.name}":
             written = _descriptions(model)
-            return [
+            listed = str(model.get("data_tests"))
+            return [test for test in _tests(feed.table_prefix, feed) if test not in listed] + [
                 name
                 for name, declared in source.descriptions.items()
                 if name not in written or declared not in written[name]

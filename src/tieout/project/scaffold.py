@@ -118,7 +118,7 @@ def scaffold(root: Path) -> list[Path]:
 
 
 def stale_descriptions(root: Path) -> dict[Path, list[str]]:
-    """By properties file, the declared columns that it lacks or describes otherwise."""
+    """By properties file, the columns and tests that it lacks or describes otherwise."""
     described = _properties_files(Project(root))
     stale: dict[Path, list[str]] = {}
     for feed, source in _feeds(root):

@@ -27,7 +27,7 @@ def test_every_kind_of_open_item_is_explained():
 
 
 def test_the_first_load_of_own_feed(project):
-    (project.root / "models/orders.yml").write_text(blocks("own-feed.md", "yaml")[1])
+    (project.root / "models/orders.yml").write_text(blocks("own-feed.md", "yaml")[0])
     project.tieout("init")
     project.drop({"orders_2026-03-14.csv": blocks("own-feed.md", "csv")[0]})
     assert blocks("own-feed.md", "text")[0] in project.tieout("run")

@@ -5,7 +5,7 @@ import pytest
 
 from tieout.cli import COMMANDS, build_parser, main
 
-REPORTS = ["draft", "check", "run", "status", "rebuild"]
+REPORTS = [name for name in COMMANDS if name not in ("init", "release", "discard")]
 
 
 def help_of(command, capsys):
@@ -32,3 +32,8 @@ def test_a_command_that_reports_takes_json(command, capsys):
 def test_outside_a_project_a_command_says_how_to_make_one(tmp_path, capsys):
     assert main(["status", "--project-dir", str(tmp_path)]) == 2
     assert "tieout init" in capsys.readouterr().err
+
+
+def test_tieout_alone_lists_its_commands(capsys):
+    assert main([]) == 2
+    assert set(COMMANDS) < set(capsys.readouterr().err.split())

@@ -85,13 +85,12 @@ def test_init_says_when_the_descriptions_have_fallen_behind(project):
     columns = declared["sources"][0]["tables"][0]["columns"]
     columns[1]["description"] = text = 'It\'s "net": 5%, {a}\n# or 🧾'
     columns.append({"name": "no", "data_type": "varchar"})
+    columns.append({"name": "at", "data_type": "date"})
+    declared["sources"][0]["tables"][0]["config"]["meta"]["tieout"]["updated_at"] = "at"
     path.write_text(yaml.safe_dump(declared))
-    assert (
-        "_t.yml does not describe these columns as they are declared: amt, no."
-        in project.tieout("init")
-    )
+    assert "columns or tests: held_stays_out, amt, no, at." in project.tieout("init")
 
     generated.unlink()
-    assert "does not describe" not in project.tieout("init")
+    assert "is behind" not in project.tieout("init")
     fact = yaml.safe_load(generated.read_bytes())["models"][-1]
     assert fact["columns"][1] == {"name": "amt", "description": text}

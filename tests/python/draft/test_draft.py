@@ -11,7 +11,8 @@ import pytest
 
 from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
-from tieout.draft import command, sample
+from tieout.commands import draft as command
+from tieout.draft import sample
 from tieout.draft.names import feed_name, files_glob
 from tieout.draft.propose import draft_feed
 from tieout.draft.render import as_yaml

@@ -1,0 +1,178 @@
+"""List some of a feed's rows, each with the file and the line that it came from."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from tieout.archive.manifest import Manifest
+from tieout.closing.book import Book, manifests_behind
+from tieout.closing.period import Period
+from tieout.closing.record import closes_of
+from tieout.closing.relations import parquet
+from tieout.declaration.faults import suggest
+from tieout.declaration.feed import Feed
+from tieout.errors import TieoutError
+from tieout.ledgers import literal
+from tieout.project.layout import Project
+from tieout.text import counted, money, printable, table
+from tieout.warehouse import Warehouse, open_warehouse, quoted
+
+MOST_SHOWN = 20
+_WIDEST_CELL = 100
+_ORIGIN = ["_file_name", "_line", "_delivery_id"]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Which rows."""
+
+    kind: str = "published"
+    """Or `unmatched`, `held` or `rejected`."""
+    period: Period | None = None
+    revision: int | None = None
+    where: list[str] = field(default_factory=list)
+    """Each is COLUMN=VALUE."""
+
+
+@dataclass(frozen=True)
+class Share:
+    """What one archived file contributes."""
+
+    file_name: str
+    sha256: str
+    archived_as: Path
+    rows: int
+    totals: dict[str, str | None]
+
+
+@dataclass(frozen=True)
+class Listing:
+    feed: str
+    what: str
+    rows: int
+    totals: dict[str, str | None]
+    files: list[Share]
+    first_rows: list[dict[str, Any]]
+    written_to: Path | None
+
+
+def list_rows(project: Project, name: str, choice: Choice, csv: Path | None) -> Listing:
+    manifest = project.manifest(name)
+    feed = manifest.feed
+    with open_warehouse(project) as warehouse:
+        source = _source(project, warehouse, manifest, choice)
+        described = warehouse.execute(f"from ({source}) limit 0").description
+        columns = [column[0] for column in described if not column[0].startswith("_")]
+        conditions = ["_delivery_id is not null", *(_equals(w, columns) for w in choice.where)]
+        conditions += [_unmatched(feed)] if choice.kind == "unmatched" else []
+        chosen = f"from ({source}) where {' and '.join(conditions)}"
+        listed = (
+            f"select {', '.join(map(quoted, _ORIGIN + columns))} {chosen} "
+            "order by _file_name, _delivery_id, _line"
+        )
+        # A reject's amounts are text, and the versions of a history do not add up.
+        is_summed = choice.kind != "rejected" and feed.publish == "fact"
+        totals = [total for total in feed.totals if is_summed and total in columns]
+        sums = "".join(f", sum({quoted(total)})::varchar as {quoted(total)}" for total in totals)
+        try:
+            whole, *shares = warehouse.rows(
+                f"select _file_name, _delivery_id, count(*) as _rows {sums} {chosen} "
+                "group by grouping sets ((), (_file_name, _delivery_id)) order by 1 nulls first, 2"
+            )
+            first_rows = warehouse.rows(f"{listed} limit {MOST_SHOWN}")
+            if csv:
+                warehouse.execute(f"copy ({listed}) to {literal(csv.resolve())} (format csv)")
+        except duckdb.ConversionException as error:
+            reason = str(error).splitlines()[0]
+            raise TieoutError(f"A value of --where does not fit its column. {reason}") from error
+        except duckdb.IOException as error:
+            raise TieoutError(f"The rows could not be listed: {error}") from error
+    files = [_share(manifest, share, totals) for share in shares]
+    summed = {total: whole[total] for total in totals}
+    return Listing(name, _words(choice), whole["_rows"], summed, files, first_rows, csv)
+
+
+def _source(project: Project, warehouse: Warehouse, manifest: Manifest, choice: Choice) -> str:
+    feed, period = manifest.feed, choice.period
+    if period and choice.kind in ("held", "rejected"):
+        raise TieoutError(f"--{choice.kind} lists every month's records. Leave out {period.name}.")
+    if choice.revision is not None:
+        return f"from {parquet(_signed_file(manifest, period, choice.revision))}"
+    if period:
+        book = Book(warehouse, feed.name, manifests_behind(project, feed.name))
+        return f"from ({book.rows()}) where {period.holds('_day')}"
+    if choice.kind == "rejected":
+        return f"""
+            select
+                reject_reason,
+                * exclude (reject_reason, reject_reasons, is_resolved, delivery_id, file_name, line)
+                replace (if(reject_reason = 'MALFORMED_ROW', raw_text, null) as raw_text),
+                delivery_id as _delivery_id, file_name as _file_name, line as _line
+            from {warehouse.relation(f"rejected_{feed.name}", where="not is_resolved")}
+            where not is_resolved
+        """
+    prefix = "held" if choice.kind == "held" else feed.table_prefix
+    return f"from {warehouse.relation(f'{prefix}_{feed.name}')}"
+
+
+def _signed_file(manifest: Manifest, period: Period | None, revision: int) -> Path:
+    if period is None:
+        raise TieoutError("A revision belongs to a month. Name that too, such as 2026-03.")
+    closes = {c.revision: c for c in closes_of(manifest.store) if c.period == period.name}
+    if revision not in closes:
+        have = ", ".join(map(str, closes)) or "none, since it was never closed"
+        raise TieoutError(f"{period.name} has no revision {revision}. It has: {have}.")
+    return closes[revision].path(manifest.store, "signed")
+
+
+def _equals(condition: str, columns: list[str]) -> str:
+    column, sign, value = condition.partition("=")
+    if not sign or column not in columns:
+        advice = suggest(column, columns, "Columns")
+        raise TieoutError(f"--where {printable(condition)}: write COLUMN=VALUE. {advice}")
+    return f"{quoted(column)} = {literal(value)}" if value else f"{quoted(column)} is null"
+
+
+def _unmatched(feed: Feed) -> str:
+    if not feed.lookups:
+        raise TieoutError(f"{feed.name} has no lookups, so no row is unmatched.")
+    return "(" + " or ".join(f"{history}_match <> 'matched'" for history in feed.lookups) + ")"
+
+
+def _share(manifest: Manifest, row: dict[str, Any], totals: list[str]) -> Share:
+    if row["_delivery_id"] not in manifest:
+        raise manifest.store.lacks(row["_file_name"], row["_delivery_id"])
+    file = next(f for f in manifest[row["_delivery_id"]].files if f.name == row["_file_name"])
+    amounts = {total: row[total] for total in totals}
+    return Share(file.name, file.sha256, manifest.path(file, verify=False), row["_rows"], amounts)
+
+
+def _words(choice: Choice) -> str:
+    kind = choice.kind if choice.revision is None else f"signed in revision {choice.revision}"
+    return ", ".join([*([choice.period.name] if choice.period else []), kind, *choice.where])
+
+
+def listing_lines(listing: Listing) -> list[str]:
+    head = f"{listing.feed}, {printable(listing.what)}: {counted(listing.rows, 'row')}"
+    written = [f"Wrote every row to {listing.written_to}"] if listing.written_to else []
+    if not listing.rows:
+        return [head, *written]
+    figures = [[s.file_name, f"{s.rows:,}", *map(money, s.totals.values())] for s in listing.files]
+    whole = ["all", f"{listing.rows:,}", *map(money, listing.totals.values())]
+    lines = [head, *table([["file", "rows", *listing.totals], *figures, whole]), ""]
+
+    rows = listing.first_rows
+    names = [n for n in rows[0] if n != "_delivery_id" and any(r[n] is not None for r in rows)]
+    cells = [[_cell(row[name]) for name in names] for row in rows]
+    lines += table([["file", "line", *names[2:]], *cells], left=len(names))
+    if listing.rows > len(rows) and not written:
+        lines.append(f"  and {listing.rows - len(rows):,} more; --csv FILE writes them all")
+    lines += ["", "As archived, for `sha256sum --check`:"]
+    return lines + [f"{s.sha256}  {printable(s.archived_as)}" for s in listing.files] + written
+
+
+def _cell(value: object) -> str:
+    text = "" if value is None else " ".join(str(value).split())
+    return text if len(text) <= _WIDEST_CELL else f"{text[: _WIDEST_CELL - 3]}..."
