@@ -10,7 +10,8 @@ from tieout.archive.manifest import Manifest
 from tieout.closing.book import Book, manifests_behind
 from tieout.closing.period import Period
 from tieout.closing.record import closes_of
-from tieout.closing.relations import parquet
+from tieout.engines.duck.py
+src.tieout.diff.bench import parquet
 from tieout.declaration.faults import suggest
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import duckdb
 import pytest
+from capture.shop import ORDERS, ORDERS_TABLE, build_at, open_shop
 from guards.payments import PAYMENTS, payments
 
 from tieout.operate.items import Item, item_lines, unframed
@@ -129,6 +130,16 @@ def test_a_missing_delivery_fails_status_and_freshness(project):
     project.build()
     project.dbt("source", "freshness")
     assert kinds(project, exit=0) == []
+
+
+def test_a_table_with_nothing_new_is_noted_and_not_overdue(project):
+    rows = "insert into orders values (1, 1, '2026-03-01')"
+    open_shop(project, ORDERS_TABLE + rows, orders=ORDERS | DUE)
+    build_at(project, "2026-03-02")
+    assert kinds(project, exit=1) == ["OVERDUE"]
+    build_at(project, datetime.now(UTC).isoformat())
+    assert kinds(project, exit=0) == ["TABLE_UNCHANGED"]
+    assert project.values("select overdue_at > timezone('UTC', now()) from ops._schedule") == [True]
 
 
 def test_status_before_any_build(project):

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from tieout.commands import draft as command
 from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
-from tieout.commands import draft as command
 from tieout.draft import sample
 from tieout.draft.names import feed_name, files_glob
 from tieout.draft.propose import draft_feed
