@@ -10,10 +10,9 @@ from tieout.archive.manifest import Manifest
 from tieout.closing.book import Book, manifests_behind
 from tieout.closing.period import Period
 from tieout.closing.record import closes_of
-from tieout.engines.duck.py
-src.tieout.diff.bench import parquet
 from tieout.declaration.faults import suggest
 from tieout.declaration.feed import Feed
+from tieout.engines.duck import parquet
 from tieout.errors import TieoutError
 from tieout.ledgers import literal
 from tieout.project.layout import Project
