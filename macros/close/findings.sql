@@ -4,30 +4,34 @@
 -#}
 {% macro close_findings(feed) %}
     {% set closes = tieout.ops('closes_' ~ feed.name) %}
-    {% set is_closed %}
-        select count(*) from duckdb_tables()
-        where database_name = {{ tieout.literal(target.database) }} and schema_name = 'ops' and table_name = 'closes_{{ feed.name }}'
-    {% endset %}
-    {% if not run_query(is_closed)[0][0] %}
+    {#- judged_<feed> notes the table if it has just made it. -#}
+    {% if 'ops.closes_' ~ feed.name not in tieout.standing() %}
         {{ return('') }}
     {% endif %}
 
     {% set signed %}
         select
-            array_to_string(flatten(list(map_keys(totals) || groups)), ' ') as names,
-            bool_or(_checked_at is null or _checked_at < (
-                select max(published_at) from {{ tieout.ops('_publishes') }}
-                where feed in ('{{ ([feed.name] + feed.lookups | list) | join("', '") }}')
-            )) as is_stale
-        from {{ closes }}
+            {{ 'array_join' if target.type == 'trino' else 'array_to_string' }}(
+                flatten(array_agg(map_keys(totals) || closes.groups)), ' '
+            ) as names,
+            bool_or(_checked_at is null or _checked_at < last_publish.published_at) as is_stale
+        from {{ closes }} as closes
+        cross join (
+            select max(published_at) as published_at from {{ tieout.ops('_publishes') }}
+            where feed in ('{{ ([feed.name] + feed.lookups | list) | join("', '") }}')
+        ) as last_publish
         where is_latest
     {% endset %}
     {% set signed = run_query(signed)[0] %}
     {% if signed['is_stale'] or tieout.has_work(feed, 'published') %}
-        delete from {{ tieout.ops('_findings') }} where feed = '{{ feed.name }}' and stage = 'closes';
-        insert into {{ tieout.ops('_findings') }} {{ tieout.moved_periods(feed, (signed['names'] or '').split()) }};
-        update {{ closes }} set _checked_at = {{ tieout.this_moment() }};
+        {#- The time goes last, so a build that stops before it leaves the check to the next. -#}
+        {% call statement('close_findings') %}
+            delete from {{ tieout.ops('_findings') }} where feed = '{{ feed.name }}' and stage = 'closes';
+            insert into {{ tieout.ops('_findings') }} {{ tieout.moved_periods(feed, (signed['names'] or '').split()) }};
+            update {{ closes }} set _checked_at = {{ tieout.this_moment() }};
+        {% endcall %}
     {% endif %}
+    {{ return('') }}
 {% endmacro %}
 
 
@@ -37,10 +41,18 @@
     {% set groups = [] %}
     {% for history in feed.lookups %}
         {% for column in tieout.feed(history).columns if column.tracked and history ~ '.' ~ column.name in names %}
-            {% do groups.append({'name': history ~ '.' ~ column.name, 'sql': 'dim_' ~ history ~ '.' ~ column.sql}) %}
+            {% do groups.append({'name': history ~ '.' ~ column.name, 'sql': tieout.as_text('dim_' ~ history ~ '.' ~ column.sql, column.type)}) %}
         {% endfor %}
     {% endfor %}
     {% set business_date = 'fact.' ~ feed.business_date.sql if feed.business_date else none %}
+    {% set key_type = feed.key[0].type if feed.key | length == 1 and not feed.key[0].nullable else 'varchar' %}
+    {% set compared = ['_key'] %}
+    {% for total in totals %}
+        {% do compared.append("if(contains(map_keys(closes.totals), '" ~ total.name ~ "'), coalesce(both_sides." ~ total.sql ~ ", 0), 0)") %}
+    {% endfor %}
+    {% for group in groups %}
+        {% do compared.append("if(contains(closes.groups, '" ~ group.name ~ "'), both_sides.\"" ~ group.name ~ '", null)') %}
+    {% endfor %}
     with closes as (
         select *, cast(period || '-01' as date) as _month from {{ tieout.ops('closes_' ~ feed.name) }} where is_latest
     ),
@@ -54,10 +66,10 @@
         where _is_latest
         union all
         select
-            1, {{ tieout.business_day(feed, business_date) }}, cast(fact._key as varchar)
+            1, {{ tieout.business_day(feed, business_date) }}, {{ tieout.as_text('fact._key', key_type) }}
             {%- for total in totals %}, fact.{{ total.sql }}{% endfor %}
-            {%- for group in groups %}, cast({{ group.sql }} as varchar){% endfor %}
-        from {{ this }} as fact
+            {%- for group in groups %}, {{ group.sql }}{% endfor %}
+        from {{ tieout.part('fct', feed.name) }} as fact
         {%- for history in feed.lookups %}
         left join {{ tieout.part('dim', history) }} as dim_{{ history }} on fact.{{ history }}_key = dim_{{ history }}.{{ history }}_key
         {%- endfor %}
@@ -69,19 +81,11 @@
             closes.period,
             closes.revision,
             {%- if totals and totals[0] == feed.totals[0] %}
-            sum(_sign * both_sides.{{ totals[0].sql }}) filter (map_contains(closes.totals, '{{ totals[0].name }}')) as amount,
+            sum(_sign * both_sides.{{ totals[0].sql }}) filter (where contains(map_keys(closes.totals), '{{ totals[0].name }}')) as amount,
             {%- else %}
             null as amount,
             {%- endif %}
-            sum(_sign * cast(hash(
-                _key
-                {%- for total in totals %},
-                if(map_contains(closes.totals, '{{ total.name }}'), coalesce(both_sides.{{ total.sql }}, 0), 0)
-                {%- endfor %}
-                {%- for group in groups %},
-                if(list_contains(closes.groups, '{{ group.name }}'), both_sides."{{ group.name }}", null)
-                {%- endfor %}
-            ) as hugeint)) as difference
+            sum(_sign * cast({{ tieout.quick_hash(compared) }} as decimal(20, 0))) as difference
         from both_sides
         inner join closes on cast(date_trunc('month', both_sides._day) as date) = closes._month
         group by closes.period, closes.revision
@@ -89,7 +93,7 @@
 
     select
         '{{ feed.name }}', 'closes', 'CLOSED_PERIOD_MOVED', false, null, null, amount,
-        period || ' has moved since revision ' || revision || ' was signed. The signed figure stands.',
+        period || ' has moved since revision ' || cast(revision as varchar) || ' was signed. The signed figure stands.',
         'tieout explain {{ feed.name }} ' || period
     from compared
     where difference <> 0

@@ -19,8 +19,9 @@
     {% endif %}
 
     {% set context = tojson(tieout.step_context()) %}
+    {% set question = "select getvariable('tieout_fault'), getvariable('tieout_drop'), getvariable('tieout_made')" %}
     {% if target.type == 'trino' %}
-        {% set answer = adapter.tieout_step(compiled_code, context) %}
+        {% set fault, dropped, made = adapter.tieout_step(compiled_code, context, question) %}
         {% call noop_statement('main', 'OK') %}{{ compiled_code }}{% endcall %}
     {% else %}
         {% do run_query('set variable tieout_context = ' ~ tieout.literal(context)) %}
@@ -30,14 +31,15 @@
 def materialize(result, session):
     """The step has made its relation already."""
         {%- endcall %}
-        {% set answer = run_query("select getvariable('tieout_fault'), getvariable('tieout_drop')")[0] %}
+        {% set fault, dropped, made = run_query(question)[0] %}
     {% endif %}
 
-    {% if answer[0] %}
-        {{ exceptions.raise_database_error(answer[0]) }}
+    {% if fault %}
+        {{ exceptions.raise_database_error(fault) }}
     {% endif %}
+    {% do tieout.standing().update({made: ''}) if made %}
     {#- Dropped here and not in Python, so that dbt's list of relations stays true. -#}
-    {% for prefix in (answer[1] or '').split() %}
+    {% for prefix in (dropped or '').split() %}
         {% set relation = tieout.part(prefix, model.name.partition('_')[2]) %}
         {% do drop_relation_if_exists(load_relation(relation) if relation else none) %}
     {% endfor %}
@@ -75,7 +77,6 @@ def materialize(result, session):
             'rules': tieout.feed(name).rules,
             'rules_changed': tieout.rules_changed(name),
             'outcomes': tieout.staged_outcomes(name, tieout.part('outcomes', name)) | string if model.name.startswith('judged') else '',
-            'functions': tieout.create_functions() if target.type == 'trino' else '',
             'has_records': records is not none and load_relation(records) is not none,
             'tables': tieout.input_tables(),
             'cutoff': (env_var('TIEOUT_CUTOFF', '') or var('tieout_cutoff', none) or run_started_at) | string,
@@ -83,6 +84,12 @@ def materialize(result, session):
             'compare_rows': var('tieout_compare_rows', 1000000) | int(1000000),
             'skips_tables': var('tieout_skip_tables', false) | string | lower == 'true',
         }) %}
+        {% if context.trino and tieout.declaration(name).settings.get('table') %}
+            {#- A table is read in a local DuckDB. This `target` is the node's own copy. -#}
+            {% do target.update({'type': 'duckdb'}) %}
+            {% do context.update({'functions': tieout.create_functions()}) %}
+            {% do target.update({'type': 'trino'}) %}
+        {% endif %}
     {% endif %}
     {{ return(context) }}
 {% endmacro %}

@@ -23,6 +23,7 @@ def show_closes(engine: Engine, store: Store) -> None:
             _checked_at timestamp(6)
         )
     """)
+    engine.local.execute("set variable tieout_made = ?", [f"ops.{table}"])
     shown = {(row["period"], row["revision"]) for row in ledgers.select(table)}
     is_changed = shown != {(close.period, close.revision) for close in closes}
     branches = [

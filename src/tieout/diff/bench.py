@@ -1,6 +1,5 @@
 """A private DuckDB in which files are read, and their spellings settled."""
 
-import glob
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ import pyarrow as pa
 
 from tieout.declaration.feed import Column, Feed
 from tieout.diff.sides import Side
+from tieout.engines.duck import parquet
 from tieout.ledgers import literal
 from tieout.reading.read import read_file
 from tieout.reading.records import schema_of
@@ -139,10 +139,6 @@ def open_bench(feed: Feed) -> Iterator[Bench]:
     ):
         connection.execute("set enable_progress_bar = false")
         yield Bench(connection, feed, Path(scratch))
-
-
-def parquet(path: Path) -> str:
-    return f"read_parquet({literal(glob.escape(str(path)))}, hive_partitioning = false)"
 
 
 def listed(names: Iterable[str], prefix: str = "") -> str:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import duckdb
 
-from tieout.diff.bench import Bench, Sheet, key_of, listed, parquet
+from tieout.diff.bench import Bench, Sheet, key_of, listed
 from tieout.diff.result import FileFacts
+from tieout.engines.duck import parquet
 from tieout.errors import TieoutError
 from tieout.ledgers import among, literal
 from tieout.project.layout import Project

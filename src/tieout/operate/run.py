@@ -1,65 +1,77 @@
 """`dbt build` and its summary."""
 
+import gc
 import json
 import os
 import sys
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from typing import TYPE_CHECKING
 
 from tieout.errors import TieoutError
 from tieout.landing.early import landing_early
 from tieout.operate.build import dbt_build
 from tieout.operate.idle import Idleness
+from tieout.operate.late_close import LateClose
 from tieout.operate.state import State
 from tieout.operate.summary import Summary, idle_summary, summary_of
 from tieout.project.layout import Project
 from tieout.project.link import link_package
 
+if TYPE_CHECKING:
+    from tieout.warehouse import Warehouse
+
 
 def run_feeds(project: Project, dbt_options: list[str], reload: list[str]) -> Summary:
-    summary = _build(project, dbt_options, reload)
-    from tieout.report.write import write_report
-
-    try:
-        write_report(project, errors=summary.errors)
-    except (TieoutError, OSError) as error:
-        print(f"The report could not be refreshed: {error}", file=sys.stderr)
-    return summary
-
-
-def _build(project: Project, dbt_options: list[str], reload: list[str]) -> Summary:
     link_package(project)
     if reload:
         _ask_for_reload(project, reload)
-    if project.is_on_trino:
-        return _build_on_trino(project, dbt_options, reload)
-    idleness = Idleness(project)
     # An option may select other models or another archive, so only a plain run takes short cuts.
-    if dbt_options or reload or "DBT_EMPTY" in os.environ:
-        idleness.forget()
-        build = dbt_build(project, dbt_options)
-    elif idleness.holds() and idleness.log():
-        return idle_summary(State(project.state))
-    else:
-        idleness.forget()
-        with landing_early(project):
-            build = dbt_build(project, [])
+    is_plain = not (dbt_options or reload or "DBT_EMPTY" in os.environ)
+    run = _run_on_trino if project.is_on_trino else _run_on_duckdb
+    return run(project, dbt_options, is_plain)
+
+
+def _run_on_duckdb(project: Project, dbt_options: list[str], is_plain: bool) -> Summary:
+    idleness = Idleness(project)
+    if is_plain and idleness.holds() and idleness.log():
+        return _reported(project, idle_summary(State(project.state)))
+    idleness.forget()
+    with ExitStack() as stack:
+        with _landing(project, is_plain):
+            closing = stack.enter_context(LateClose())
+            build = dbt_build(project, dbt_options)
+        warehouse = closing.built()
+        summary = _reported(project, summary_of(State(project.state), build), warehouse)
+    if is_plain:
         idleness.note(build)
-    return summary_of(State(project.state), build)
+    return summary
 
 
-def _build_on_trino(project: Project, dbt_options: list[str], reload: list[str]) -> Summary:
+def _run_on_trino(project: Project, dbt_options: list[str], is_plain: bool) -> Summary:
     """No file tells whether a cluster's tables have changed, so dbt always runs."""
-    from tieout.engines.trino.build import python_steps
     from tieout.engines.trino.lock import build_lock
 
-    is_plain = not (dbt_options or reload or "DBT_EMPTY" in os.environ)
-    with (
-        build_lock(project),
-        landing_early(project) if is_plain else nullcontext(),
-        python_steps(project),
-    ):
-        build = dbt_build(project, dbt_options)
-    return summary_of(State(project.state), build)
+    with build_lock(project), _landing(project, is_plain):
+        gc.disable()
+        from tieout.engines.trino.build import python_steps
+
+        with python_steps(project):
+            build = dbt_build(project, dbt_options)
+    return _reported(project, summary_of(State(project.state), build))
+
+
+def _landing(project: Project, is_plain: bool) -> AbstractContextManager[None]:
+    return landing_early(project) if is_plain else nullcontext()
+
+
+def _reported(project: Project, summary: Summary, warehouse: "Warehouse | None" = None) -> Summary:
+    from tieout.report.write import write_report
+
+    try:
+        write_report(project, errors=summary.errors, warehouse=warehouse)
+    except (TieoutError, OSError) as error:
+        print(f"The report could not be refreshed: {error}", file=sys.stderr)
+    return summary
 
 
 def _ask_for_reload(project: Project, handles: list[str]) -> None:

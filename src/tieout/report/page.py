@@ -1,5 +1,6 @@
 """Everything that the report shows, as plain data. A source that cannot be read leaves a note."""
 
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 
@@ -17,7 +18,7 @@ from tieout.report import flow
 from tieout.report.controls import Control, LastRun, file_controls, last_run, table_controls
 from tieout.report.samples import Samples, samples_of
 from tieout.report.stretches import Copies, Stretches
-from tieout.warehouse import WarehouseMissingError, open_warehouse
+from tieout.warehouse import Warehouse, WarehouseMissingError, open_warehouse
 
 LOG_SHOWN = 12
 
@@ -58,7 +59,7 @@ class Page:
     warehouse_fault: str | None = None
 
 
-def page_of(project: Project, now: datetime) -> Page:
+def page_of(project: Project, now: datetime, warehouse: Warehouse | None = None) -> Page:
     state = State(project.state)
     run = last_run(project, state)
     page = Page(project.settings.get("name", ""), project.target, now, run.errors)
@@ -87,7 +88,7 @@ def page_of(project: Project, now: datetime) -> Page:
     page.decisions = sorted(decisions, key=lambda row: row["at"], reverse=True)[:LOG_SHOWN]
     attempts = [row for name in feeds for row in state.rows("attempts", name)]
     page.log = sorted(attempts, key=lambda row: row["finished_at"], reverse=True)[:LOG_SHOWN]
-    _read_warehouse(project, page, feeds)
+    _read_warehouse(project, page, feeds, warehouse)
     return page
 
 
@@ -125,9 +126,11 @@ def _feed_page(
     )
 
 
-def _read_warehouse(project: Project, page: Page, feeds: dict[str, Feed]) -> None:
+def _read_warehouse(
+    project: Project, page: Page, feeds: dict[str, Feed], opened: Warehouse | None
+) -> None:
     try:
-        with open_warehouse(project) as warehouse:
+        with nullcontext(opened) if opened else open_warehouse(project) as warehouse:
             page.log = warehouse.rows(
                 "select * replace (finished_at::varchar as finished_at) from ops.load_log "
                 f"order by finished_at desc, feed, file_name desc limit {LOG_SHOWN}"

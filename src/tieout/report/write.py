@@ -18,17 +18,21 @@ from tieout.report.page import Page, page_of
 from tieout.report.stretches import LONG_STRETCH
 from tieout.report.verdict import verdict_of
 from tieout.text import counted, money, printable
+from tieout.warehouse import Warehouse
 
 TEMPLATES = Path(__file__).parent / "templates"
 
 
 def write_report(
-    project: Project, output: Path | None = None, errors: Sequence[str] | None = None
+    project: Project,
+    output: Path | None = None,
+    errors: Sequence[str] | None = None,
+    warehouse: Warehouse | None = None,
 ) -> Path:
-    """`errors` are those of a run that has just ended."""
+    """`errors` are those of a run that has just ended, and `warehouse` is one that it left open."""
     if errors is not None:
         keep_errors(project, errors)
-    return write_page(page_of(project, utc_now()), output, project)
+    return write_page(page_of(project, utc_now(), warehouse), output, project)
 
 
 def write_page(page: Page, output: Path | None, project: Project) -> Path:

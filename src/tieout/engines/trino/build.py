@@ -61,15 +61,14 @@ def _own_client() -> Client:
     return Client(connection.handle, connection.credentials.database.lower())
 
 
-def _run_step(adapter: Any, code: str, context: str) -> tuple[Any, ...]:
+def _run_step(adapter: Any, code: str, context: str, question: str) -> tuple[Any, ...]:
     """As dbt-duckdb runs a Python model, but in a session that is not the warehouse."""
     module: dict[str, Any] = {"__name__": "tieout_step"}
     exec(code.lstrip(), module)
     with duckdb.connect() as session:
         session.execute("set variable tieout_context = ?", [context])
         module["model"](module["dbtObj"](None), session)
-        answer = session.sql("select getvariable('tieout_fault'), getvariable('tieout_drop')")
-        return answer.fetchall()[0]
+        return session.execute(question).fetchall()[0]
 
 
 def _in_turn(mark: str) -> Any:

@@ -1,0 +1,42 @@
+"""Write the report while DuckDB moves a build's changes into its file, and not afterwards."""
+
+import gc
+import threading
+from typing import TYPE_CHECKING, Any, Self
+
+if TYPE_CHECKING:
+    from tieout.warehouse import Warehouse
+
+
+class LateClose:
+    """Keeps dbt-duckdb from ending a build with a checkpoint. What is committed is safe without it."""
+
+    def __enter__(self) -> Self:
+        gc.disable()  # As for the build, which these imports are a part of.
+        from dbt.adapters.duckdb.environments.local import LocalEnvironment
+
+        self._kind: Any = LocalEnvironment
+        self._checkpoint, self._close = self._kind.checkpoint, self._kind.close
+        self._environments: set[Any] = set()
+        self._threads: list[threading.Thread] = []
+        self._kind.checkpoint = self._kind.close = lambda own: self._environments.add(own)
+        return self
+
+    def built(self) -> "Warehouse | None":
+        """Begin the checkpoint. Gives the open warehouse, unless dbt never got as far as that."""
+        from tieout.warehouse import Warehouse
+
+        for environment in self._environments:
+            if environment.conn:
+                warehouse = Warehouse(environment.conn.cursor())
+                self._threads.append(threading.Thread(target=self._checkpoint, args=[environment]))
+                self._threads[-1].start()
+                return warehouse
+        return None
+
+    def __exit__(self, *_: object) -> None:
+        self._kind.checkpoint, self._kind.close = self._checkpoint, self._close
+        for thread in self._threads:
+            thread.join()
+        for environment in self._environments:
+            environment.close()
