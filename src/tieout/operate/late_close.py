@@ -2,7 +2,7 @@
 
 import gc
 import threading
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 if TYPE_CHECKING:
     from tieout.warehouse import Warehouse
@@ -15,7 +15,7 @@ class LateClose:
         gc.disable()  # As for the build, which these imports are a part of.
         from dbt.adapters.duckdb.environments.local import LocalEnvironment
 
-        self._kind: Any = LocalEnvironment
+        self._kind = cast(Any, LocalEnvironment)
         self._checkpoint, self._close = self._kind.checkpoint, self._kind.close
         self._environments: set[Any] = set()
         self._threads: list[threading.Thread] = []

@@ -33,7 +33,7 @@ class Stored:
         self._lot = f"md5(concat_ws('{KEY_SEPARATOR}', {', '.join(parts)}))"
 
     def stream(self, sql: str, *values: object) -> Iterator[Entry]:
-        found = self.warehouse.execute(sql, values)
+        found = self.warehouse.execute(sql, *values)
         while rows := found.fetchmany(2048):
             yield from rows
 
