@@ -4,7 +4,9 @@
     {%- if target.type == 'trino' -%}
         {%- set parsed = tieout.trino_strptime(cell, format, 'feed ' ~ feed.name ~ ', column ' ~ column.name) -%}
     {%- else -%}
-        {%- set parsed = 'make_timestamp(epoch_us(try_strptime(' ~ cell ~ ', ' ~ tieout.literal(format) ~ ')))' -%}
+        {%- set parsed = 'try_strptime(' ~ cell ~ ', ' ~ tieout.literal(format) ~ ')' -%}
+        {%- set parsed = 'make_timestamp_ns(epoch_ns(' ~ parsed ~ '))' if has_offset and '%n' in format else parsed -%}
+        {%- set parsed = 'make_timestamp(epoch_us(' ~ parsed ~ '))' -%}
     {%- endif -%}
     {%- set parsed = tieout.if_plausible(parsed, cell) -%}
     {%- if column.type == 'date' -%}
@@ -95,7 +97,7 @@
     {%- if t.half -%}
         {%- set hour = 'cast(cast(' ~ hour ~ ' as integer) % 12 + if(lower(' ~ t.half ~ ") = 'pm', 12, 0) as varchar)" -%}
     {%- endif -%}
-    case when {{ t.year }} <> '' then
+    {%- set moment -%}
         try_cast(
             {{ day }} || ' ' || {{ hour }} || ':' || {{ t.minute or "'0'" }} || ':' || {{ t.second or "'0'" }}
             {%- if t.fraction %} || '.' || substr({{ t.fraction }}, 1, 6){% endif %} as timestamp(6)
@@ -103,6 +105,12 @@
         {%- for unit in ['hour', 'minute', 'second'] if t.shift %}
         - interval '1' {{ unit }} * cast(substr({{ t.shift }}, 1, 1) || '0' || substr(replace({{ t.shift }}, ':'), {{ 2 * loop.index }}, 2) as integer)
         {%- endfor %}
-    end
+    {%- endset -%}
+    {%- if used.fraction == 'n' -%}
+        {#- DuckDB counts nanoseconds in 64 bits. -#}
+        {%- set span = "timestamp '1677-09-21 00:12:43.145225' and timestamp '2262-04-11 23:47:16.854775'" -%}
+        {%- set moment %}{% call tieout.let('_moment', moment) %}if(_moment between {{ span }}, _moment){% endcall %}{% endset -%}
+    {%- endif -%}
+    case when {{ t.year }} <> '' then {{ moment }} end
     {%- endcall %}
 {%- endmacro %}

@@ -20,7 +20,11 @@
         {% call tieout.let('_double', sql) -%}
         {%- set digits -%}
             element_at(filter(
-                transform(sequence(if(abs(_double) < 1e-307, 0, 14), 16), _places -> replace(format('%.' || cast(_places as varchar) || 'e', _double), ',', '.')),
+                transform(sequence(if(abs(_double) < 1e-307, 0, 14), 16), _places -> replace(if(
+                    abs(_double) between 1e16 and 9.223372036854775e18,
+                    format('%.' || cast(_places as varchar) || 'e', cast(cast(_double as bigint) as decimal(19, 0))),
+                    format('%.' || cast(_places as varchar) || 'e', _double)
+                ), ',', '.')),
                 _tried -> try_cast(_tried as double) = _double
             ), 1)
         {%- endset -%}

@@ -54,7 +54,7 @@ def numbers(symbol):
 def doubles():
     chance = random.Random(1)
     made = [struct.unpack("d", chance.randbytes(8))[0] for _ in range(3000)]
-    made += [chance.random() * 10 ** chance.randint(-6, 17) for _ in range(3000)]
+    made += [chance.random() * 10 ** chance.randint(-6, 21) for _ in range(3000)]
     made += [round(chance.random() * 10 ** chance.randint(0, 12), 2) for _ in range(1000)]
     made += [float(f"{digit}e{power}") for digit in (1, -2, 9.5) for power in range(-320, 308)]
     return sorted({repr(number) for number in made})

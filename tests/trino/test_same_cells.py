@@ -112,7 +112,7 @@ def test_formats(same):
         "%Y%m%d%H%M%S%g",
         "%Y.%j 'at' (%%) \\d %T.%n",
         "%xT%X.%f%z",
-        "%c",
+        "%c,%n %z",
     ]
     columns = [column("timestamp", formats=[pattern]) for pattern in patterns]
     columns += [column("date", formats=FORMATS)]
