@@ -1,6 +1,6 @@
 {#- A landed cell as its declared type, or null if its text does not fit. -#}
-{% macro read_cell(feed, column) -%}
-    {%- set cell = 'landed.' ~ column.sql -%}
+{% macro read_cell(feed, column, cell=none) -%}
+    {%- set cell = cell or 'landed.' ~ column.sql -%}
     {%- if column.type == 'varchar' -%}
         {{ tieout.folded(cell, column.fold) }}
     {%- elif column.type == 'boolean' -%}
@@ -24,6 +24,29 @@
         {%- endif -%}
     {%- endif -%}
 {%- endmacro %}
+
+
+{#-
+    For `select ... from`: the value of each column by its name, and what stands for `landed`. Trino
+    would plan and compile a reading for every column, so there columns of one kind share it.
+-#}
+{% macro read_cells(feed) %}
+    {% set values, kinds, shared = {}, {}, [] %}
+    {% for column in feed.columns %}
+        {% set is_shared = target.type == 'trino' and column.type != 'varchar' %}
+        {% do kinds.setdefault(tojson([column.type, column.formats]) if is_shared else column.name, []).append(column) %}
+    {% endfor %}
+    {% for columns in kinds.values() %}
+        {% if columns | length == 1 %}
+            {% do values.update({columns[0].name: tieout.read_cell(feed, columns[0])}) %}
+        {% else %}
+            {% set name, cells = '_read_' ~ loop.index, tieout.text_array(columns | map(attribute='sql') | list) %}
+            {% do shared.append('transform(' ~ cells ~ ', _cell -> ' ~ tieout.read_cell(feed, columns[0], '_cell') ~ ') as ' ~ name) %}
+            {% for column in columns %}{% do values.update({column.name: name ~ '[' ~ loop.index ~ ']'}) %}{% endfor %}
+        {% endif %}
+    {% endfor %}
+    {{ return((values, '(select *, ' ~ shared | join(',\n') ~ ' from landed) as landed' if shared else 'landed')) }}
+{% endmacro %}
 
 
 {#- Text in the letter case that `fold` names, if any. Only DuckDB has a capital for ß. -#}

@@ -34,7 +34,7 @@
     {%- set text = 'translate(' ~ cell ~ ", chr(160) || chr(8239) || chr(8722), '  -')" -%}
     {% call(n) tieout.with_groups(text, form, ['lead', 'before', 'sign', 'whole', 'fraction', 'exponent', 'after', 'close']) -%}
     {%- set digits = 'rtrim(translate(' ~ n.whole ~ ", '., ', '') || " ~ n.fraction ~ ", '0')" -%}
-    {%- set place = '(length(translate(' ~ n.whole ~ ", '., ', '')) + cast(coalesce(nullif(" ~ n.exponent ~ ", ''), '0') as integer))" -%}
+    {%- set place = '(length(translate(' ~ n.whole ~ ", '., ', '')) + if(" ~ n.exponent ~ " = '', 0, cast(" ~ n.exponent ~ ' as integer)))' -%}
     case
         when {{ n.whole }} || {{ n.fraction }} = '' or length({{ cell }}) > 100 then null
         when {{ n.lead }} <> '' and {{ n.sign }} <> '' then null

@@ -18,11 +18,12 @@
     {%- elif type == 'double' -%}
         {#- The fewest digits that identify it, which Java does not always give, written out from 1e-4 to 1e16. -#}
         {% call tieout.let('_double', sql) -%}
+        {%- set exact = "cast(truncate(_double / X) as bigint) * decimal 'X' + cast(_double % X as bigint)" | replace('X', (2 ** 62) | string) -%}
         {%- set digits -%}
             element_at(filter(
                 transform(sequence(if(abs(_double) < 1e-307, 0, 14), 16), _places -> replace(if(
-                    abs(_double) between 1e16 and 9.223372036854775e18,
-                    format('%.' || cast(_places as varchar) || 'e', cast(cast(_double as bigint) as decimal(19, 0))),
+                    abs(_double) between 1e16 and 1e37,
+                    format('%.' || cast(_places as varchar) || 'e', {{ exact }}),
                     format('%.' || cast(_places as varchar) || 'e', _double)
                 ), ',', '.')),
                 _tried -> try_cast(_tried as double) = _double

@@ -6,7 +6,11 @@
         when {{ tieout.matches(cell, '^\\d{4}-\\d\\d-\\d\\d([T ]00:00(:00(\\.0+)?)?)?\\z') }}
             then try_cast({{ 'substr(' ~ cell ~ ', 1, 10)' if target.type == 'trino' else cell }} as date)
         when {{ tieout.matches(cell, '^[12]\\d{7}\\z') }}
-            then try_cast(substr({{ cell }}, 1, 4) || '-' || substr({{ cell }}, 5, 2) || '-' || substr({{ cell }}, 7) as date)
+            {%- if target.type == 'trino' %}
+            then try_cast(regexp_replace({{ cell }}, '(....)(..)', '$1-$2-') as date)
+            {%- else %}
+            then cast(try_strptime({{ cell }}, '%Y%m%d') as date)
+            {%- endif %}
     end
     {%- endcall %}
 {%- endmacro %}

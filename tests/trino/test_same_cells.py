@@ -162,3 +162,30 @@ def test_quick_hashes_tell_rows_apart(cluster):
     rows = "('a', null), (null, 'a'), ('a', ''), ('', 'a'), ('a', 'null'), (null, null)"
     hashed = TRINO.quick_hash(["a", "b", *["1.5"] * 300])
     assert cluster.sql(f"select count(distinct {hashed}) from (values {rows}) as t (a, b)") == [[6]]
+
+
+def test_a_feed_of_300_columns(same):
+    kinds = [
+        "integer",
+        "decimal(18,2)",
+        "double",
+        "boolean",
+        "date",
+        "timestamp",
+        *["varchar"] * 4,
+    ] * 30
+    columns = [column(kind, f"c{n}") for n, kind in enumerate(kinds)]
+    declared = feed(*columns, timezone="America/New_York")
+
+    def source(tieout):
+        values, landed = tieout.read_cells(declared)
+        cells = ", ".join(f"cell as {each['sql']}" for each in columns)
+        read = ", ".join(f"{value} as {name}" for name, value in values.items())
+        return (
+            f"(with landed as (select cell, {cells} from landed) select cell, {read} from {landed})"
+        )
+
+    def write(tieout):
+        return [tieout.md5(tieout.pieces(columns)), *(each["sql"] for each in columns[-10:])]
+
+    assert min(same(["1", "12.5", "20260302", "2026-03-02 10:00"], write, source)) > 0
