@@ -1,13 +1,12 @@
 import json
 import re
-import shutil
 from datetime import date, timedelta
 from html import unescape
 
 import pytest
-from harness import REPOSITORY, Project
+from example import clone_example
+from harness import REPOSITORY
 
-PARTS = ["dbt_project.yml", "macros", "models", "seeds", "snapshots", "tests/generic"]
 HEADER = (REPOSITORY / "seeds/work_orders_fixture.csv").read_text().splitlines(keepends=True)[0]
 MARKUP = "<img src=x onerror=document.title=1>{{7*7}}"
 
@@ -38,13 +37,7 @@ def report_of():
 
 @pytest.fixture(scope="package")
 def example_once(tmp_path_factory):
-    root = tmp_path_factory.mktemp("example") / "clone"
-    (root / "inbox").mkdir(parents=True)
-    for part in PARTS:
-        copy = shutil.copytree if (REPOSITORY / part).is_dir() else shutil.copyfile
-        copy(REPOSITORY / part, root / part)
-    shutil.copyfile(REPOSITORY / "profiles.yml.example", root / "profiles.yml")
-    project = Project(root)
+    project = clone_example(tmp_path_factory.mktemp("example") / "clone")
     project.build()
     project.report = Report(project)
     return project

@@ -49,6 +49,7 @@ def value_in_trino(text: str, kind: str) -> str:
 
 def value_in_duckdb(text: str, kind: str) -> str:
     """A type that DuckDB lacks stays text, and so does a nested one that no ledger has."""
+    kind = re.sub(r"varchar\(\d+\)", "varchar", kind)
     if kind.startswith(("map(varchar, ", "array(varchar)")) and not re.search(
         r".array\(|time", kind
     ):
