@@ -14,6 +14,7 @@ from tieout.engines.engine import EngineError, LandedFile
 from tieout.engines.trino import engine as trino_engine
 from tieout.engines.trino.client import Client
 from tieout.engines.trino.engine import Trino
+from tieout.engines.trino.shared import SharedFolder
 from tieout.project.layout import Project
 
 AWKWARD = "it's \\' -- ; é\n😀"
@@ -32,7 +33,8 @@ def project(cluster, tmp_path_factory):
 
 
 def engine_of(project, **given):
-    return closing(Trino(Client.of(project), duckdb.connect(), project.root, project.state, given))
+    shared = SharedFolder.of(Client.of(project), project.root, project.state, given)
+    return closing(Trino(duckdb.connect(), shared))
 
 
 @pytest.fixture(params=["client", "files"])

@@ -18,6 +18,7 @@ from tieout.engines.engine import EngineError
 from tieout.engines.trino.client import Client
 from tieout.engines.trino.engine import Trino
 from tieout.engines.trino.mirror import mirror_of
+from tieout.engines.trino.shared import SharedFolder
 from tieout.ledgers import literal
 from tieout.project.layout import Project
 
@@ -33,6 +34,10 @@ def python_steps(project: Project) -> Iterator[None]:
     client = Client.of(project)
     mark = f"/* tieout builds {client.catalog.encode().hex()} */"
     _end_leftovers(client, mark)
+    # No command is reading now, so any copy is one that a killed process left.
+    shared = SharedFolder.of(client, project.root, project.state, project.trino_settings)
+    for batch in shared.batches("copy"):
+        shared.remove(batch)
 
     def locally(adapter: Any, sql: str) -> None:
         try:
@@ -52,7 +57,8 @@ def python_steps(project: Project) -> Iterator[None]:
 
 
 def step_engine(session: duckdb.DuckDBPyConnection, context: Context) -> Trino:
-    return Trino(_own_client(), session, context.project, context.state, context.trino or {})
+    shared = SharedFolder.of(_own_client(), context.project, context.state, context.trino or {})
+    return Trino(session, shared)
 
 
 def _own_client() -> Client:

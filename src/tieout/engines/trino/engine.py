@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from tempfile import gettempdir
-from typing import Any
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
@@ -16,7 +15,6 @@ from duckdb import DuckDBPyConnection
 from tieout.engines.duck import parquet
 from tieout.engines.engine import Engine, EngineError, LandedFile, Row, no_landed_rows
 from tieout.engines.trino import values
-from tieout.engines.trino.client import Client
 from tieout.engines.trino.shared import SharedFolder
 from tieout.ledgers import among, literal
 from tieout.warehouse import quoted
@@ -30,20 +28,11 @@ Texts = list[list[str | None]]
 
 
 class Trino(Engine):
-    def __init__(
-        self,
-        client: Client,
-        local: DuckDBPyConnection,
-        root: Path,
-        state: Path,
-        given: dict[str, Any],
-    ) -> None:
-        """`given` has the project's variables, and a folder among them is taken from `root`."""
-        self.client, self.local, self.ops = client, local, f"{quoted(client.catalog)}.ops."
-        folder = root / (given.get("shared_folder") or state / "shared")
-        self.shared = SharedFolder(client, given.get("hive_catalog") or "hive", folder.resolve())
+    def __init__(self, local: DuckDBPyConnection, shared: SharedFolder) -> None:
+        catalog = quoted(shared.client.catalog)
+        self.local, self.shared, self.client = local, shared, shared.client
+        self.ops = f"{catalog}.ops."
         self._copies: list[Path] = []
-        catalog = quoted(client.catalog)
         local.execute(f"attach if not exists ':memory:' as {catalog}; use {catalog}")
         local.execute("create schema if not exists ops; set enable_progress_bar = false")
         local.execute(

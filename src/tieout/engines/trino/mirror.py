@@ -9,6 +9,7 @@ import duckdb
 from tieout.engines.trino.client import Client
 from tieout.engines.trino.engine import Trino
 from tieout.engines.trino.lock import build_lock, reading_lock
+from tieout.engines.trino.shared import SharedFolder
 from tieout.project.layout import Project
 from tieout.warehouse import Warehouse, WarehouseMissingError
 
@@ -39,10 +40,9 @@ class Mirror(Warehouse):
 
 @contextmanager
 def mirror_of(project: Project, client: Client) -> Iterator[Mirror]:
-    with duckdb.connect() as local:
-        engine = Trino(client, local, project.root, project.state, project.trino_settings)
-        with closing(engine):
-            yield Mirror(engine)
+    shared = SharedFolder.of(client, project.root, project.state, project.trino_settings)
+    with duckdb.connect() as local, closing(Trino(local, shared)) as engine:
+        yield Mirror(engine)
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from tieout.engines.engine import EngineError
 from tieout.engines.trino.client import Client
@@ -27,6 +28,14 @@ class SharedFolder:
     client: Client
     hive_catalog: str
     root: Path
+
+    @classmethod
+    def of(
+        cls, client: Client, project: Path, state: Path, given: dict[str, Any]
+    ) -> "SharedFolder":
+        """The defaults suit a cluster on this machine. A folder is given from the project's."""
+        folder = project / (given.get("shared_folder") or state / "shared")
+        return cls(client, given.get("hive_catalog") or "hive", folder.resolve())
 
     def new(self, purpose: str) -> Path:
         """The name of a batch. Its folder is not made."""
