@@ -1,0 +1,108 @@
+"""One load meets fault after fault, and still ends as on DuckDB, where nothing went wrong.
+
+Builds on Trino are slow, so each test starts from the wreck that the one before it left.
+"""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from faults.depot import FEEDS, FIRST, SECOND, failures
+from faults.mishaps import kill, pause
+from interruptions import after
+from loading.test_controls import plant_bug
+from twins import NO_TESTS
+
+JOBS = "select * from fct_jobs order by id"
+PUBLISHES = "select feed, count(*) from ops.publish_log group by feed order by feed"
+VERSION = """select snapshot_id from "fct_jobs$refs" where name = 'main'"""
+
+
+@pytest.fixture(scope="module")
+def twins(twins_of):
+    """DuckDB has loaded the second files, and on Trino they are in the inbox."""
+    twins = twins_of(**FEEDS).load(FIRST, *NO_TESTS)
+    twins.duckdb.drop(SECOND).build(*NO_TESTS)
+    twins.trino.drop(SECOND)
+    return twins
+
+
+@pytest.fixture
+def project(twins):
+    return twins.trino
+
+
+def wait_until(condition, build):
+    while not condition():
+        assert build.is_alive(), "The build ended first."
+        time.sleep(0.001)
+
+
+@pytest.mark.parametrize(
+    ("statement", "table"),
+    [("insert into", "records_staff"), ("merge into", "snap_staff"), ("merge into", "dim_staff")],
+)
+def test_a_history_is_killed_after_each_of_its_writes(project, statement, table):
+    words = ["tieout", "run", "--select", "+dim_staff", *NO_TESTS]
+    project.run(*words, prepare=after(statement, table, kill), exit=-signal.SIGKILL)
+    assert project.rows(PUBLISHES) == [("jobs", 1), ("staff", 1)]
+
+
+def test_a_gate_stops_a_bug_before_anything_is_published(project):
+    version, package = project.rows(VERSION), project.root / "dbt_packages/tieout"
+    right, wrong = "\nfrom staged", "\nfrom (select * from staged limit 1) as staged"
+    source = package.resolve()
+    plant_bug(project, "macros/publish/fact/fact.sql", right, wrong)
+    output = project.build(*NO_TESTS, exit=1)
+    (package / "macros/publish/fact/fact.sql").write_bytes(
+        (source / "macros/publish/fact/fact.sql").read_bytes()
+    )
+    assert "The control control_total failed" in output
+    assert project.rows(VERSION) == version
+    assert any("control_total" in reason for reason in failures(project, "jobs"))
+
+
+def test_a_worker_killed_in_mid_merge_leaves_the_table_as_it_was(project, cluster):
+    version, worker = project.rows(VERSION), cluster.pid("worker")
+    [path] = project.values('select "$path" from fct_jobs limit 1')
+    folder = Path(path.removeprefix("file:")).parent
+    files = set(folder.iterdir())
+
+    build = project.start("tieout", "run", "--select", "+fct_jobs", *NO_TESTS)
+    # The merge is the only statement that writes there.
+    wait_until(lambda: set(folder.iterdir()) - files, build)
+    os.kill(worker, signal.SIGKILL)
+    cluster.restart_worker()
+    build.join()
+
+    assert build.exitcode == 1, project.log.read_text()
+    failed = [text for state, text in project.statements() if state == "FAILED"]
+    assert any("merge into" in text and "fct_jobs" in text for text in failed)
+    assert project.rows(VERSION) == version
+
+
+def test_a_second_build_is_refused_and_the_first_is_killed_before_it_logs(twins, project):
+    logged = project.rows("select * from ops.publish_log where feed = 'jobs'")
+    build = project.start(
+        "tieout", "run", *NO_TESTS, prepare=after("merge into", "fct_jobs", pause)
+    )
+    try:
+        wait_until((project.root / "paused").exists, build)
+        assert "Another build or command holds the warehouse" in project.build(exit=2)
+    finally:
+        build.kill()
+        build.join()
+    assert project.rows(JOBS) == twins.duckdb.rows(JOBS)
+    assert project.rows("select * from ops.publish_log where feed = 'jobs'") == logged
+
+
+def test_the_next_build_finishes_the_load_with_nothing_lost_or_doubled(twins, project):
+    project.build()
+    twins.assert_same([table for table in twins.tables() if table != "ops.load_log"])
+    for query in [
+        "select delivery_id, rows_in, rows_loaded from ops.load_log where status = 'ok' order by 1",
+        "select id, region, dbt_valid_to is null from snap_staff order by 1, 2, 3",
+    ]:
+        assert project.rows(query) == twins.duckdb.rows(query)

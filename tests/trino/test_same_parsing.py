@@ -1,0 +1,53 @@
+"""Every type, outcome and awkward name, through a whole build."""
+
+import re
+
+import pytest
+from loading import test_cells, test_outcomes
+from twins import NO_TESTS
+
+TYPED = {f"as_{kind}": kind for kind in test_cells.CELLS}
+TYPED["as_formatted"] = {"type": "timestamp", "format": test_cells.FORMATS}
+FEEDS = {
+    # A history's surrogate keys are hashes of the text of its key, which here has every type.
+    "cells": {
+        "delivers": "changes",
+        "publish": "history",
+        "key": ["cell", *TYPED],
+        "timezone": "America/New_York",
+        "max_rejected": 1,
+        "columns": {"cell": {"type": "varchar", "fold": "upper"}}
+        | {
+            name: ({"type": spec} if isinstance(spec, str) else spec) | {"nullable": True}
+            for name, spec in TYPED.items()
+        },
+    },
+    "awkward": test_outcomes.FEED | test_outcomes.KINDS["sf"],
+}
+LINES = [["cell", *TYPED]] + [
+    [f"ß😀 {kind} {cell}", *(cell if name == f"as_{kind}" else "" for name in TYPED)]
+    for kind, cells in test_cells.CELLS.items()
+    for cell in cells
+]
+FILES = {
+    "cells_2026-12-01.csv": "".join("|".join(line) + "\n" for line in LINES),
+    "awkward_2026-03-01.csv": test_outcomes.FIRST,
+    "awkward_2026-03-01T23-00-00.csv": test_outcomes.SECOND,
+}
+
+
+@pytest.fixture(scope="module")
+def parsed(twins_of):
+    return twins_of(**FEEDS).load(FILES, *NO_TESTS)
+
+
+def test_no_statement_holds_the_text_of_a_record(parsed):
+    sent = [text for _, text in parsed.trino.statements()]
+    assert any("insert into" in text for text in sent)
+    assert [text for text in sent if re.search("drop table x|😀|h,short|yesterday", text)] == []
+
+
+def test_every_table_is_the_same(parsed):
+    parsed.assert_same()
+    values = [value for cells in test_cells.CELLS.values() for value in cells.values()]
+    assert parsed.trino.values("select count(*) from rejected_cells") == [values.count(None)]
