@@ -1,22 +1,13 @@
 """The repository's own project on Trino, with all of its tests."""
 
-import shutil
-
 import pytest
-from harness import REPOSITORY, Project
-from loading.test_example import PARTS
+from example import clone_example
 from twins import LOGS, NO_TESTS, OF_EACH_FEED, Twins
 
 
 @pytest.fixture(scope="module")
 def example(cluster, tmp_path_factory):
-    root = tmp_path_factory.mktemp("example") / "clone"
-    (root / "inbox").mkdir(parents=True)
-    for part in PARTS:
-        copy = shutil.copytree if (REPOSITORY / part).is_dir() else shutil.copyfile
-        copy(REPOSITORY / part, root / part)
-    shutil.copyfile(REPOSITORY / "profiles.yml.example", root / "profiles.yml")
-    return Twins(Project(root), cluster).load({})
+    return Twins(clone_example(tmp_path_factory.mktemp("example") / "clone"), cluster).load({})
 
 
 def test_the_worked_figures(example):

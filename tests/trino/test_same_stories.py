@@ -7,7 +7,7 @@ looks up. TIEOUT_SEEDS is a count (`12`) or a range (`12-24`) of seeds.
 import os
 
 import pytest
-from order.stories import BUILDS, KINDS, stories
+from order.stories import BUILDS, stories
 from order.test_any_order import LARGE_TABLES, first_seeds
 from twins import NO_TESTS
 
@@ -15,7 +15,7 @@ FACTS = [
     story
     for first in first_seeds()
     for story in stories(first)
-    if story.history and ("TIEOUT_SEEDS" in os.environ or story.name in ("seed3", "seed11"))
+    if story.history and ("TIEOUT_SEEDS" in os.environ or story.name in ("seed3", "seed5"))
 ]
 
 
@@ -24,7 +24,7 @@ def test_a_story_ends_the_same(fact, twins_of):
     feeds = [fact.history, fact]
     twins = twins_of(**{story.name: story.feed for story in feeds})
     # Every other one takes the path of large tables, which checks only the touched keys.
-    options = LARGE_TABLES if int(fact.name.removeprefix("seed")) // len(KINDS) % 2 else ()
+    options = LARGE_TABLES if FACTS.index(fact) % 2 else ()
     for build in range(BUILDS):
         for project in twins:
             for story in feeds:
