@@ -1,6 +1,16 @@
+{#-
+    A stage notes where it is going as `<stage>:next`, works from that row, and ends by copying it
+    to its own. So a stage's own row always stands for finished work, on Trino too.
+-#}
+
 {#- The loads of a feed, as one stage sees them. -#}
 {% macro loads(feed, stage) -%}
     select * from {{ tieout.ops('_stage_loads') }} where feed = '{{ feed.name }}' and stage = '{{ stage }}'
+{%- endmacro %}
+
+
+{% macro new_loads(feed, stage) -%}
+    {{ tieout.loads(feed, stage) }} and is_in_force and not was_in_force
 {%- endmacro %}
 
 
@@ -11,63 +21,104 @@
 
 
 {#- Each stage's row of ops._progress, by stage. -#}
-{% macro progress(feed_name) %}
+{% macro progress(feed) %}
     {% set stages = {} %}
-    {% for row in run_query("select * from " ~ tieout.ops('_progress') ~ " where feed = '" ~ feed_name ~ "'") %}
-        {% do stages.update({row['stage']: row.dict()}) %}
+    {% set query %}
+        select stage, rules, from_step, to_step, rebuilt_step from {{ tieout.ops('_progress') }} where feed = '{{ feed.name }}'
+    {% endset %}
+    {% for stage, rules, from_step, to_step, rebuilt_step in run_query(query) %}
+        {% do stages.update({stage: {'rules': rules, 'from_step': from_step, 'to_step': to_step, 'rebuilt_step': rebuilt_step}}) %}
     {% endfor %}
     {{ return(stages) }}
 {% endmacro %}
 
 
-{#-
-    Move a stage up to the one it reads, inside the caller's transaction, and return its new row.
-    It starts from step 0 when its table is new or the one it reads has been rebuilt.
-    Unless `adapts`, a table that was built under other rules is left as it is.
--#}
-{% macro advance(feed, stage, upstream_stage, is_new, upstream=none, adapts=false) %}
-    {% set stages = tieout.progress(feed.name) %}
-    {% set own = stages.get(stage) %}
-    {% set source = (tieout.progress(upstream.name) if upstream else stages).get(upstream_stage) %}
-    {% if source is none %}
-        {{ exceptions.raise_compiler_error(
-            "The models before " ~ this.identifier ~ " have not run. Run: dbt build --select +" ~ model.name
-        ) }}
-    {% elif source.rules != (upstream or feed).rules or (own and own.rules != feed.rules and not (is_new or adapts)) %}
-        {{ exceptions.raise_compiler_error(tieout.rules_changed((upstream or feed).name)) }}
-    {% endif %}
+{% macro intent(feed, stage) %}
+    {{ return(tieout.progress(feed)[stage ~ ':next']) }}
+{% endmacro %}
 
-    {% set goes_on = own and not is_new and own.to_step >= source.rebuilt_step %}
-    {% set row = {
-        'from_step': own.to_step if goes_on else 0,
+
+{#-
+    The row that takes a stage from its `own` up to that of its `source`, the stage before it.
+    It starts from step 0 when its table is new or the one it reads has been rebuilt.
+    Unless it `adapts`, a table that was built under other rules is left as it is.
+-#}
+{% macro catch_up(feed, own, source, is_new, adapts=false, source_feed=none) %}
+    {% if not source %}
+        {{ exceptions.raise_compiler_error(
+            "The models before " ~ this.identifier ~ " have not run. Run: " ~ tieout.build_command() ~ " --select +" ~ model.name
+        ) }}
+    {% elif source.rules != (source_feed or feed).rules or (own and own.rules != feed.rules and not (is_new or adapts)) %}
+        {{ exceptions.raise_compiler_error(tieout.rules_changed((source_feed or feed).name)) }}
+    {% endif %}
+    {{ return({
+        'rules': feed.rules,
+        'from_step': own.to_step if own and not is_new and own.to_step >= source.rebuilt_step else 0,
         'to_step': source.to_step,
         'rebuilt_step': source.to_step if is_new or not own else own.rebuilt_step,
-    } %}
-    {% call statement('advance') %}
-        delete from {{ tieout.ops('_progress') }} where feed = '{{ feed.name }}' and stage = '{{ stage }}';
-        insert into {{ tieout.ops('_progress') }}
-        values ('{{ feed.name }}', '{{ stage }}', '{{ feed.rules }}', {{ row.values() | join(', ') }});
-    {% endcall %}
+    }) }}
+{% endmacro %}
+
+
+{#- Note a stage's intent, and return it. A new intent voids the keys that stg_<feed> has worked out. -#}
+{% macro begin_stage(feed, stage, source_stage, is_new, adapts=false) %}
+    {% do tieout.insist_on_lock() %}
+    {% set stages = tieout.progress(feed) %}
+    {% set row = tieout.catch_up(feed, stages.get(stage), stages.get(source_stage), is_new, adapts) %}
+    {% set rows = {} if stages.get(stage ~ ':next') == row else {stage ~ ':next': row} %}
+    {% if rows and stage == tieout.staged_for(feed) and 'staged' in stages %}
+        {% do rows.update({'staged': dict(row, to_step=-1)}) %}
+    {% endif %}
+    {% do tieout.write_progress(feed, rows) %}
     {{ return(row) }}
 {% endmacro %}
 
 
-{% macro rules_changed(feed_name) -%}
-    The declaration of {{ feed_name }} has changed in a way that could alter published rows, so its tables were left as they are. To derive them again from the archive, run: dbt build --full-refresh --select landed_{{ feed_name }}+
-{%- endmacro %}
-
-
-{#- Whether the stage's current run adds or removes a load, or starts afresh. -#}
-{% macro has_work(feed, stage) %}
-    {% set sql %}
-        select {{ tieout.step(feed, stage, 'from_step') }} = 0
-            or exists (select 1 from ({{ tieout.loads(feed, stage) }}) where is_in_force <> was_in_force)
-    {% endset %}
-    {{ return(run_query(sql)[0][0]) }}
+{#- The same for the model that writes the stage's table. -#}
+{% macro begin_writing(feed, stage, source_stage, is_new, adapts=false) %}
+    {% set row = tieout.begin_stage(feed, stage, source_stage, is_new, adapts) %}
+    {% if tieout.on_trino() and not is_new %}
+        {% do tieout.undo_unfinished(feed, stage, tieout.progress(feed).get(stage, {}).get('to_step', 0)) %}
+    {% endif %}
+    {{ return(row) }}
 {% endmacro %}
 
 
-{#- Run SQL inside the model's transaction, opening it if need be. `run_query` opens none. -#}
-{% macro execute_sql(sql) %}
-    {% call statement('tieout') %}{{ sql }}{% endcall %}
+{#- Rows by stage, in one statement. -#}
+{% macro write_progress(feed, rows) %}
+    {% if rows %}
+        {% call statement('write_progress') %}
+            merge into {{ tieout.ops('_progress') }} as old
+            using (values
+                {%- for stage, row in rows.items() %}
+                ('{{ stage }}', '{{ row.rules }}', {{ row.from_step }}, {{ row.to_step }}, {{ row.rebuilt_step }}){{ ',' if not loop.last }}
+                {%- endfor %}
+            ) as new (stage, rules, from_step, to_step, rebuilt_step)
+            on old.feed = '{{ feed.name }}' and old.stage = new.stage
+            when matched then
+                update set rules = new.rules, from_step = new.from_step, to_step = new.to_step, rebuilt_step = new.rebuilt_step
+            when not matched then
+                insert values ('{{ feed.name }}', new.stage, new.rules, new.from_step, new.to_step, new.rebuilt_step)
+        {% endcall %}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro rules_changed(feed_name) -%}
+    The declaration of {{ feed_name }} has changed in a way that could alter published rows, so its tables were left as they are. To derive them again from the archive, run: {{ tieout.build_command() }} --full-refresh --select landed_{{ feed_name }}+
+{%- endmacro %}
+
+
+{% macro build_command() -%}
+    {{ 'tieout run --target ' ~ target.name if target.type == 'trino' else 'dbt build' }}
+{%- endmacro %}
+
+
+{#- Whether the stage's run adds or removes a load, or starts afresh. -#}
+{% macro has_work(feed, stage) %}
+    {% set query %}
+        select {{ tieout.step(feed, stage, 'from_step') }} = 0
+            or exists (select 1 from ({{ tieout.loads(feed, stage) }}) where is_in_force <> was_in_force)
+    {% endset %}
+    {{ return(tieout.value_of(query)) }}
 {% endmacro %}

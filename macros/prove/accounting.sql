@@ -14,13 +14,13 @@
             coalesce(total_name, 'rows') as measure,
             case when total_name is null then records else amount end as figure
         from {{ tieout.ops('_counts') }}
-        semi join ({{ deliveries }}) using (delivery_id, step)
+        inner join (select delivery_id, step from ({{ deliveries }})) as wanted using (delivery_id, step)
         where outcome in ('{{ tieout.outcome_names() | join("', '") }}')
     {%- endset -%}
     {%- set in_files -%}
         select delivery_id, 'rows' as measure, row_count as figure from ({{ deliveries }})
         union all
-        select delivery_id, unnest(map_keys(totals)), unnest(map_values(totals)) from ({{ deliveries }})
+        select delivery_id, total.name, total.amount from ({{ deliveries }}) cross join {{ tieout.map_entries('totals', 'total (name, amount)') }}
     {%- endset -%}
     {{ tieout.control_total(counted, in_files, ['figure'], ['delivery_id', 'measure'], count_rows=false) }}
 {%- endmacro %}
@@ -44,19 +44,20 @@
     select * from ({{ tieout.control_total(
         'select delivery_id, outcome, 1 as figure from ' ~ audit,
         'select delivery_id, outcome, records as figure from ' ~ tieout.ops('_counts')
-            ~ ' semi join (' ~ published ~ ') using (delivery_id, step) where total_name is null',
+            ~ ' inner join (' ~ published ~ ') as published using (delivery_id, step) where total_name is null',
         ['figure'], ['delivery_id', 'outcome'], count_rows=false
     ) }})
     {%- endif %}
 {%- endmacro %}
 
 
-{#- This build's row of the publish log, if opening figures and movements do not give the closing ones. -#}
-{% macro unbalanced_publish(feed) -%}
-    select rows_before, rows_inserted, rows_removed, rows_after, totals
-    from {{ tieout.ops('_publishes') }}
-    where feed = '{{ feed.name }}' and run_id = '{{ invocation_id }}' and (
-        rows_before + rows_inserted - rows_removed <> rows_after
-        or len(list_filter(map_values(totals), lambda t: t.opening + t.inserted + t.updated - t.removed <> t.closing)) > 0
-    )
+{#- The movements of a publish, if they do not lead from its opening figures to its closing ones. -#}
+{% macro unbalanced(feed, movements) -%}
+    select *
+    from {{ movements }}
+    where rows_before + rows_inserted - rows_removed <> rows_after
+        {%- for total in tieout.logged_totals(feed) %}
+        or {{ tieout.movement(total, 'opening') }} + {{ tieout.movement(total, 'inserted') }} + {{ tieout.movement(total, 'updated') }}
+            - {{ tieout.movement(total, 'removed') }} <> {{ tieout.movement(total, 'closing') }}
+        {%- endfor %}
 {%- endmacro %}

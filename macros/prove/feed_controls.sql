@@ -49,19 +49,19 @@
 {#- For each key of which this build placed a version, the snapshot's last word on it. -#}
 {% macro latest_touched_points(feed) -%}
     {%- set snapshot = tieout.part('snap', feed.name) -%}
-    with touched as ({{ tieout.touched_since(feed, snapshot) }}),
+    with touched as ({{ tieout.touched_since(snapshot, tieout.step(feed, 'published:next', 'from_step')) }}),
 
-    points as not materialized (
+    points as {{ tieout.materialized(false) }} (
         select * from {{ snapshot }}
         where dbt_valid_to is null and not _is_withdrawn and _version_time >= (select min(_since) from touched)
     )
 
     select _key, _is_deleted{% for column in feed.totals + ([feed.business_date] if feed.business_date else []) %}, {{ column.sql }}{% endfor %}
     from points
-    semi join (
+    inner join (
         select _key, max(_version_time) as _version_time
         from points inner join touched using (_key)
         where _version_time >= _since
         group by _key
-    ) using (_key, _version_time)
+    ) as latest using (_key, _version_time)
 {%- endmacro %}

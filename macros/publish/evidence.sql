@@ -1,82 +1,70 @@
-{#-
-    The records that a stage must look at: those of its new loads, and for the keys in `replayed`
-    the older ones too. `loads` and `replayed` name CTEs.
--#}
-{% macro evidence(records, loads, replayed) -%}
+{#- The records that a stage must look at: those of its new `loads`, and the older ones of replayed keys. -#}
+{% macro evidence(feed, records) -%}
     select records.*, loads.source_order as _source_order, loads.start_at as _start_at, loads.previous_start as _previous_start
     from (
         select * from {{ records }}
-        where _load_id in (select load_id from {{ loads }} where is_in_force and not was_in_force)
+        where _load_id in (select load_id from loads where is_in_force and not was_in_force)
         union all
         select * from {{ records }}
-        where _load_id in (select load_id from {{ loads }} where is_in_force and was_in_force)
-            and _key in ({{ tieout.small_side('select _key from ' ~ replayed) }})
+        where _load_id in (select load_id from loads where is_in_force and was_in_force)
+            and _key in ({{ tieout.replayed_keys(feed) }})
     ) as records
-    inner join {{ loads }} as loads on records._load_id = loads.load_id
+    inner join loads on records._load_id = loads.load_id
 {%- endmacro %}
 
 
-{#-
-    Keys whose older records may still matter. For any other key the new records outrank all the
-    old ones and come after them, so the cost of a load does not grow with the history behind it.
-    Listing a key that need not be here costs time and changes no result.
--#}
-{% macro replayed_keys(feed, records, loads) -%}
-    {%- set leading = '_updated_at' if feed.updated_at else '_sequence' if feed.sequence -%}
-    with seen as (
-        select max(start_at) as start_at, max(source_order) as source_order from {{ loads }} where was_in_force
-    ),
-
-    arrivals as not materialized (
-        select
-            records._key,
-            {%- if feed.is_history %}
-            -- A version can start as early as its delivery does, and a returning key's depends on when it was last lacked.
-            case when {{ tieout.can_decide(feed) }} then least(records._updated_at, loads.start_at) end as _updated_at,
-            not loads.is_in_force or loads.start_at <= seen.start_at or (
-                {{ tieout.can_decide(feed) }} and least(records._updated_at, loads.start_at)
-                <= {{ 'greatest(seen.start_at, loads.previous_start)' if feed.retires else 'seen.start_at' }}
-            ) as _is_out_of_order,
-            {%- else %}
-            case when {{ tieout.can_decide(feed) }} then records._updated_at end as _updated_at,
-            not loads.is_in_force or loads.source_order < seen.source_order as _is_out_of_order,
-            {%- endif %}
-            records._sequence
-        from {{ records }} as records
-        inner join {{ loads }} as loads on records._load_id = loads.load_id and loads.is_in_force <> loads.was_in_force
-        inner join seen on seen.start_at is not null
-    ),
-
-    in_order as not materialized (
-        select * from arrivals where not _is_out_of_order
-    )
-
-    select _key from arrivals where _is_out_of_order
-    {%- if leading %}
-    union all
-    select older._key
-    from {{ records }} as older
-    semi join ({{ tieout.small_side('select _key, ' ~ leading ~ ' from in_order') }}) as in_order
-        on older._key = in_order._key and older.{{ leading }} >= in_order.{{ leading }}
-    where older.{{ leading }} >= (select min({{ leading }}) from in_order)
-        and older._load_id in (select load_id from {{ loads }} where was_in_force)
-    {%- endif %}
-    {%- if feed.updated_at and not feed.is_snapshots %}
-    union all
-    -- Future records whose time has come, or has gone again.
-    select _key
-    from {{ records }}
-    where _is_future
-        and (_updated_at <= (select max(end_at) from {{ loads }} where is_in_force))
-        <> (_updated_at <= (select max(end_at) from {{ loads }} where was_in_force))
-    {%- endif %}
+{% macro replayed_keys(feed) -%}
+    {{ tieout.small_side('select _key from ' ~ tieout.contested(feed) ~ ' where _is_replayed') }}
 {%- endmacro %}
 
 
-{#-
-    The same rows, in a form that DuckDB takes to be few. It then builds a join's hash table from
-    them, and not from the stored history, whose size it badly underrates behind a filter on loads.
--#}
-{% macro small_side(query) -%}
-    select unnest(list(_few), max_depth := 2) from ({{ query }}) as _few
+{#- Of the `evidence`, the records that count now. -#}
+{% macro candidates(feed) -%}
+    select *
+    from evidence
+    where {{ tieout.can_decide(feed) }}
+        and {{ tieout.has_come(feed) }}
+{%- endmacro %}
+
+
+{#- The CTEs `loads`, `evidence` and `candidates` of the stage that reads stg_<feed>. -#}
+{% macro candidate_steps(feed, records) -%}
+loads as (
+    {{ tieout.loads(feed, tieout.staged_for(feed) ~ ':next') }}
+),
+
+-- The new records, and the older ones of keys for which those may still matter.
+evidence as {{ tieout.materialized(false) }} (
+    {{ 'select * from ' ~ tieout.stored_evidence(feed) if tieout.stored_evidence(feed) else tieout.evidence(feed, records) }}
+),
+
+candidates as {{ tieout.materialized(false) }} (
+    {{ tieout.candidates(feed) }}
+)
+{%- endmacro %}
+
+
+{#- History reads its evidence six times. Trino would plan each, and pass its limit on a query's stages. -#}
+{% macro stored_evidence(feed) -%}
+    {{ tieout.ops('_evidence_' ~ feed.name) if feed.is_history and tieout.on_trino() }}
+{%- endmacro %}
+
+
+{#- A future record counts once an ok delivery's end has passed it. In snapshots only a later copy does. -#}
+{% macro has_come(feed) -%}
+    {%- if feed.is_snapshots or not feed.updated_at -%}
+        not _is_future
+    {%- else -%}
+        (not _is_future or _updated_at <= (select max(end_at) from loads where is_in_force))
+    {%- endif -%}
+{%- endmacro %}
+
+
+{#- Records that can decide what a key shows. For a fact, a rejected or excluded one withdraws the row. -#}
+{% macro can_decide(feed) -%}
+    {%- if feed.is_history -%}
+        _outcome in ('loaded', 'held', 'retired')
+    {%- else -%}
+        _is_ranked and _outcome not in ('duplicate', 'superseded', 'absent')
+    {%- endif -%}
 {%- endmacro %}

@@ -3,13 +3,15 @@
     one record of it, with the text that was loaded from the anchor, an earlier snapshot. Such a
     record has that same outcome, so it is counted but not staged. All other keys are in play.
 -#}
-{% macro find_keys_in_play(feed) %}
-    {% set landed = tieout.part('landed', feed.name) %}
-    {% set anchor = tieout.anchor(feed) %}
-    create or replace table {{ tieout.in_play(feed) }} as
-    with texts as not materialized (
-        select _delivery_id, {{ tieout.read_key(feed) }} as _key, hash({{ tieout.names(feed.columns, 'landed.') }}) as _text
-        from {{ landed }} as landed
+{% macro keys_in_play(feed) %}
+    {% set anchor = tieout.value_of(
+        "select max(delivery_id) from " ~ tieout.ops('_work') ~ " where is_anchor and feed = '" ~ feed.name ~ "'"
+    ) %}
+    {% set cells = [] %}
+    {% for column in feed.columns %}{% do cells.append('landed.' ~ column.sql) %}{% endfor %}
+    with texts as {{ tieout.materialized(false) }} (
+        select _delivery_id, {{ tieout.read_key(feed) }} as _key, {{ tieout.quick_hash(cells) }} as _text
+        from {{ tieout.part('landed', feed.name) }} as landed
     )
     {% if anchor %},
 
@@ -19,23 +21,29 @@
         where texts._delivery_id = '{{ anchor }}' and work.feed = '{{ feed.name }}' and not work.is_anchor
     ),
 
-    found as not materialized (
+    found as {{ tieout.materialized(false) }} (
         select * from texts where _delivery_id <> '{{ anchor }}'
+    ),
+
+    in_play as (
+        select coalesce(found._key, expected._key) as _key
+        from found
+        full join expected
+            on found._key = expected._key and found._text = expected._text and found._delivery_id = expected._delivery_id
+        where found._text is null or expected._text is null
+        union all
+        select _key from found group by _delivery_id, _key having count(*) > 1
+        union all
+        select _key
+        from {{ tieout.part('records', feed.name) }}
+        where _outcome not in ('loaded', 'absent', 'retired') and _load_id in (
+            select load_id from ({{ tieout.loads(feed, 'records') }}) where is_in_force and delivery_id = '{{ anchor }}'
+        )
     )
 
-    select _key
-    from found full join expected using (_delivery_id, _key, _text)
-    where found._text is null or expected._text is null
-    union
-    select _key from found group by _delivery_id, _key having count(*) > 1
-    union
-    select _key
-    from {{ tieout.part('records', feed.name) }}
-    where _outcome not in ('loaded', 'absent', 'retired') and _load_id in (
-        select load_id from ({{ tieout.loads(feed, 'records') }}) where is_in_force and delivery_id = '{{ anchor }}'
-    );
+    select distinct _key from in_play where _key is not null
     {% else %}
-    select _key from texts limit 0;
+    select _key from texts limit 0
     {% endif %}
 {% endmacro %}
 
@@ -47,7 +55,7 @@
     union all
     select * from {{ landed }} as landed where _has_anchor and {{ tieout.read_key(feed) }} is null
     union all
-    select * from {{ landed }} as landed where _has_anchor and {{ tieout.read_key(feed) }} in (from {{ tieout.in_play(feed) }})
+    select * from {{ landed }} as landed where _has_anchor and {{ tieout.read_key(feed) }} in (select _key from {{ tieout.in_play(feed) }})
     {%- else -%}
     select * from {{ landed }}
     {%- endif -%}
@@ -56,19 +64,15 @@
 
 {#- The rest, leaving out the neighbours, which were counted when they were loaded. -#}
 {% macro quiet_records(feed) -%}
-    select landed.*
+    select *
     from {{ tieout.part('landed', feed.name) }} as landed
-    anti join {{ tieout.in_play(feed) }} as in_play on {{ tieout.read_key(feed) }} = in_play._key
-    where _has_anchor and not _is_neighbour and {{ tieout.read_key(feed) }} is not null
+    where _has_anchor
+        and not _is_neighbour
+        and {{ tieout.read_key(feed) }} is not null
+        and {{ tieout.read_key(feed) }} not in (select _key from {{ tieout.in_play(feed) }})
 {%- endmacro %}
 
 
 {% macro in_play(feed) -%}
     {{ tieout.ops('_in_play_' ~ feed.name) }}
 {%- endmacro %}
-
-
-{% macro anchor(feed) %}
-    {% set sql = "select max(delivery_id) from " ~ tieout.ops('_work') ~ " where is_anchor and feed = '" ~ feed.name ~ "'" %}
-    {{ return(run_query(sql)[0][0]) }}
-{% endmacro %}

@@ -9,7 +9,7 @@ parsed as (
     {{ tieout.parse_cells(feed) }}
 ),
 
-checked as materialized (
+checked as {{ tieout.materialized() }} (
     {{ tieout.apply_rules(feed, 'parsed') }}
 ),
 
@@ -29,7 +29,7 @@ left join ranked using (_delivery_id, _file_name, _line)
     {{ config(
         materialized='view',
         pre_hook="{{ tieout.before_outcomes('" ~ name ~ "') }}",
-        post_hook={'sql': "{{ tieout.after_outcomes('" ~ name ~ "') }}", 'transaction': false},
+        post_hook=tieout.after_commit("{{ tieout.after_outcomes('" ~ name ~ "') }}"),
     ) }}
     {{ return(tieout.feed(name)) }}
 {% endmacro %}
@@ -59,9 +59,9 @@ left join ranked using (_delivery_id, _file_name, _line)
         when 'rejected' then concat_ws(',', _unranked, nullif(trim(replace(',' || _faults || ',', ',' || coalesce(_unranked, '') || ',', ','), ','), ''))
     end as _reasons,
     _malformed,
-    case when coalesce(_unranked, _faults) is not null
-        then to_json([{% for column in feed.columns %}{{ tieout.text_of(column) }}{{ ', ' if not loop.last }}{% endfor %}])::varchar
-    end as _cells,
+    {%- set texts = [] %}
+    {%- for column in feed.columns %}{% do texts.append(tieout.text_of(column)) %}{% endfor %}
+    case when coalesce(_unranked, _faults) is not null then {{ tieout.json_list(texts) }} end as _cells,
     case when coalesce(_unranked, _faults) is not null then {{ tieout.hint(feed) }} end as _hint
 {%- endmacro %}
 
@@ -69,7 +69,8 @@ left join ranked using (_delivery_id, _file_name, _line)
 {% macro before_outcomes(name) %}
     {% if execute %}
         {% set feed = tieout.feed(name) %}
-        {{ tieout.find_keys_in_play(feed) if feed.is_snapshots }}
+        {% do tieout.insist_on_lock() %}
+        {% do tieout.make_lasting(tieout.in_play(feed), tieout.keys_in_play(feed)) if feed.is_snapshots %}
     {% endif %}
 {% endmacro %}
 
@@ -78,12 +79,14 @@ left join ranked using (_delivery_id, _file_name, _line)
 {% macro after_outcomes(name) %}
     {% if execute %}
         {% set feed = tieout.feed(name) %}
-        {% set has_work = run_query("select count(*) from " ~ tieout.ops('_work') ~ " where feed = '" ~ name ~ "'")[0][0] %}
-        {% do run_query(tieout.copy_outcomes(name)) if has_work %}
-        {% do tieout.advance(feed, 'outcomes', 'landed', is_new=false, adapts=true) %}
-        {% if has_work %}
-            {% do tieout.execute_sql(tieout.tally(feed) ~ tieout.gate('records_accounted_for', tieout.unaccounted_work(feed))) %}
+        {% set stages = tieout.progress(feed) %}
+        {% set row = tieout.catch_up(feed, stages.get('outcomes'), stages.get('landed'), is_new=false, adapts=true) %}
+        {% if tieout.value_of("select count(*) from " ~ tieout.ops('_work') ~ " where feed = '" ~ name ~ "'") %}
+            {% do run_query(tieout.copy_outcomes(name)) %}
+            {% do tieout.tally(feed, row.to_step) %}
+            {% do tieout.gate('records_accounted_for', tieout.unaccounted_work(feed)) %}
         {% endif %}
+        {% do tieout.write_progress(feed, {'outcomes': row}) %}
         {% do adapter.commit() %}
     {% endif %}
 {% endmacro %}

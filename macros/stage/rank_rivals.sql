@@ -6,19 +6,21 @@
     {%- set values = [] -%}
     {%- for column in feed.columns -%}
         {%- do values.append(column.sql if column.type == 'varchar'
-            else "coalesce(cast(" ~ column.sql ~ " as varchar), '!' || " ~ tieout.text_of(column) ~ ")") -%}
+            else "coalesce(" ~ tieout.as_text(column.sql) ~ ", '!' || " ~ tieout.text_of(column) ~ ")") -%}
     {%- endfor -%}
     {%- set same = '_delivery_id, _key' ~ (', _updated_at' if feed.is_history and feed.updated_at else '') -%}
-    with rivals as (
+    with repeated as (
+        select {{ same }} from {{ checked }} group by {{ same }} having count(*) > 1
+    ),
+
+    rivals as (
         select
             _delivery_id, _file_name, _line, _key, _updated_at, _sequence,
             {{ '_updated_at' if feed.is_history else 'case when _is_future then _updated_at end' }} as _contest,
-            md5({{ tieout.pieces(values) }}) as _content,
-            {{ tieout.pieces(feed.totals | map(attribute='sql')) }} as _money
+            {{ tieout.md5(tieout.pieces(values)) }} as _content,
+            {{ tieout.pieces(feed.totals | map(attribute='sql') | list) }} as _money
         from {{ checked }}
-        semi join (
-            select {{ same }} from {{ checked }} group by {{ same }} having count(*) > 1
-        ) as repeated using ({{ same }})
+        inner join repeated using ({{ same }})
         where _unranked is null
     )
 
@@ -28,7 +30,7 @@
         row_number() over contest > 1 as _is_outranked,
         -- Whether only the hash chose the winner, and whether that choice moved money.
         case
-            when _is_outranked then null
+            when row_number() over contest > 1 then null
             when min(_money) over peers <> max(_money) over peers then 'money'
             when min(_content) over peers <> _content then 'hash'
         end as _tie

@@ -9,7 +9,7 @@ with loads as (
 ),
 
 rejects as (
-    select records.*, loads.source_order as _source_order, from_json(records._cells, '["varchar"]') as _texts
+    select records.*, loads.source_order as _source_order
     from {{ records }} as records
     inner join loads on records._load_id = loads.load_id
     where records._outcome = 'rejected'
@@ -19,16 +19,16 @@ clean as (
     select records._key, records._updated_at, records._sequence, loads.source_order as _source_order
     from {{ records }} as records
     inner join loads on records._load_id = loads.load_id
-    where records._outcome in ('loaded', 'held') and {{ tieout.has_come(feed, 'loads') }}
+    where records._outcome in ('loaded', 'held') and {{ tieout.has_come(feed) }}
 )
 
 select
     {%- for column in feed.columns %}
-    _texts[{{ loop.index }}] as "{{ column.name }}{{ '_as_sent' if column.name | lower in fixed }}",
+    {{ tieout.json_item('_cells', loop.index) }} as "{{ column.name }}{{ '_as_sent' if column.name | lower in fixed }}",
     {%- endfor %}
     coalesce(_malformed, _cells) as raw_text,
     split_part(_reasons, ',', 1) as reject_reason,
-    string_split(_reasons, ',') as reject_reasons,
+    split(_reasons, ',') as reject_reasons,
     _hint as hint,
     _delivery_id as delivery_id,
     _file_name as file_name,
@@ -38,7 +38,7 @@ select
         select 1
         from clean
         where clean._key = rejects._key and case
-            when rejects._is_ranked then ({{ tieout.rank_columns('clean.') }}) > ({{ tieout.rank_columns('rejects.') }})
+            when rejects._is_ranked then ({{ tieout.rank_columns(feed, 'clean.') }}) > ({{ tieout.rank_columns(feed, 'rejects.') }})
             else clean._source_order > rejects._source_order
         end
     ) as is_resolved

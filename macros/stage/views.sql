@@ -8,11 +8,19 @@ with loads as (
     {{ tieout.loads(feed, 'published') }} and is_in_force
 ),
 
-stored as not materialized (
+stored as {{ tieout.materialized(false) }} (
     select _load_id, _delivery_id, _file_name, _line, _outcome, _reasons
     from {{ records }}
     where _load_id in (select load_id from loads) and _line is not null
 )
+{%- if feed.is_snapshots %},
+
+line_runs as (
+    select runs.delivery_id, runs.file_name, runs.first_line, runs.last_line
+    from {{ tieout.ops('_lines') }} as runs
+    inner join loads on runs.delivery_id = loads.delivery_id and runs.step = loads.added_step
+)
+{%- endif %}
 
 select
     _delivery_id as delivery_id,
@@ -27,13 +35,10 @@ union all
 
 -- A loaded record that repeats the snapshot before it is stored as a line number only.
 select lines.delivery_id, lines.file_name, lines.line, 'loaded', null
-from (
-    select runs.delivery_id, runs.file_name, unnest(generate_series(runs.first_line, runs.last_line)) as line
-    from {{ tieout.ops('_lines') }} as runs
-    inner join loads on runs.delivery_id = loads.delivery_id and runs.step = loads.added_step
-) as lines
-anti join stored
+from ({{ tieout.each_line('line_runs') }}) as lines
+left join stored
     on lines.delivery_id = stored._delivery_id and lines.file_name = stored._file_name and lines.line = stored._line
+where stored._line is null
 {%- endif %}
 {%- endmacro %}
 
@@ -47,9 +52,9 @@ from ({{ tieout.waiting_records(feed, tieout.input('records_' ~ name)) }})
 {%- endmacro %}
 
 
-{% macro waiting_records(feed, records) -%}
+{% macro waiting_records(feed, records, stage='published') -%}
     with loads as (
-        {{ tieout.loads(feed, 'published') }} and is_in_force
+        {{ tieout.loads(feed, stage) }} and is_in_force
     )
 
     select *

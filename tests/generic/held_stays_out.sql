@@ -5,7 +5,7 @@
         select held._file_name, held._line
         from ({{ tieout.waiting_records(feed, tieout.part('records', feed.name)) }}) as held
         inner join {{ model }} as published on held._key = published._key
-        where (held._delivery_id, held._file_name, held._line) = (published._delivery_id, published._file_name, published._line)
+        where (held._delivery_id = published._delivery_id and held._file_name = published._file_name and held._line = published._line)
             {% if feed.updated_at %}
             or row({{ tieout.names(feed.updated_at, 'held.') }}) is not distinct from row({{ tieout.names(feed.updated_at, 'published.') }})
             {% endif %}

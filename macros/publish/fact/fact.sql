@@ -19,11 +19,15 @@ from staged
 {%- endmacro %}
 
 
+{#-
+    An upsert by key: dbt appends the new rows, and the hooks remove the old rows of the same keys.
+    They must find those anyway, for the log and for keys that lose their row, so dbt's
+    delete+insert would only search the table a second time.
+-#}
 {% macro fact_config(name, lookups) %}
     {{ config(
-        materialized='incremental',
-        incremental_strategy='delete+insert',
-        unique_key='_key',
+        materialized='tieout_table' if tieout.on_trino() else 'incremental',
+        incremental_strategy='append',
         pre_hook="{{ tieout.before_fact('" ~ name ~ "') }}",
         post_hook="{{ tieout.after_fact('" ~ name ~ "') }}",
     ) }}
@@ -41,11 +45,15 @@ from staged
 {% macro before_fact(name) %}
     {% if execute %}
         {% set feed = tieout.feed(name) %}
-        {% set progress = tieout.advance(feed, 'published', 'records', is_new=not is_incremental()) %}
-        {% do tieout.execute_sql(tieout.open_publish(feed, progress, tieout.touched_facts(feed))) %}
-        {% for history in feed.lookups %}
-            {% do tieout.resolve_again(feed, history, is_fresh=progress.from_step == 0) %}
+        {% set intent = tieout.begin_writing(feed, 'published', 'records', tieout.is_new(this)) %}
+        {% do tieout.insist_on_staged(feed, intent) %}
+        {% for history, steps in tieout.lookup_steps(feed, intent).items() if intent.from_step > 0 and steps.from_step != steps.to_step %}
+            {% do tieout.execute_sql(tieout.contest_moved_lookups(feed, history, steps.from_step)) %}
         {% endfor %}
+        {% if tieout.fact_has_work(feed) %}
+            {% do tieout.open_publish(feed, intent, tieout.replaced_facts(feed)) %}
+        {% endif %}
+        {% do tieout.execute_sql('delete from ' ~ this) if intent.from_step == 0 and is_incremental() %}
     {% endif %}
 {% endmacro %}
 
@@ -53,44 +61,46 @@ from staged
 {% macro after_fact(name) %}
     {% if execute %}
         {% set feed = tieout.feed(name) %}
-        {% if tieout.has_work(feed, 'published') or run_query('select count(*) from tieout_resolved')[0][0] %}
-            {% set is_whole = tieout.checks_whole(feed) %}
-            {{ tieout.close_publish(feed, tieout.fact_figures(feed), is_whole) }}
-            {{ tieout.fact_gates(feed, is_whole) }}
-            {{ tieout.fact_findings(feed) }}
-        {% endif %}
+        {% set intent = tieout.intent(feed, 'published') %}
+        {% set rows = {'published': intent} %}
+        {% for history, steps in tieout.lookup_steps(feed, intent).items() %}
+            {% do rows.update({'lookup:' ~ history: steps}) %}
+        {% endfor %}
+        {% do tieout.close_publish(feed, intent) if tieout.fact_has_work(feed) %}
+        {% do tieout.write_progress(feed, rows) %}
+        {% do tieout.drop_scratch(feed, ['written']) %}
+        {% do tieout.execute_sql('create or replace view ' ~ tieout.ops('_deciding_' ~ name) ~ ' as ' ~ tieout.all_deciding(feed)) %}
         {{ tieout.close_findings(feed) }}
     {% endif %}
 {% endmacro %}
 
 
-{#- What the publish log compares of a row. The hash only counts changes and is never stored. -#}
-{% macro fact_figures(feed, with_values=true) -%}
-    _key as _id,
-    {%- for total in feed.totals %} {{ total.sql }},{% endfor %}
-    {% if with_values -%}
-    hash({{ tieout.hashed(feed.columns) }}{% for history in feed.lookups %}, {{ history }}_key{% endfor %})
-    {%- else -%}
-    cast(null as ubigint)
-    {%- endif %} as _values
-{%- endmacro %}
+{% macro fact_has_work(feed) %}
+    {{ return(
+        tieout.has_work(feed, 'published:next')
+        or (feed.lookups and tieout.value_of('select count(*) from ' ~ tieout.contested(feed)))
+    ) }}
+{% endmacro %}
 
 
 {#-
-    The rows of the keys that this build decides anew. A key that is not replayed has a record with
+    The rows of the keys that this build decides anew. A key that is not contested has a record with
     a later updated_at or sequence, so its row is sure to change and its text need not be read.
 -#}
-{% macro touched_facts(feed) -%}
-    {%- set records = tieout.part('records', feed.name) -%}
-    with loads as ({{ tieout.loads(feed, 'published') }}),
+{% macro replaced_facts(feed) -%}
+    with loads as ({{ tieout.loads(feed, 'published:next') }}),
 
-    replayed as materialized ({{ tieout.replayed_keys(feed, records, 'loads') }})
+    uncontested as (
+        select _key
+        from ({{ tieout.arriving_records(feed, tieout.part('records', feed.name)) }})
+        where _key not in (select _key from {{ tieout.contested(feed) }})
+    )
 
-    select rowid as _row, {{ tieout.fact_figures(feed, with_values=not (feed.updated_at or feed.sequence)) }}
+    select {{ tieout.row_id() }} as _row, {{ tieout.logged_figures(feed) }}
     from {{ this }}
-    where _key in ({{ tieout.small_side(tieout.arriving_keys(feed, records, 'loads') ~ ' and _key not in (select _key from replayed where _key is not null)') }})
+    where _key in ({{ tieout.small_side('select _key from ' ~ tieout.contested(feed)) }})
     union all
-    select rowid, {{ tieout.fact_figures(feed) }}
+    select {{ tieout.row_id() }}, {{ tieout.logged_figures(feed, with_values=not (feed.updated_at or feed.sequence)) }}
     from {{ this }}
-    where _key in ({{ tieout.small_side('select _key from replayed') }})
+    where _key in ({{ tieout.small_side('select _key from uncontested') }})
 {%- endmacro %}

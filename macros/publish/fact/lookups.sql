@@ -47,48 +47,49 @@
 {#- The business date as an instant. For a date, that is the last instant of the day. -#}
 {% macro as_of(feed) -%}
     {%- if feed.business_date.type == 'date' -%}
-        {{ tieout.ops('first_instant') }}(staged.{{ feed.business_date.sql }} + interval 1 day, {{ tieout.literal(feed.timezone) }}) - interval 1 microsecond
+        {{ tieout.day_end(feed, 'staged.' ~ feed.business_date.sql) }}
     {%- else -%}
         staged.{{ feed.business_date.sql }}
     {%- endif -%}
 {%- endmacro %}
 
 
-{#- Point facts that this build does not replace at the history that has arrived since they were loaded. -#}
-{% macro resolve_again(feed, history, is_fresh) %}
-    {% set stage = 'lookup:' ~ history %}
-    {% set progress = tieout.advance(feed, stage, 'published', is_new=is_fresh, upstream=tieout.feed(history)) %}
-    {% if not is_fresh and progress.from_step != progress.to_step %}
-        {% call statement('resolve_again') %}
-            create or replace temp table tieout_moved as
-            with changed as (
-                select _key, min(_version_time) as _since
-                from {{ tieout.part('snap', history) }}
-                where _step > {{ progress.from_step }}
-                group by _key
-            ),
+{#- By history feed, the steps of its dimension that the fact has yet to follow. -#}
+{% macro lookup_steps(feed, intent) %}
+    {% set steps = {} %}
+    {% set own = tieout.progress(feed) if feed.lookups else {} %}
+    {% for history in feed.lookups %}
+        {% set source = tieout.feed(history) %}
+        {% do steps.update({history: tieout.catch_up(
+            feed, own.get('lookup:' ~ history), tieout.progress(source).get('published'), intent.from_step == 0, source_feed=source
+        )}) %}
+    {% endfor %}
+    {{ return(steps) }}
+{% endmacro %}
 
-            staged as (
-                select staged.rowid as _row, staged.*
-                from {{ this }} as staged
-                {% if progress.from_step > 0 %}
-                inner join changed on {{ tieout.lookup_key(feed, history) }} = changed._key
-                where {{ tieout.as_of(feed) }} >= changed._since or {{ history }}_match <> 'matched'
-                {% endif %}
-            )
 
-            select _row, {{ tieout.version_key(history) }} as _version, {{ tieout.version_match(history) }} as _match
-            from staged
-            {{ tieout.join_as_of(feed, history, tieout.part('dim', history)) }}
-            where (staged.{{ history }}_key <> _version or staged.{{ history }}_match <> _match)
-                and _row not in (select _row from tieout_before);
+{#- Facts that the history since `from_step` points elsewhere. They are published again, like any replayed key. -#}
+{% macro contest_moved_lookups(feed, history, from_step) %}
+    insert into {{ tieout.contested(feed) }}
+    with loads as ({{ tieout.loads(feed, 'published:next') }}),
 
-            update {{ this }} as fact
-            set {{ history }}_key = moved._version, {{ history }}_match = moved._match
-            from tieout_moved as moved
-            where fact.rowid = moved._row;
+    changed as (
+        {{ tieout.touched_since(tieout.part('snap', history), from_step) }}
+    ),
 
-            insert into tieout_resolved select _row from tieout_moved;
-        {% endcall %}
-    {% endif %}
+    staged as (
+        select staged.*
+        from {{ this }} as staged
+        {% if from_step > 0 %}
+        inner join changed on {{ tieout.lookup_key(feed, history) }} = changed._key
+        where {{ tieout.as_of(feed) }} >= changed._since or {{ history }}_match <> 'matched'
+        {% endif %}
+    )
+
+    select staged._key, true, true
+    from staged
+    {{ tieout.join_as_of(feed, history, tieout.part('dim', history)) }}
+    where (staged.{{ history }}_key <> {{ tieout.version_key(history) }} or staged.{{ history }}_match <> {{ tieout.version_match(history) }})
+        and staged._key not in (select _key from {{ tieout.contested(feed) }})
+        and staged._key not in (select _key from ({{ tieout.arriving_records(feed, tieout.part('records', feed.name)) }}))
 {% endmacro %}

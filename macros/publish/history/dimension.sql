@@ -1,32 +1,33 @@
 {#- dim_<feed>: one row per version. Each touched key is derived again from its earliest touched time. -#}
 {% macro dimension(name) -%}
 {{ config(
-    materialized='incremental',
-    incremental_strategy='append',
+    materialized='tieout_table',
     pre_hook="{{ tieout.before_dimension('" ~ name ~ "') }}",
     post_hook="{{ tieout.after_dimension('" ~ name ~ "') }}",
 ) }}
 {%- set feed = tieout.feed(name) -%}
 {%- set snapshot = tieout.input('snap_' ~ name) -%}
 {%- set carried = tieout.names(feed.columns) ~ ', _delivery_id, _file_name, _line, _key' -%}
+{%- set from_step = tieout.step(feed, 'published:next', 'from_step') -%}
+{%- set goes_on = not tieout.is_new(this) -%}
 with
-{%- if is_incremental() %} touched as (
-    {{ tieout.touched_since(feed, snapshot) }}
+{%- if goes_on %} touched as (
+    {{ tieout.touched_since(snapshot, from_step) }}
 ),
 
 -- The version that stood before that time. It may now end elsewhere.
-standing as materialized (
-    {{ tieout.reopened_versions(this, 'touched') }} and effective_from < _since
+standing as {{ tieout.materialized() }} (
+    {{ tieout.reopened_versions() }} and effective_from < _since and {{ from_step }} > 0
 ),
 {% endif %}
-points as {{ 'materialized' if is_incremental() else 'not materialized' }} (
+points as {{ tieout.materialized(goes_on) }} (
     select {{ carried }}, _version_id, _version_time, _is_deleted, 1 as _first_number
     from {{ snapshot }}
-    {%- if is_incremental() %}
+    {%- if goes_on %}
     inner join touched using (_key)
     {%- endif %}
     where dbt_valid_to is null and not _is_withdrawn
-    {%- if is_incremental() %}
+    {%- if goes_on %}
         and _version_time >= _since
         and _version_time >= (select min(_since) from touched)
     union all
@@ -37,93 +38,100 @@ points as {{ 'materialized' if is_incremental() else 'not materialized' }} (
 ),
 
 -- Neighbours that agree on every tracked column are one version. Only narrow rows are sorted.
-changes as (
-    select _key, _version_id, _version_time, _is_deleted, _first_number
+neighbours as (
+    select
+        _key, _version_id, _version_time, _is_deleted, _first_number,
+        _tracked is distinct from lag(_tracked) over (partition by _key order by _version_time) as _is_change
     from (
-        select *, case when not _is_deleted then {{ tieout.hashed(feed.columns | selectattr('tracked')) }} end as _tracked
+        select *, case when not _is_deleted then {{ tieout.hashed(feed.columns | selectattr('tracked') | list) }} end as _tracked
         from points
-    )
-    qualify _tracked is distinct from lag(_tracked) over (partition by _key order by _version_time)
+    ) as hashed
 ),
 
 ranges as (
     select
         _version_id,
-        max(_first_number) over history - 1 + count(*) filter (not _is_deleted) over history as _number,
-        lead(_version_time, 1, {{ tieout.open_end() }}) over history as _until,
+        max(_first_number) over history - 1 + count(case when not _is_deleted then 1 end) over history as _number,
+        lead(_version_time, 1, {{ tieout.open_end() }}) over timeline as _until,
         -- Past a gap, if there is one: gaps never follow each other.
         case
-            when lead(_is_deleted) over history then lead(_version_time, 2, {{ tieout.open_end() }}) over history
-            else _until
+            when lead(_is_deleted) over timeline then lead(_version_time, 2, {{ tieout.open_end() }}) over timeline
+            else lead(_version_time, 1, {{ tieout.open_end() }}) over timeline
         end as _next_from
-    from changes
-    window history as (partition by _key order by _version_time rows unbounded preceding)
+    from neighbours
+    where _is_change
+    window
+        timeline as (partition by _key order by _version_time),
+        history as (partition by _key order by _version_time rows unbounded preceding)
+),
+
+versions as (
+    select
+        _version_id as {{ name }}_key,
+        {{ tieout.names(feed.columns) }},
+        cast(_number as integer) as version_number,
+        _version_time as effective_from,
+        _until as effective_to,
+        _until = {{ tieout.open_end() }} as is_current,
+        _delivery_id, _file_name, _line, _key, _next_from
+    from points
+    inner join ranges using (_version_id)
+    where not _is_deleted
+
+    union all
+
+    -- The Unknown member.
+    select {{ tieout.unknown_member() }}, {{ 'null, ' * (feed.columns | length + 3) }}false{{ ', null' * 5 }}
+    where {{ from_step }} = 0
 )
 
-select
-    _version_id as {{ name }}_key,
-    {{ tieout.names(feed.columns) }},
-    cast(_number as integer) as version_number,
-    _version_time as effective_from,
-    _until as effective_to,
-    _until = {{ tieout.open_end() }} as is_current,
-    _delivery_id, _file_name, _line, _key, _next_from
-from points
-inner join ranges using (_version_id)
-where not _is_deleted
-
-union all by name
-
-select {{ tieout.unknown_member() }} as {{ name }}_key, false as is_current
-where {{ tieout.step(feed, 'published', 'from_step') }} = 0
-
--- Closed versions first, so that later loads and current-row queries can skip them.
-order by _next_from
+-- In this order, later loads and current-row queries skip the closed versions, and a query for one key skips the others.
+select * from versions order by year(_next_from), _key
 {%- endmacro %}
 
 
 {% macro open_end() -%}
-    timestamp '9999-12-31'
+    timestamp '9999-12-31 00:00:00'
 {%- endmacro %}
 
 
-{% macro touched_since(feed, snapshot) -%}
+{% macro touched_since(snapshot, from_step) -%}
     select _key, min(_version_time) as _since
     from {{ snapshot }}
-    where _step > {{ tieout.step(feed, 'published', 'from_step') }}
+    where _step > {{ from_step }}
     group by _key
 {%- endmacro %}
 
 
-{#- Each touched key's versions, from the last one that began before its earliest touched time. -#}
-{% macro reopened_versions(dimension, touched) -%}
-    select versions.rowid as _row, versions.*, _since
-    from {{ dimension }} as versions
-    inner join {{ touched }} using (_key)
-    where _next_from >= _since and _next_from >= (select min(_since) from {{ touched }})
+{#- The versions of each `touched` key, from the last one that began before its earliest touched time. -#}
+{% macro reopened_versions() -%}
+    select {{ tieout.row_id('versions.') }} as _row, versions.*, _since
+    from {{ this }} as versions
+    inner join touched on versions._key = touched._key
+    where _next_from >= _since and _next_from >= (select min(_since) from touched)
 {%- endmacro %}
 
 
 {% macro before_dimension(name) %}
     {% if execute %}
         {% set feed = tieout.feed(name) %}
-        {% do tieout.insist_on_snapshot(name) %}
-        {% set progress = tieout.advance(feed, 'published', 'snap', is_new=not is_incremental()) %}
-        {% set old_rows %}
-            with touched as ({{ tieout.touched_since(feed, tieout.part('snap', name)) }})
-            select _row, {{ tieout.version_figures(feed) }} from ({{ tieout.reopened_versions(this, 'touched') }})
+        {% do tieout.insist_on_snapshot(feed) %}
+        {% set intent = tieout.begin_writing(feed, 'published', 'snap', tieout.is_new(this)) %}
+        {% set replaced %}
+            with touched as ({{ tieout.touched_since(tieout.part('snap', name), intent.from_step) }})
+            select _row, {{ tieout.logged_figures(feed) }} from ({{ tieout.reopened_versions() }})
         {% endset %}
-        {{ tieout.open_publish(feed, progress, old_rows) }}
+        {% do tieout.open_publish(feed, intent, replaced) if tieout.has_work(feed, 'published:next') %}
     {% endif %}
 {% endmacro %}
 
 
 {% macro after_dimension(name) %}
-    {% if execute and tieout.has_work({'name': name}, 'published') %}
+    {% if execute %}
         {% set feed = tieout.feed(name) %}
-        {% set is_whole = tieout.checks_whole(feed) %}
-        {{ tieout.close_publish(feed, tieout.version_figures(feed), is_whole) }}
-        {{ tieout.dimension_gates(feed, is_whole) }}
-        {{ tieout.dimension_findings(feed) }}
+        {% set intent = tieout.intent(feed, 'published') %}
+        {% do tieout.close_publish(feed, intent) if tieout.has_work(feed, 'published:next') %}
+        {% do tieout.write_progress(feed, {'published': intent}) %}
+        {% do tieout.drop_scratch(feed, ['written']) %}
     {% endif %}
 {% endmacro %}

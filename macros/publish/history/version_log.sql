@@ -11,79 +11,92 @@
     updated_at='_believed_at',
     meta={'tieout_feed': name},
     pre_hook="{{ tieout.before_version_log('" ~ name ~ "') }}",
+    post_hook="{{ tieout.after_version_log('" ~ name ~ "') }}",
 ) }}
 {%- set feed = tieout.feed(name) -%}
 {%- set shape = local_md5(tojson(feed.columns | map(attribute='name') | list + feed.columns | map(attribute='type') | list + [feed.key])) -%}
+{%- set stamp = tieout.step(feed, 'snap:next') ~ ' as _step, ' ~ tieout.this_moment() ~ ' as _believed_at' -%}
 with versions as (
     select
         *,
-        cast(md5({{ tieout.pieces(['_key', '_version_time']) }}) as uuid) as _version_id,
+        {{ tieout.uuid_of(tieout.pieces(['_key', '_version_time'])) }} as _version_id,
         false as _is_withdrawn,
-        cast(md5('{{ shape[:8] }}' || {{ tieout.pieces(feed.columns | map(attribute='sql') | list + ['_delivery_id', '_line', '_is_deleted']) }}) as uuid) as _content
+        {{ tieout.uuid_of("'" ~ shape[:8] ~ "' || " ~ tieout.pieces(feed.columns | map(attribute='sql') | list + ['_delivery_id', '_line', '_is_deleted'])) }} as _content
     from {{ tieout.input('stg_' ~ name) }}
 )
 {%- if execute and load_relation(this) %},
 
-loads as (
-    {{ tieout.loads(feed, 'snap') }}
-),
-
-believed as not materialized (
+believed as {{ tieout.materialized(false) }} (
     select _key, _version_time, _version_id from {{ this }} where dbt_valid_to is null and not _is_withdrawn
 ),
 
 in_doubt as (
-    select * from believed where {{ tieout.step(feed, 'snap', 'from_step') }} = 0
+    select * from believed where {{ tieout.step(feed, 'snap:next', 'from_step') }} = 0
     union all
-    select * from believed where _key in ({{ tieout.small_side(tieout.replayed_keys(feed, tieout.part('records', name), 'loads')) }})
-),
-
-withdrawn as (
-    select *, true as _is_withdrawn from in_doubt anti join versions using (_version_id)
+    select * from believed where _key in ({{ tieout.replayed_keys(feed) }})
 )
 
-select *, {{ tieout.step(feed, 'snap') }} as _step, {{ tieout.this_moment() }} as _believed_at
-from (select * from versions union all by name select * from withdrawn)
+-- A version that was in doubt, and that the evidence no longer gives, is withdrawn.
+select
+    {{ tieout.names(feed.columns) }}, _delivery_id, _file_name, _line,
+    coalesce(versions._key, in_doubt._key) as _key,
+    coalesce(versions._version_time, in_doubt._version_time) as _version_time,
+    _is_deleted, _is_restated,
+    coalesce(versions._version_id, in_doubt._version_id) as _version_id,
+    versions._version_id is null as _is_withdrawn,
+    _content,
+    {{ stamp }}
+from versions
+full join in_doubt on versions._version_id = in_doubt._version_id
 {%- else %}
 
-select *, {{ tieout.step(feed, 'snap') }} as _step, {{ tieout.this_moment() }} as _believed_at
+select *, {{ stamp }}
 from versions
 {%- endif %}
 {%- endmacro %}
 
 
-{#- A snapshot outlives a full refresh, so a column whose type has changed is set aside under a new name. -#}
 {% macro before_version_log(name) %}
     {% if execute %}
         {% set feed = tieout.feed(name) %}
         {% set exists = load_relation(this) is not none %}
-        {% set progress = tieout.advance(feed, 'snap', 'records', is_new=not exists, adapts=true) %}
-        {% if exists and progress.from_step == 0 %}
-            {% set retyped %}
-                select column_name, new.column_type
-                from (describe {{ this }}) as old
-                inner join (describe {{ tieout.part('stg', name) }}) as new using (column_name)
-                where old.column_type <> new.column_type
-            {% endset %}
-            {% for column, type in run_query(retyped) %}
-                alter table {{ this }} rename column "{{ column }}" to "_{{ column }}_before_step_{{ progress.to_step }}";
-                alter table {{ this }} add column "{{ column }}" {{ type }};
-            {% endfor %}
-        {% endif %}
+        {% set intent = tieout.begin_writing(feed, 'snap', 'records', is_new=not exists, adapts=true) %}
+        {% do tieout.insist_on_staged(feed, intent) %}
+        {% do tieout.note_savepoint(feed, 'snap') %}
+        {{ tieout.set_retyped_aside(name, intent.to_step) if exists and intent.from_step == 0 }}
     {% endif %}
 {% endmacro %}
 
 
+{% macro after_version_log(name) %}
+    {% if execute %}
+        {% do tieout.write_progress({'name': name}, {'snap': tieout.intent({'name': name}, 'snap')}) %}
+    {% endif %}
+{% endmacro %}
+
+
+{#- A snapshot outlives a full refresh, so a column whose type has changed is kept under a new name. -#}
+{% macro set_retyped_aside(name, step) %}
+    {% set stored = adapter.get_columns_in_relation(this) %}
+    {% for new in adapter.get_columns_in_relation(tieout.part('stg', name)) %}
+        {% for old in stored if old.name == new.name and old.data_type != new.data_type and not (old.is_string() and new.is_string()) %}
+            alter table {{ this }} rename column "{{ old.name }}" to "_{{ old.name }}_before_step_{{ step }}";
+            alter table {{ this }} add column "{{ new.name }}" {{ new.data_type }};
+        {% endfor %}
+    {% endfor %}
+{% endmacro %}
+
+
 {#- `dbt run` leaves snapshots out, and a dimension must not pass for up to date without its own. -#}
-{% macro insist_on_snapshot(name) %}
+{% macro insist_on_snapshot(feed) %}
     {% set missed %}
         select count(*)
         from {{ tieout.ops('_loads') }}
-        where feed = '{{ name }}'
-            and greatest(added_step, removed_step) > {{ tieout.step({'name': name}, 'snap') }}
-            and greatest(added_step, removed_step) <= {{ tieout.step({'name': name}, 'records') }}
+        where feed = '{{ feed.name }}'
+            and coalesce(removed_step, added_step) > {{ tieout.step(feed, 'snap') }}
+            and coalesce(removed_step, added_step) <= {{ tieout.step(feed, 'records') }}
     {% endset %}
-    {% if run_query(missed)[0][0] %}
-        {{ exceptions.raise_compiler_error("snap_" ~ name ~ " has not taken in the latest records. Run: dbt build") }}
+    {% if tieout.value_of(missed) %}
+        {{ exceptions.raise_compiler_error("snap_" ~ feed.name ~ " has not taken in the latest records. Run: " ~ tieout.build_command()) }}
     {% endif %}
 {% endmacro %}

@@ -12,7 +12,7 @@ parsed as (
 ),
 
 -- The declared rules: a missing customer, negative revenue, a test order.
-checked as materialized (
+checked as {{ tieout.materialized() }} (
     {{ tieout.apply_rules(feed, 'parsed') }}
 ),
 

@@ -1,28 +1,24 @@
 -- One row per work order that this build publishes: its top-ranked record over all deliveries,
 -- if that record is clean. The rejected ones are in rejected_work_orders.
-{{ config(materialized='view') }}
-{% set feed = tieout.feed('work_orders') %}
-{% set records = tieout.input('records_work_orders') %}
+{% set feed = tieout.staged_config('work_orders') %}
 
 with loads as (
-    {{ tieout.loads(feed, 'published') }}
+    {{ tieout.loads(feed, 'published:next') }}
 ),
 
--- Work orders for which an earlier delivery may still hold the winning record.
-replayed_keys as materialized (
-    {{ tieout.replayed_keys(feed, records, 'loads') }}
+-- The new records, and the older ones of work orders that an earlier delivery may still decide.
+evidence as {{ tieout.materialized(false) }} (
+    {{ tieout.evidence(feed, tieout.input('records_work_orders')) }}
 ),
 
-evidence as not materialized (
-    {{ tieout.evidence(records, 'loads', 'replayed_keys') }}
+-- Copies and superseded records are out of the running, and a future one waits for its time.
+candidates as {{ tieout.materialized(false) }} (
+    {{ tieout.candidates(feed) }}
 ),
 
-candidates as not materialized (
-    {{ tieout.candidates(feed, 'evidence', 'loads') }}
-),
-
-winners as (
-    {{ tieout.winners(feed, 'candidates') }}
+-- Most work orders have one candidate. The contested ones are ranked.
+deciding as (
+    {{ tieout.deciding(feed, tieout.contested(feed)) }}
 )
 
 select
@@ -31,4 +27,5 @@ select
     _file_name,
     _line,
     _key
-from winners
+from deciding
+where {{ tieout.is_clean() }}
