@@ -8,7 +8,7 @@
         {% call statement('note_savepoint') %}
             insert into {{ tieout.ops('_savepoints') }}
             select '{{ feed.name }}', '{{ stage }}', {{ tieout.step(feed, stage ~ ':next') }}, snapshot_id
-            from {{ this.replace_path(identifier=this.identifier | lower ~ '$refs').quote(identifier=true) }}
+            from {{ tieout.iceberg_metadata('refs') }}
             where name = 'main'
         {% endcall %}
     {% endif %}
@@ -17,12 +17,13 @@
 
 {% macro undo_unfinished(feed, stage, finished_step) %}
     {% set unfinished %}
-        select cast(min_by(snapshot_id, step) as varchar)
+        select min_by(snapshot_id, step)
         from {{ tieout.ops('_savepoints') }}
         where feed = '{{ feed.name }}' and stage = '{{ stage }}' and step > {{ finished_step }}
+            and snapshot_id in (select snapshot_id from {{ tieout.iceberg_metadata('snapshots') }})
+        having min_by(snapshot_id, step) <> (select snapshot_id from {{ tieout.iceberg_metadata('refs') }} where name = 'main')
     {% endset %}
-    {% set snapshot_id = tieout.value_of(unfinished) if tieout.on_trino() else none %}
-    {% if snapshot_id %}
+    {% for (snapshot_id,) in run_query(unfinished) %}
         {% do log(this.identifier ~ ' was written by a build that did not finish. That write is undone and made again.', info=true) %}
         {% call statement('undo_unfinished') %}
             call {{ adapter.quote(this.database) }}.system.rollback_to_snapshot(
@@ -32,8 +33,13 @@
                 delete from {{ tieout.ops('_publishes') }} where feed = '{{ feed.name }}' and step > {{ finished_step }};
             {% endif %}
         {% endcall %}
-    {% endif %}
+    {% endfor %}
 {% endmacro %}
+
+
+{% macro iceberg_metadata(kind) -%}
+    {{ this.replace_path(identifier=this.identifier | lower ~ '$' ~ kind).quote(identifier=true) }}
+{%- endmacro %}
 
 
 {#- Nothing in Trino keeps two builds apart, so `tieout run` does. -#}

@@ -55,7 +55,7 @@
 {% endmacro %}
 
 
-{#- A hook that runs after the model's commit. On Trino every statement is one. -#}
+{#- A hook that runs after the model's commit. On Trino that is any hook, and dbt must send no `commit`. -#}
 {% macro after_commit(sql) %}
     {{ return({'sql': sql, 'transaction': target.type == 'trino'}) }}
 {% endmacro %}

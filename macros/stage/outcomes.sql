@@ -27,7 +27,7 @@ left join ranked using (_delivery_id, _file_name, _line)
 
 {% macro outcomes_config(name) %}
     {{ config(
-        materialized='view',
+        materialized='tieout_log',
         pre_hook="{{ tieout.before_outcomes('" ~ name ~ "') }}",
         post_hook=tieout.after_commit("{{ tieout.after_outcomes('" ~ name ~ "') }}"),
     ) }}
@@ -81,7 +81,10 @@ left join ranked using (_delivery_id, _file_name, _line)
         {% set feed = tieout.feed(name) %}
         {% set stages = tieout.progress(feed) %}
         {% set row = tieout.catch_up(feed, stages.get('outcomes'), stages.get('landed'), is_new=false, adapts=true) %}
-        {% if tieout.value_of("select count(*) from " ~ tieout.ops('_work') ~ " where feed = '" ~ name ~ "'") %}
+        {% set step = tieout.value_of("select max(step) from " ~ tieout.ops('_work') ~ " where feed = '" ~ name ~ "'") %}
+        {% if step and step != row.to_step %}
+            {{ exceptions.raise_compiler_error("landed_" ~ name ~ " did not finish. Run: " ~ tieout.build_command() ~ " --select +" ~ model.name) }}
+        {% elif step %}
             {% do run_query(tieout.copy_outcomes(name)) %}
             {% do tieout.tally(feed, row.to_step) %}
             {% do tieout.gate('records_accounted_for', tieout.unaccounted_work(feed)) %}

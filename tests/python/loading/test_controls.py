@@ -172,8 +172,8 @@ def test_a_failed_gate_leaves_the_table_as_it_was_and_is_logged(loaded):
         ),
         (
             "publish/history/dimension.sql",
-            "(_version_id)\nwhere not _is_deleted",
-            "(_version_id)\nwhere not _is_deleted and region <> 'West'",
+            "(_version_id)\n    where not _is_deleted",
+            "(_version_id)\n    where not _is_deleted and region <> 'West'",
             "control_total",
             "dim_staff",
         ),
