@@ -33,7 +33,7 @@ where {{ tieout.is_clean() }}
     {% if execute %}
         {% set feed = tieout.feed(name) %}
         {% set table = tieout.part('snap' if feed.is_history else 'fct', name) %}
-        {% set is_new = table is none or (load_relation(table) is none if feed.is_history else tieout.is_new(table)) %}
+        {% set is_new = table is none or (not load_relation(table) if feed.is_history else tieout.is_new(table)) %}
         {% do tieout.stage_keys(feed, tieout.begin_stage(feed, tieout.staged_for(feed), 'records', is_new, adapts=true)) %}
     {% endif %}
 {% endmacro %}

@@ -143,7 +143,7 @@ def test_a_failed_gate_leaves_the_table_as_it_was_and_is_logged(loaded):
     [
         ("stage/outcomes.sql", "else 'loaded'", "else 'lost'", "records_accounted_for", "fct_jobs"),
         (
-            "stage/cells.sql",
+            "cells/cells.sql",
             "as {{ column.type }})",
             "as {{ column.type }}) + 1",
             "records_accounted_for",
