@@ -50,6 +50,17 @@
 {% endmacro %}
 
 
+{#- The helper column `_key`: the key's own column if that stands alone, or else text. -#}
+{% macro key_column(feed, sql='_key') %}
+    {{ return({'sql': sql, 'type': feed.key[0].type if feed.key | length == 1 and not feed.key[0].nullable else 'varchar'}) }}
+{% endmacro %}
+
+
+{% macro key_text(feed, sql='_key') -%}
+    {{ tieout.as_text(sql, tieout.key_column(feed).type) }}
+{%- endmacro %}
+
+
 {#- A setting that may be one name or a list of them, as a list. -#}
 {% macro listed(value) %}
     {{ return([value] if value is string else value or []) }}

@@ -44,6 +44,15 @@
 {% endmacro %}
 
 
+{#- Ends the stage, whether it had work or not. `close`, `explain` and `diff` read the view. -#}
+{% macro finish_publish(feed, rows) %}
+    {% set deciding = tieout.marked_view('ops._deciding_' ~ feed.name, tieout.all_deciding(feed), feed.rules) %}
+    {% do tieout.execute_sql('create or replace view ' ~ tieout.ops('_deciding_' ~ feed.name) ~ ' as ' ~ deciding) if deciding %}
+    {% do tieout.write_progress(feed, rows) %}
+    {% do tieout.drop_scratch(feed, ['written']) %}
+{% endmacro %}
+
+
 {#- Findings that describe the feed as it stands are made anew by each publish. -#}
 {% macro standing_findings(feed) %}
     delete from {{ tieout.ops('_findings') }} where feed = '{{ feed.name }}' and stage = 'published' and delivery_id is null;
@@ -51,8 +60,8 @@
         insert into {{ tieout.ops('_findings') }}
         select
             '{{ feed.name }}', 'published', 'HELD_RECORDS', false, null, count(*), sum({{ tieout.first_total(feed) }}),
-            'Records are dated after the newest delivery, the first at ' || {{ tieout.as_text('min(_updated_at)') }} || ' UTC. They wait for that time.',
-            'select * from held_{{ feed.name }}'
+            'Records are dated after the newest delivery, the first at ' || {{ tieout.as_text('min(_updated_at)', 'timestamp') }} || ' UTC. They wait for that time.',
+            'tieout rows {{ feed.name }} --held'
         from ({{ tieout.waiting_records(feed, tieout.part('records', feed.name), 'published:next') }})
         having count(*) > 0;
     {% endif %}

@@ -76,5 +76,5 @@
 
 
 {% macro key_in_words(feed, prefix='') -%}
-    concat_ws(', '{% for column in feed.key %}, {{ tieout.as_text(prefix ~ column.sql) }}{% endfor %})
+    concat_ws(', '{% for column in feed.key %}, {{ tieout.as_text(prefix ~ column.sql, column.type) }}{% endfor %})
 {%- endmacro %}

@@ -5,8 +5,9 @@
 {% macro rank_rivals(feed, checked) -%}
     {%- set values = [] -%}
     {%- for column in feed.columns -%}
-        {%- do values.append(column.sql if column.type == 'varchar'
-            else "coalesce(" ~ tieout.as_text(column.sql) ~ ", '!' || " ~ tieout.text_of(column) ~ ")") -%}
+        {%- do values.append(column if column.type == 'varchar' else {
+            'type': 'varchar', 'sql': "coalesce(" ~ tieout.as_text(column.sql, column.type) ~ ", '!' || " ~ tieout.text_of(column) ~ ")"
+        }) -%}
     {%- endfor -%}
     {%- set same = '_delivery_id, _key' ~ (', _updated_at' if feed.is_history and feed.updated_at else '') -%}
     with repeated as (
@@ -18,7 +19,7 @@
             _delivery_id, _file_name, _line, _key, _updated_at, _sequence,
             {{ '_updated_at' if feed.is_history else 'case when _is_future then _updated_at end' }} as _contest,
             {{ tieout.md5(tieout.pieces(values)) }} as _content,
-            {{ tieout.pieces(feed.totals | map(attribute='sql') | list) }} as _money
+            {{ tieout.pieces(feed.totals) }} as _money
         from {{ checked }}
         inner join repeated using ({{ same }})
         where _unranked is null

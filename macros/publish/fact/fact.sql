@@ -67,10 +67,8 @@ from staged
             {% do rows.update({'lookup:' ~ history: steps}) %}
         {% endfor %}
         {% do tieout.close_publish(feed, intent) if tieout.fact_has_work(feed) %}
-        {% do tieout.write_progress(feed, rows) %}
-        {% do tieout.drop_scratch(feed, ['written']) %}
-        {% do tieout.execute_sql('create or replace view ' ~ tieout.ops('_deciding_' ~ name) ~ ' as ' ~ tieout.all_deciding(feed)) %}
-        {{ tieout.close_findings(feed) }}
+        {% do tieout.finish_publish(feed, rows) %}
+        {% do tieout.close_findings(feed) %}
     {% endif %}
 {% endmacro %}
 

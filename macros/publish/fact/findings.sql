@@ -17,7 +17,7 @@
             select
                 '{{ feed.name }}', 'published', 'UNMATCHED_LOOKUP', false, null, count(*), sum({{ tieout.first_total(feed) }}),
                 'Facts point at the Unknown member of dim_{{ history }}. They are resolved again when its history arrives.',
-                'select * from fct_{{ feed.name }} where {{ history }}_match <> ''matched'''
+                'tieout rows {{ feed.name }} --unmatched'
             from {{ this }}
             where {{ history }}_match <> 'matched'
             having count(*) > 0;
@@ -45,14 +45,14 @@
     )
 
     select
-        {{ tieout.as_text('refused._key') }} as key,
+        {{ tieout.key_text(feed, 'refused._key') }} as key,
         refused._delivery_id,
         coalesce(last_clean.amount, {{ tieout.first_total(feed, 'old.') }}, withdrawn.amount) as amount
     from refused
     left join last_clean on refused._key = last_clean._key
     left join {{ tieout.scratch(feed, 'replaced') }} as old on refused._key = old._id
     left join {{ tieout.ops('_withdrawn') }} as withdrawn
-        on withdrawn.feed = '{{ feed.name }}' and {{ tieout.as_text('refused._key') }} = withdrawn.key
+        on withdrawn.feed = '{{ feed.name }}' and {{ tieout.key_text(feed, 'refused._key') }} = withdrawn.key
     where last_clean._key is not null or old._id is not null or withdrawn.key is not null
 {% endmacro %}
 
@@ -61,9 +61,9 @@
     delete from {{ tieout.ops('_withdrawn') }}
     where feed = '{{ feed.name }}'{% if intent.from_step > 0 %} and key in (
         with loads as ({{ tieout.loads(feed, 'published:next') }})
-        select {{ tieout.as_text('_key') }} from ({{ tieout.arriving_records(feed, tieout.part('records', feed.name)) }})
+        select {{ tieout.key_text(feed) }} from ({{ tieout.arriving_records(feed, tieout.part('records', feed.name)) }})
         union all
-        select {{ tieout.as_text('_key') }} from {{ tieout.contested(feed) }}
+        select {{ tieout.key_text(feed) }} from {{ tieout.contested(feed) }}
     ){% endif %};
     insert into {{ tieout.ops('_withdrawn') }} select '{{ feed.name }}', * from {{ withdrawn }};
 
@@ -72,7 +72,7 @@
     select
         feed, 'published', 'WITHDRAWN_FACT', false, delivery_id, count(*), sum(amount),
         'has a rejected record as the newest of keys that had a row, such as ' || min(key) || '. Those rows are withdrawn.',
-        'select * from rejected_{{ feed.name }} where not is_resolved'
+        'tieout rows {{ feed.name }} --rejected'
     from {{ tieout.ops('_withdrawn') }}
     where feed = '{{ feed.name }}'
     group by feed, delivery_id;
@@ -93,7 +93,7 @@
 
     select
         '{{ feed.name }}', 'published', 'RESTATED_WITHOUT_TIMESTAMP', false, _delivery_id, count(*), sum(_change),
-        'changed rows without moving {{ feed.updated_at[0].name }}, such as ' || {{ tieout.as_text('min(_key)') }} || '.', null
+        'changed rows without moving {{ feed.updated_at[0].name }}, such as ' || {{ tieout.key_text(feed, 'min(_key)') }} || '.', null
     from statements
     where _is_restated and _load_id in (select load_id from ({{ tieout.new_loads(feed, 'published:next') }}))
     group by _delivery_id;

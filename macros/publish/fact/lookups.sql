@@ -37,8 +37,7 @@
     {%- set target = tieout.feed(history) -%}
     {%- set values = [] -%}
     {%- for column in feed.lookups[history] -%}
-        {%- set fold = target.key[loop.index0].fold -%}
-        {%- do values.append(fold ~ '(staged.' ~ column.sql ~ ')' if fold else 'staged.' ~ column.sql) -%}
+        {%- do values.append(tieout.folded('staged.' ~ column.sql, target.key[loop.index0].fold)) -%}
     {%- endfor -%}
     {{ tieout.key_of(target, values) }}
 {%- endmacro %}

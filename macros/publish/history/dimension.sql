@@ -131,7 +131,6 @@ select * from versions order by year(_next_from), _key
         {% set feed = tieout.feed(name) %}
         {% set intent = tieout.intent(feed, 'published') %}
         {% do tieout.close_publish(feed, intent) if tieout.has_work(feed, 'published:next') %}
-        {% do tieout.write_progress(feed, {'published': intent}) %}
-        {% do tieout.drop_scratch(feed, ['written']) %}
+        {% do tieout.finish_publish(feed, {'published': intent}) %}
     {% endif %}
 {% endmacro %}

@@ -15,13 +15,14 @@
 ) }}
 {%- set feed = tieout.feed(name) -%}
 {%- set shape = local_md5(tojson(feed.columns | map(attribute='name') | list + feed.columns | map(attribute='type') | list + [feed.key])) -%}
+{%- set origin = [{'sql': '_delivery_id', 'type': 'varchar'}, {'sql': '_line', 'type': 'bigint'}, {'sql': '_is_deleted', 'type': 'boolean'}] -%}
 {%- set stamp = tieout.step(feed, 'snap:next') ~ ' as _step, ' ~ tieout.this_moment() ~ ' as _believed_at' -%}
 with versions as (
     select
         *,
-        {{ tieout.uuid_of(tieout.pieces(['_key', '_version_time'])) }} as _version_id,
+        {{ tieout.uuid_of(tieout.pieces([tieout.key_column(feed), {'sql': '_version_time', 'type': 'timestamp'}])) }} as _version_id,
         false as _is_withdrawn,
-        {{ tieout.uuid_of("'" ~ shape[:8] ~ "' || " ~ tieout.pieces(feed.columns | map(attribute='sql') | list + ['_delivery_id', '_line', '_is_deleted'])) }} as _content
+        {{ tieout.uuid_of("'" ~ shape[:8] ~ "' || " ~ tieout.pieces(feed.columns + origin)) }} as _content
     from {{ tieout.input('stg_' ~ name) }}
 )
 {%- if execute and load_relation(this) %},

@@ -10,7 +10,7 @@ technicians as (
 
 last_load as (
     select
-        arg_max(run_id, published_at) as run_id,
+        max_by(run_id, published_at) as run_id,
         max(published_at) as published_at
     from {{ ref('tieout_publish_log') }}
     where feed = 'work_orders'
@@ -26,7 +26,7 @@ months as (
         sum(work_orders.direct_cost) as direct_cost
     from work_orders
     inner join technicians on work_orders.technicians_key = technicians.technicians_key
-    group by service_month, coalesce(technicians.region, 'Unknown')
+    group by cast(date_trunc('month', work_orders.service_date) as date), coalesce(technicians.region, 'Unknown')
 )
 
 select

@@ -1,5 +1,7 @@
 """Findings that do not block, and the figures of the manifest."""
 
+import json
+
 import pytest
 from guards.payments import PAYMENTS, items
 
@@ -75,9 +77,9 @@ def test_there_are_no_others_and_none_blocks(built):
     assert [item["is_blocking"] for item in items(built)] == [False] * 11
 
 
-def test_each_query_that_an_item_suggests_finds_its_rows(built):
-    queries = [item["next_command"] for item in items(built, "next_command like 'select%'")]
-    assert [len(built.rows(query)) for query in queries] == [1, 1, 2]
+def test_each_listing_that_an_item_suggests_finds_its_rows(built):
+    commands = [item["next_command"] for item in items(built, "next_command like 'tieout rows%'")]
+    assert [json.loads(built.run(*c.split(), "--json"))["rows"] for c in commands] == [1, 1, 1]
 
 
 def test_the_manifest_has_the_figures_of_the_file(built):

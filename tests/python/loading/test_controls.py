@@ -144,8 +144,8 @@ def test_a_failed_gate_leaves_the_table_as_it_was_and_is_logged(loaded):
         ("stage/outcomes.sql", "else 'loaded'", "else 'lost'", "records_accounted_for", "fct_jobs"),
         (
             "cells/cells.sql",
-            "as {{ column.type }})",
-            "as {{ column.type }}) + 1",
+            "{{ number }} as {{ column.type }})",
+            "{{ number }} as {{ column.type }}) + 1",
             "records_accounted_for",
             "fct_jobs",
         ),
