@@ -90,6 +90,6 @@ left join ranked using (_delivery_id, _file_name, _line)
             {% do tieout.gate('records_accounted_for', tieout.unaccounted_work(feed)) %}
         {% endif %}
         {% do tieout.write_progress(feed, {'outcomes': row}) %}
-        {% do adapter.commit() %}
+        {% do adapter.commit() if not tieout.on_trino() %}
     {% endif %}
 {% endmacro %}
