@@ -5,6 +5,7 @@ import sys
 import uuid
 from contextlib import closing
 from decimal import Decimal
+from zoneinfo import ZoneInfo
 
 import duckdb
 import pytest
@@ -130,6 +131,15 @@ def test_records_that_trino_cannot_see_are_an_error(project, tmp_path, given, cl
         )
     assert "tieout_shared_folder" in str(error.value)
     assert not engine.client.has_table("unseen")
+
+
+def test_a_zone_whose_rules_trino_lacks_is_refused(project):
+    with engine_of(project) as engine:
+        engine.check_zone(ZoneInfo("Europe/Paris"))
+        with pytest.raises(EngineError, match=r"Asia/Almaty differ .* first on 2024-03-01"):
+            engine.check_zone(ZoneInfo("Asia/Almaty"))
+        with pytest.raises(EngineError, match="cannot tell the time in ROC"):
+            engine.check_zone(ZoneInfo("ROC"))
 
 
 def test_the_duckdb_path_imports_nothing_of_trino():

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from duckdb import DuckDBPyConnection
 
@@ -50,6 +51,9 @@ class DuckDb(Engine):
 
     def readable(self, relation: str) -> str:
         return relation
+
+    def check_zone(self, zone: ZoneInfo) -> None:
+        """DuckDB is installed along with Python's rules."""
 
     def show_landed(
         self, view: str, feed: str, columns: list[str], files: list[LandedFile]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
 
 from tieout.errors import TieoutError
 
@@ -62,6 +63,10 @@ class Engine(ABC):
     @abstractmethod
     def readable(self, relation: str) -> str:
         """What `local` calls a relation of the warehouse, or a query on it in brackets."""
+
+    @abstractmethod
+    def check_zone(self, zone: ZoneInfo) -> None:
+        """Refuse a time zone in which the warehouse would read times wrongly."""
 
     @abstractmethod
     def show_landed(

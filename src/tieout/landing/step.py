@@ -57,6 +57,8 @@ def land_feed(engine: Engine, context: Context, name: str) -> None:
             is_reloaded = delivery.status == "ok" and delivery in plan.attempts
             _read(cache, delivery, archived, is_reloaded)
 
+    if plan.window:
+        engine.check_zone(feed.zone)
     step = progress.get("landed", {"to_step": 0})["to_step"] + 1
     with engine.transaction():
         ledgers.replace("_work", work_rows(cache, plan, step))

@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from tempfile import gettempdir
+from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from tieout.engines.duck import parquet
 from tieout.engines.engine import Engine, EngineError, LandedFile, Row, no_landed_rows
-from tieout.engines.trino import values
+from tieout.engines.trino import values, zones
 from tieout.engines.trino.shared import SharedFolder
 from tieout.ledgers import among, literal
 from tieout.warehouse import quoted
@@ -111,6 +112,10 @@ class Trino(Engine):
             raise self.shared.unshared(f"Not all of the {written:,} rows that it wrote are there.")
         self.local.execute(f"create view {name} as select {cells} from ({files})")
         return name
+
+    def check_zone(self, zone: ZoneInfo) -> None:
+        if zone.key != "UTC":
+            zones.check_zone(self.client, zone)
 
     def show_landed(
         self, view: str, feed: str, columns: list[str], files: list[LandedFile]
