@@ -6,12 +6,12 @@ import shutil
 
 import pytest
 import yaml
+from example import clone_example
 from guards.payments import PAYMENTS
-from harness import REPOSITORY, Project
+from harness import REPOSITORY
 
 from tieout.project.scaffold import scaffold
 
-PARTS = ["dbt_project.yml", ".dbtignore", "macros", "models", "seeds", "snapshots", "tests/generic"]
 WRITTEN_OUT = {"outcomes_work_orders.sql", "stg_work_orders.sql", "fct_work_orders.sql"}
 WORKING_MODELS = ("landed_", "outcomes_", "judged_", "records_")
 
@@ -19,11 +19,7 @@ WORKING_MODELS = ("landed_", "outcomes_", "judged_", "records_")
 @pytest.fixture(scope="module")
 def docs(tmp_path_factory):
     root = tmp_path_factory.mktemp("docs")
-    for part in PARTS:
-        copy = shutil.copytree if (REPOSITORY / part).is_dir() else shutil.copyfile
-        copy(REPOSITORY / part, root / part)
-    shutil.copyfile(REPOSITORY / "profiles.yml.example", root / "profiles.yml")
-    project = Project(root)
+    project = clone_example(root)
     project.build()
     project.dbt("docs", "generate")
     manifest, catalog = (
