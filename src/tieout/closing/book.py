@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tieout.archive.manifest import Manifest
-from tieout.closing.period import Period
 from tieout.closing.record import Basis
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
 from tieout.ledgers import literal
 from tieout.project.layout import Project
+from tieout.recount.stored import loads_in_force
 from tieout.warehouse import Warehouse, quoted
 
 Manifests = dict[str, Manifest]
@@ -92,29 +92,19 @@ class Book:
             from {self.warehouse.relation(f"fct_{self.name}")} as fact {" ".join(joins)}
         """
 
-    def records(self) -> str:
-        """The stored records of the published deliveries."""
+    def records(self, where: str) -> str:
+        """Some stored records of the published deliveries. The condition suits both engines."""
         return f"""
             select
                 records.* replace (records._key::varchar as _key), {self._day("records")} as _day,
                 loads.source_order as _source_order, loads.start_at as _start
-            from {self.warehouse.relation(f"records_{self.name}")} as records
-            inner join ops._stage_loads as loads on records._load_id = loads.load_id
-            where loads.feed = {literal(self.name)} and loads.stage = 'published' and loads.is_in_force
+            from {self.warehouse.relation(f"records_{self.name}", where)} as records
+            inner join ({loads_in_force(self.feed)}) as loads on records._load_id = loads.load_id
+            where {where}
         """
 
-    def deciding(self, keys: str, columns: str) -> str:
-        """For some keys, the record that decides each, with a `_state` that says what it decides.
-
-        The build keeps only the clean winners. A bridge also needs those that take a row away.
-        """
-        horizon = self.basis[self.name].horizon
-        can_mature = horizon and not self.feed.is_snapshots
-        has_come = f"_updated_at <= timestamp '{horizon}'" if can_mature else "false"
-        since_retirement = (
-            "qualify _source_order >= coalesce("
-            "max(_source_order) filter (_outcome = 'retired') over (partition by _key), 0)"
-        )
+    def deciding(self, columns: str) -> str:
+        """The record that decides each key, with a `_state` that says what it decides."""
         return f"""
             select {columns}, case
                 when _is_deleted then 'deleted'
@@ -122,19 +112,10 @@ class Book:
                 else _outcome
             end as _state
             from (
-                from ({self.records()})
-                where _is_ranked and _outcome not in ('duplicate', 'superseded', 'absent')
-                    and (not _is_future or {has_come}) and _key in ({keys})
-                {since_retirement if self.feed.on_absent == "retire" else ""}
+                select records.* replace (records._key::varchar as _key), {self._day("records")} as _day
+                from {self.warehouse.relation(f"_deciding_{self.name}")} as records
             )
-            qualify row_number() over (
-                partition by _key order by _updated_at desc, _sequence desc, _source_order desc
-            ) = 1
         """
-
-    def keys_of(self, period: Period) -> str:
-        """The keys that any record puts in a period."""
-        return f"select _key from ({self.records()}) where {period.holds('_day')}"
 
     def _day(self, alias: str) -> str:
         column = self.feed.column(self.feed.business_date or "")

@@ -142,7 +142,7 @@ class Comparison:
         """The keys on which the signed rows, the table and the records do not all agree."""
         book, measures = self.book, ", ".join(self.measures)
         groups = ", ".join(["0", *(f"g{n}::varchar" for n in range(len(self.groups)))])
-        live = book.deciding(book.keys_of(self.period), self._columns(book.feed))
+        live = book.deciding(self._columns(book.feed))
         agreement = "".join(f" or min({m}) <> max({m})" for m in self.measures[1:])
         return f"""
             select _key
@@ -168,9 +168,9 @@ class Comparison:
             if history != name and history in book.basis
         )
         numbers = range(len(self.groups))
-        deciding = book.deciding("from differing", f"{self._columns(book.feed)}, _reasons")
+        deciding = book.deciding(f"{self._columns(book.feed)}, _reasons")
         return f"""
-            with decided as ({deciding}),
+            with decided as (from ({deciding}) where _key in (from differing)),
 
             tabled as (
                 select
@@ -183,8 +183,8 @@ class Comparison:
 
             -- Held records whose time came, or went again, between the two moments.
             matured as (
-                select distinct _key from ({book.records()})
-                where _is_future and _updated_at > {horizons[0]} and _updated_at <= {horizons[1]}
+                select distinct _key from ({book.records("_is_future")})
+                where _updated_at > {horizons[0]} and _updated_at <= {horizons[1]}
             ),
 
             compared as (

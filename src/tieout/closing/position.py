@@ -38,10 +38,6 @@ def _others(book: Book, period: Period) -> str:
     columns = ", ".join(
         ["_key, _day, _delivery_id, _file_name, _line, _reasons", *map(quoted, book.feed.totals)]
     )
-    troubled = (
-        f"select _key from ({book.records()}) "
-        "where _outcome in ('rejected', 'excluded') or _is_deleted"
-    )
     # Each snapshot sends its bad records again, so only the newest speaks.
     is_standing = (
         f"_start = (select max(start_at) from ops.deliveries where feed = {literal(book.name)} "
@@ -50,14 +46,14 @@ def _others(book: Book, period: Period) -> str:
         else "true"
     )
     return f"""
-        with decided as ({book.deciding(troubled, columns)}),
+        with decided as not materialized ({book.deciding(columns)}),
 
         -- A record that cannot be ranked counts once, and only while nothing else speaks for its key.
         unranked as (
             select {columns}, 'rejected' as _state
-            from ({book.records()}) as records
+            from ({book.records("not _is_ranked")}) as records
             anti join decided using (_key)
-            where not _is_ranked and {is_standing}
+            where {is_standing}
             qualify rank() over (
                 partition by coalesce(_key, _malformed, _cells)
                 order by _source_order desc, if(_key is null, null, _line) desc

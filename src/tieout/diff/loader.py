@@ -12,7 +12,7 @@ from tieout.engines.duck import parquet
 from tieout.errors import TieoutError
 from tieout.ledgers import among, literal
 from tieout.project.layout import Project
-from tieout.recount.stored import Stored, loads_in_force
+from tieout.recount.stored import Stored
 from tieout.text import counted, exact, money
 from tieout.warehouse import open_warehouse, quoted
 
@@ -120,7 +120,7 @@ class Loader:
 
 
 def _wrong_keys(stored: Stored) -> str:
-    """A query. A key that was never withdrawn or held must show its top-ranked record, once."""
+    """A query. A key whose deciding record is clean must show that record, once."""
     feed = stored.feed
     shown, where = [column.name for column in feed.columns], "true"
     if feed.publish == "history":
@@ -131,15 +131,10 @@ def _wrong_keys(stored: Stored) -> str:
     texts = ", ".join(f"{listed([name])}::varchar" for name in shown)
     content = f"hash({texts or 0})"
     return f"""
-        with loads as (
-            select load_id as _load_id, source_order as _order from ({loads_in_force(feed)})
-        ),
-        winners as (
-            select _key, {listed(feed.key)}, arg_max({content}, (_updated_at, _sequence, _order)) as _sent
-            from {stored.warehouse.relation(f"records_{feed.name}")} inner join loads using (_load_id)
-            where _is_ranked and _outcome not in ('duplicate', 'superseded', 'absent')
-            group by all
-            having bool_and(_outcome = 'loaded' and not _is_deleted)
+        with winners as (
+            select _key, {listed(feed.key)}, {content} as _sent
+            from {stored.warehouse.relation(f"_deciding_{feed.name}")}
+            where _outcome in ('loaded', 'held') and not _is_deleted
         ),
         published as (
             select _key, sum({content}) as _shown from {stored.table} where {where} group by _key
