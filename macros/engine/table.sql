@@ -9,7 +9,7 @@
     {% set stage = 'records' if prefix == 'records' else 'published' %}
     {% set relation = this.incorporate(type='table') %}
 
-    {{ tieout.run_view_hooks(pre_hooks, false) }}
+    {{ tieout.run_own_hooks(pre_hooks, false) }}
     {{ run_hooks(pre_hooks, inside_transaction=true) }}
     {% set is_fresh = tieout.intent(feed, stage).from_step == 0 %}
     {% set waits = tieout.on_trino() and stage == 'published' %}
@@ -30,7 +30,7 @@
     {% do apply_grants(relation, config.get('grants'), should_revoke=true) %}
     {% do persist_docs(relation, model) %}
     {% do adapter.commit() %}
-    {{ tieout.run_view_hooks(post_hooks, false) }}
+    {{ tieout.run_own_hooks(post_hooks, false) }}
     {{ return({'relations': [relation]}) }}
 {% endmaterialization %}
 

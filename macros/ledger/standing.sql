@@ -8,7 +8,7 @@
         {% set sql %}
             {% if target.type == 'trino' %}
                 {% set catalog = adapter.quote(target.database) ~ '.information_schema' %}
-                {% set nodes = graph.nodes.values() | selectattr('config.materialized', 'equalto', 'tieout_log') %}
+                {% set nodes = graph.nodes.values() | selectattr('config.materialized', 'equalto', 'tieout_view') %}
                 {% set schemas = nodes | map(attribute='schema') | map('lower') | unique | join("', '") %}
                 select table_schema || '.' || table_name, coalesce(view_definition, '')
                 from (select * from {{ catalog }}.tables where table_schema in ('ops', '{{ schemas }}'))

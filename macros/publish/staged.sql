@@ -17,7 +17,7 @@ where {{ tieout.is_clean() }}
 
 
 {% macro staged_config(name) %}
-    {{ config(materialized='tieout_log', pre_hook="{{ tieout.before_staged('" ~ name ~ "') }}") }}
+    {{ config(materialized='tieout_view', pre_hook="{{ tieout.before_staged('" ~ name ~ "') }}") }}
     {{ return(tieout.feed(name)) }}
 {% endmacro %}
 

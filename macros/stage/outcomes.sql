@@ -27,7 +27,7 @@ left join ranked using (_delivery_id, _file_name, _line)
 
 {% macro outcomes_config(name) %}
     {{ config(
-        materialized='tieout_log',
+        materialized='tieout_view',
         pre_hook="{{ tieout.before_outcomes('" ~ name ~ "') }}",
         post_hook=tieout.after_commit("{{ tieout.after_outcomes('" ~ name ~ "') }}"),
     ) }}

@@ -1,6 +1,6 @@
 {#- rejected_<feed>: each rejected record of the ok deliveries as it was sent, and why it was refused. -#}
 {% macro rejected(name) -%}
-{{ config(materialized='tieout_log') }}
+{{ config(materialized='tieout_view') }}
 {%- set feed = tieout.feed(name) -%}
 {%- set records = tieout.input('records_' ~ name) -%}
 {%- set fixed = ['raw_text', 'reject_reason', 'reject_reasons', 'hint', 'delivery_id', 'file_name', 'line', 'is_resolved'] -%}

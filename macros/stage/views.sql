@@ -1,6 +1,6 @@
 {#- audit_<feed>: every record of the ok deliveries, with its outcome. It is tested `after` the publish. -#}
 {% macro audit(name, after) -%}
-{{ config(materialized='tieout_log') }}
+{{ config(materialized='tieout_view') }}
 {%- set feed = tieout.feed(name) -%}
 {%- set records = tieout.input('records_' ~ name) -%}
 -- depends_on: {{ tieout.input(after) }}
@@ -45,7 +45,7 @@ where stored._line is null
 
 {#- held_<feed>: future records that no ok delivery has caught up with. -#}
 {% macro held(name) -%}
-{{ config(materialized='tieout_log') }}
+{{ config(materialized='tieout_view') }}
 {%- set feed = tieout.feed(name) -%}
 select {{ tieout.names(feed.columns) }}, _delivery_id, _file_name, _line
 from ({{ tieout.waiting_records(feed, tieout.input('records_' ~ name)) }})

@@ -1,4 +1,4 @@
-{{ config(materialized='tieout_log', schema='ops', alias='load_log') }}
+{{ config(materialized='tieout_view', schema='ops', alias='load_log') }}
 with events as (
     select * from {{ tieout.ops('_events') }}
 ),

@@ -1,4 +1,4 @@
-{{ config(materialized='tieout_log', schema='ops', alias='publish_log') }}
+{{ config(materialized='tieout_view', schema='ops', alias='publish_log') }}
 -- depends_on: {{ tieout.input('tieout_feeds') }}
 select
     feed,
