@@ -9,13 +9,23 @@
 {%- endmacro %}
 
 
-{#- What the log compares of a row. The hash only counts changes and is never stored. -#}
+{#-
+    What the log compares of a row: `_stamp`, a hash of when it holds, and `_values`, one of all the
+    rest. Neither is stored. The second is left out for old rows that can differ only with their stamp.
+-#}
 {% macro logged_figures(feed, with_values=true) -%}
-    {%- set values = [tieout.hashed(feed.columns)] + (['effective_to', 'version_number'] if feed.is_history else []) -%}
+    {%- set stamp = ['effective_to', 'version_number'] if feed.is_history else [tieout.hashed(feed.updated_at + [feed.sequence] | select | list)] -%}
+    {%- set values = [tieout.hashed(feed.columns)] -%}
     {%- for history in feed.lookups %}{% do values.extend([history ~ '_key', history ~ '_match']) %}{% endfor -%}
     {{ feed.name ~ '_key' if feed.is_history else '_key' }} as _id, {{ '_key, ' if feed.is_history }}
     {%- for total in tieout.logged_totals(feed) %}{{ total.sql }}, {% endfor -%}
-    {{ tieout.quick_hash(values) if with_values else 'null' }} as _values
+    {{ tieout.quick_hash(stamp) }} as _stamp, {{ tieout.quick_hash(values) if with_values else 'null' }} as _values
+{%- endmacro %}
+
+
+{#- False if the row `new` equals the row `old` that it replaces, and null if either is missing. -#}
+{% macro is_changed() -%}
+    (old._stamp <> new._stamp or coalesce(old._values <> new._values, false))
 {%- endmacro %}
 
 
@@ -26,8 +36,8 @@
     with changes as (
         select
             count(*) filter (where old._id is null) as _inserted,
-            count(*) filter (where old._id = new._id and old._values is distinct from new._values) as _updated,
-            count(*) filter (where old._values = new._values) as _unchanged,
+            count(*) filter (where {{ tieout.is_changed() }}) as _updated,
+            count(*) filter (where not {{ tieout.is_changed() }}) as _unchanged,
             count(*) filter (where new._id is null) as _removed
             {%- for total in totals %},
             coalesce(sum(new.{{ total.sql }}) filter (where old._id is null), 0) as inserted_{{ loop.index }},

@@ -51,11 +51,9 @@
 {#- The landed records to stage. Without an anchor, that is all of them. -#}
 {% macro records_in_play(feed, landed) -%}
     {%- if feed.is_snapshots -%}
-    select * from {{ landed }} as landed where not _has_anchor
-    union all
-    select * from {{ landed }} as landed where _has_anchor and {{ tieout.read_key(feed) }} is null
-    union all
-    select * from {{ landed }} as landed where _has_anchor and {{ tieout.read_key(feed) }} in (select _key from {{ tieout.in_play(feed) }})
+    select *
+    from ({{ tieout.keyed(feed, landed) }})
+    where not _has_anchor or _landed_key is null or _landed_key in (select _key from {{ tieout.in_play(feed) }})
     {%- else -%}
     select * from {{ landed }}
     {%- endif -%}
@@ -65,11 +63,13 @@
 {#- The rest, leaving out the neighbours, which were counted when they were loaded. -#}
 {% macro quiet_records(feed) -%}
     select *
-    from {{ tieout.part('landed', feed.name) }} as landed
-    where _has_anchor
-        and not _is_neighbour
-        and {{ tieout.read_key(feed) }} is not null
-        and {{ tieout.read_key(feed) }} not in (select _key from {{ tieout.in_play(feed) }})
+    from ({{ tieout.keyed(feed, tieout.part('landed', feed.name)) }})
+    where _has_anchor and not _is_neighbour and _landed_key is not null and _landed_key not in (select _key from {{ tieout.in_play(feed) }})
+{%- endmacro %}
+
+
+{% macro keyed(feed, landed) -%}
+    select *, {{ tieout.read_key(feed) }} as _landed_key from {{ landed }} as landed
 {%- endmacro %}
 
 

@@ -20,13 +20,21 @@ with new_loads as (
 )
 {%- if feed.is_snapshots %},
 
+-- The loaded records of the snapshot before. Only those vouch for their copies.
+earlier as (
+    select outcomes.*, loads.load_id as _load_id
+    from {{ outcomes }} as outcomes
+    inner join new_loads as loads on outcomes._delivery_id = loads.repeats
+    where outcomes._outcome = 'loaded'
+),
+
 expected_keys as (
     select distinct
         loads.load_id as _load_id, loads.delivery_id as _delivery_id, loads.retires as _retires,
         outcomes._key, {{ tieout.names(feed.key, 'outcomes.') }}
     from new_loads as loads
-    cross join unnest(loads.expected) as earlier (delivery_id)
-    inner join {{ outcomes }} as outcomes on earlier.delivery_id = outcomes._delivery_id
+    cross join unnest(loads.expected) as members (delivery_id)
+    inner join {{ outcomes }} as outcomes on members.delivery_id = outcomes._delivery_id
     where outcomes._key is not null
 ),
 
@@ -42,11 +50,10 @@ select outcomes.*, new_loads.load_id as _load_id
 from {{ outcomes }} as outcomes
 inner join new_loads on outcomes._delivery_id = new_loads.delivery_id
 {%- if feed.is_snapshots %}
-left join {{ outcomes }} as earlier
-    on new_loads.repeats = earlier._delivery_id
+left join earlier
+    on new_loads.load_id = earlier._load_id
     and outcomes._key = earlier._key
     and outcomes._outcome = earlier._outcome
-    and earlier._outcome = 'loaded'
     {%- for column in feed.columns %}
     and outcomes.{{ column.sql }} is not distinct from earlier.{{ column.sql }}
     {%- endfor %}

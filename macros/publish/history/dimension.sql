@@ -119,7 +119,11 @@ select * from versions order by year(_next_from), _key
         {% set intent = tieout.begin_writing(feed, 'published', 'snap', tieout.is_new(this)) %}
         {% set replaced %}
             with touched as ({{ tieout.touched_since(tieout.part('snap', name), intent.from_step) }})
-            select _row, {{ tieout.logged_figures(feed) }} from ({{ tieout.reopened_versions() }})
+            select _row, {{ tieout.logged_figures(feed) }}
+            from ({{ tieout.reopened_versions() }} and effective_from >= _since and effective_from >= (select min(_since) from touched))
+            union all
+            select _row, {{ tieout.logged_figures(feed, with_values=false) }}
+            from ({{ tieout.reopened_versions() }} and effective_from < _since)
         {% endset %}
         {% do tieout.open_publish(feed, intent, replaced) if tieout.has_work(feed, 'published:next') %}
     {% endif %}

@@ -10,7 +10,7 @@
                 select coalesce(new._key, old._key)
                 from {{ after }} as new
                 full join {{ tieout.scratch(feed, 'replaced') }} as old on new._id = old._id
-                where old._values is distinct from new._values
+                where coalesce({{ tieout.is_changed() }}, true)
             )
     )
 {%- endmacro %}

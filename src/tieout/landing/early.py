@@ -3,6 +3,7 @@
 This is the landing step's own code. That step waits for it, and then finds the work done.
 """
 
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -55,6 +56,7 @@ def land(project: Project) -> None:
 
 
 if __name__ == "__main__":
+    os.nice(10)  # dbt starts on one core and must not lose it. The landing can use both afterwards.
     # The build meets any fault again, and reports it.
     with suppress(TieoutError, OSError, KeyboardInterrupt):
         land(Project(Path(sys.argv[1]), sys.argv[2]))

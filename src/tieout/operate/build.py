@@ -26,6 +26,7 @@ _DOING = {
     "snap": "placing versions",
     "dim": "publishing",
     "fct": "publishing",
+    "stg": "finding the keys that changed",
 }
 
 
@@ -56,9 +57,9 @@ def dbt_build(project: Project, options: list[str], profiles_dir: Path | None = 
 
         def watch(event: Any) -> None:
             if event.info.name == "NodeStart":
-                running.add(event.data.node_info.node_name)
+                running[event.data.node_info.unique_id] = _doing(event.data.node_info)
             elif event.info.name == "NodeFinished":
-                running.discard(event.data.node_info.node_name)
+                running.pop(event.data.node_info.unique_id, None)
 
         outcome = dbtRunner(callbacks=[watch]).invoke(command + options)
         _release_warehouse()
@@ -112,17 +113,26 @@ def explained(error: str) -> str:
     return error
 
 
+def _doing(node: Any) -> str:
+    prefix, _, feed = node.node_name.partition("_")
+    if node.resource_type in ("test", "unit_test"):
+        return "running tests"
+    if prefix in _DOING and node.materialized != "view":
+        return f"{feed}: {_DOING[prefix]}"
+    return (
+        "updating views" if node.materialized.startswith("tieout") else f"building {node.node_name}"
+    )
+
+
 @contextmanager
-def _progress() -> Iterator[set[str]]:
+def _progress() -> Iterator[dict[str, str]]:
     """Say what is going on every few seconds, so that a long load is never silent."""
-    running: set[str] = set()
+    running: dict[str, str] = {}
     started, finished = time.monotonic(), threading.Event()
 
     def report() -> None:
         while not finished.wait(PROGRESS_SECONDS):
-            parts = [name.partition("_") for name in sorted(running.copy())]
-            doing = [f"{feed}: {_DOING[prefix]}" for prefix, _, feed in parts if prefix in _DOING]
-            words = "; ".join(doing) or ", ".join(sorted(running.copy())) or "dbt is preparing"
+            words = "; ".join(sorted(set(running.copy().values()))) or "waiting for dbt"
             print(f"{time.monotonic() - started:4.0f}s  {words}", file=sys.stderr, flush=True)
 
     threading.Thread(target=report, daemon=True).start()
