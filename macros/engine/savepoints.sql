@@ -1,39 +1,68 @@
 {#-
     Trino commits each statement, so a build can die after it has written a table and before it has
-    logged that. A stage therefore notes the table's Iceberg snapshot first, and the next build goes
-    back to it unless the stage was finished. On DuckDB the transaction does the same.
+    logged that. A stage therefore first notes its run and the table's Iceberg snapshot, in place of
+    `rules` in the row `<stage>:undo` of ops._progress. The statement that finishes the stage removes
+    that row, and a build that finds it goes back. On DuckDB the transaction does the same.
 -#}
 {% macro note_savepoint(feed, stage) %}
-    {% if tieout.on_trino() and load_relation(this) %}
-        {% call statement('note_savepoint') %}
-            insert into {{ tieout.ops('_savepoints') }}
-            select '{{ feed.name }}', '{{ stage }}', {{ tieout.step(feed, stage ~ ':next') }}, snapshot_id
-            from {{ tieout.iceberg_metadata('refs') }}
-            where name = 'main'
+    {% if tieout.on_trino() %}
+        {% set current = 'select snapshot_id from ' ~ tieout.iceberg_metadata('refs') ~ " where name = 'main'" %}
+        {% set point = invocation_id ~ ' ' ~ (tieout.value_of(current) if load_relation(this) else '') %}
+        {% do tieout.write_progress(feed, {stage ~ ':undo': {'rules': point, 'from_step': 0, 'to_step': 0, 'rebuilt_step': 0}}) %}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro undo_unfinished(feed, stage) %}
+    {% set point = tieout.progress(feed).get(stage ~ ':undo') %}
+    {% if point %}
+        {% set run_id, _, snapshot_id = point.rules.partition(' ') %}
+        {% set is_kept = snapshot_id and load_relation(this) and tieout.value_of(
+            'select count(*) from ' ~ tieout.iceberg_metadata('snapshots') ~ ' where snapshot_id = ' ~ snapshot_id
+        ) %}
+        {#- An upsert may be made twice, at worst with wrong figures in its log. Records may not be added twice. -#}
+        {% if snapshot_id and not is_kept and stage == 'records' and not tieout.is_new(this) %}
+            {{ exceptions.raise_compiler_error(
+                "A build did not finish " ~ this.identifier ~ ", and the snapshot to go back to has expired. Run: "
+                ~ tieout.build_command() ~ " --full-refresh --select landed_" ~ feed.name ~ "+"
+            ) }}
+        {% endif %}
+        {% do log('A build did not finish ' ~ this.identifier ~ '. What it wrote is undone and made again.', info=true) %}
+        {% call statement('undo_unfinished') %}
+            {#- dbt's snapshot stages its rows there. -#}
+            drop table if exists {{ make_temp_relation(this) }};
+            {% if is_kept %}
+                call {{ adapter.quote(this.database) }}.system.rollback_to_snapshot(
+                    {{ tieout.literal(this.schema | lower) }}, {{ tieout.literal(this.identifier | lower) }}, {{ snapshot_id }}
+                );
+            {% endif %}
+            {% if stage == 'published' %}
+                delete from {{ tieout.ops('_publishes') }} where feed = '{{ feed.name }}' and run_id = '{{ run_id }}';
+                delete from {{ tieout.ops('_findings') }}
+                where feed = '{{ feed.name }}'
+                    and stage = 'published'
+                    and delivery_id in (select delivery_id from ({{ tieout.new_loads(feed, 'published:next') }}));
+            {% endif %}
         {% endcall %}
     {% endif %}
 {% endmacro %}
 
 
-{% macro undo_unfinished(feed, stage, finished_step) %}
-    {% set unfinished %}
-        select min_by(snapshot_id, step)
-        from {{ tieout.ops('_savepoints') }}
-        where feed = '{{ feed.name }}' and stage = '{{ stage }}' and step > {{ finished_step }}
-            and snapshot_id in (select snapshot_id from {{ tieout.iceberg_metadata('snapshots') }})
-        having min_by(snapshot_id, step) <> (select snapshot_id from {{ tieout.iceberg_metadata('refs') }} where name = 'main')
-    {% endset %}
-    {% for (snapshot_id,) in run_query(unfinished) %}
-        {% do log(this.identifier ~ ' was written by a build that did not finish. That write is undone and made again.', info=true) %}
-        {% call statement('undo_unfinished') %}
-            call {{ adapter.quote(this.database) }}.system.rollback_to_snapshot(
-                {{ tieout.literal(this.schema | lower) }}, {{ tieout.literal(this.identifier | lower) }}, {{ snapshot_id }}
-            );
-            {% if stage == 'published' %}
-                delete from {{ tieout.ops('_publishes') }} where feed = '{{ feed.name }}' and step > {{ finished_step }};
-            {% endif %}
-        {% endcall %}
-    {% endfor %}
+{#-
+    Nearly every query reads ops._progress, and each merge would leave more files for it to open.
+    Written whole, the table is always one file. `tieout run` has the feeds take turns.
+-#}
+{% macro rewrite_progress(feed, rows) %}
+    {% call statement('write_progress') %}
+        create or replace table {{ tieout.ops('_progress') }} as
+        select * from {{ tieout.ops('_progress') }}
+        where feed <> '{{ feed.name }}' or stage not in ({% for stage in rows %}'{{ stage }}', '{{ stage }}:undo'{{ ', ' if not loop.last }}{% endfor %})
+        union all
+        values
+            {%- for stage, row in rows.items() %}
+            ('{{ feed.name }}', '{{ stage }}', '{{ row.rules }}', {{ row.from_step }}, {{ row.to_step }}, {{ row.rebuilt_step }}){{ ',' if not loop.last }}
+            {%- endfor %}
+    {% endcall %}
 {% endmacro %}
 
 

@@ -3,9 +3,18 @@
     to its own. So a stage's own row always stands for finished work, on Trino too.
 -#}
 
-{#- The loads of a feed, as one stage sees them. -#}
-{% macro loads(feed, stage) -%}
-    select * from {{ tieout.ops('_stage_loads') }} where feed = '{{ feed.name }}' and stage = '{{ stage }}'
+{#-
+    The loads of a feed, as one stage sees them. A stage at work reads them dozens of times, and
+    Trino would plan the view's joins at each, so there `begin_stage` stores them.
+-#}
+{% macro loads(feed, stage, is_stored=true) -%}
+    {%- set is_stored = is_stored and tieout.on_trino() and stage.endswith(':next') -%}
+    select * from {{ tieout.stored_loads(feed, stage[:-5]) if is_stored else tieout.ops('_stage_loads') }} where feed = '{{ feed.name }}' and stage = '{{ stage }}'
+{%- endmacro %}
+
+
+{% macro stored_loads(feed, stage) -%}
+    {{ tieout.ops('_loads_for_' ~ stage ~ '_' ~ feed.name) }}
 {%- endmacro %}
 
 
@@ -70,6 +79,9 @@
         {% do rows.update({'staged': dict(row, to_step=-1)}) %}
     {% endif %}
     {% do tieout.write_progress(feed, rows) %}
+    {% if tieout.on_trino() %}
+        {% do tieout.execute_sql('create or replace table ' ~ tieout.stored_loads(feed, stage) ~ ' as ' ~ tieout.loads(feed, stage ~ ':next', is_stored=false)) %}
+    {% endif %}
     {{ return(row) }}
 {% endmacro %}
 
@@ -77,16 +89,16 @@
 {#- The same for the model that writes the stage's table. -#}
 {% macro begin_writing(feed, stage, source_stage, is_new, adapts=false) %}
     {% set row = tieout.begin_stage(feed, stage, source_stage, is_new, adapts) %}
-    {% if tieout.on_trino() and not is_new %}
-        {% do tieout.undo_unfinished(feed, stage, tieout.progress(feed).get(stage, {}).get('to_step', 0)) %}
-    {% endif %}
+    {% do tieout.undo_unfinished(feed, stage) if tieout.on_trino() %}
     {{ return(row) }}
 {% endmacro %}
 
 
 {#- Rows by stage, in one statement. -#}
 {% macro write_progress(feed, rows) %}
-    {% if rows %}
+    {% if rows and tieout.on_trino() %}
+        {% do tieout.rewrite_progress(feed, rows) %}
+    {% elif rows %}
         {% call statement('write_progress') %}
             merge into {{ tieout.ops('_progress') }} as old
             using (values

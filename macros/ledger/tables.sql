@@ -98,13 +98,6 @@
         read_from timestamp(6), rows_late bigint, rows_undated bigint, keys_gone bigint
     {% endcall %}
 
-    {#- See macros/engine/savepoints.sql. #}
-    {% if target.type == 'trino' %}
-        {% call tieout.ledger('_savepoints') %}
-            feed varchar, stage varchar, step integer, snapshot_id bigint
-        {% endcall %}
-    {% endif %}
-
     {#- Each load as each stage sees it: before that stage's last run, and after. #}
     {% set stage_loads %}
         select

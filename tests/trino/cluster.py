@@ -53,6 +53,10 @@ EVERY_NODE = {
     "task.max-writer-count": 1,
     "task.scale-writers.enabled": "false",
     "scale-writers": "false",
+    "task.info.max-age": "30s",
+    "task.cpu-timer-enabled": "false",
+    "task.per-operator-cpu-timer-enabled": "false",
+    "enable-dynamic-filtering": "false",
     # A dead worker fails its queries within seconds.
     "query.remote-task.max-error-duration": "10s",
     "exchange.max-error-duration": "10s",
@@ -173,10 +177,12 @@ class Cluster:
         shown = subprocess.run(["ps", "-ww", "-o", "args=", "-p", pid], capture_output=True)
         return int(pid) if os.fsencode(self.folder / node) in shown.stdout else None
 
-    def catalog(self, name):
+    def catalog(self, name, has_statistics=False):
         """Add an Iceberg catalog with a metastore of its own, and give a dbt target for it."""
         self._create_catalog(name, "iceberg", {
             "iceberg.catalog.type": "TESTING_FILE_METASTORE",
+            # Estimating sizes would cost more than any plan that it could find saves.
+            "iceberg.table-statistics-enabled": str(has_statistics).lower(),
             "iceberg.extended-statistics.collect-on-write": "false",
         })  # fmt: skip
         place = {"host": "127.0.0.1", "port": self.port, "database": name, "schema": "main"}
@@ -262,7 +268,7 @@ def main():
     else:
         if given.action == "start":
             cluster.start(given.port, given.large)
-        print(yaml.safe_dump({"trino": cluster.catalog(given.text or "iceberg")}, sort_keys=False))
+        print(yaml.safe_dump({"trino": cluster.catalog(given.text or "iceberg", given.large)}, sort_keys=False))
 
 
 if __name__ == "__main__":

@@ -50,7 +50,7 @@ def main(folder, rows="3000000"):
 
     cluster = Cluster(folder / "cluster").start(large=True)
     try:
-        load(workload, folder / "on_trino", cluster.catalog("iceberg"))
+        load(workload, folder / "on_trino", cluster.catalog("iceberg", has_statistics=True))
         found = list(map(tuple, cluster.sql(FIGURES, catalog="iceberg", schema="main")))
     finally:
         cluster.stop()

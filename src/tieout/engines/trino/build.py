@@ -23,7 +23,7 @@ from tieout.ledgers import literal
 from tieout.project.layout import Project
 
 _LEDGER_WRITE = re.compile(
-    r'\b(?:insert\s+into|delete\s+from|update|merge\s+into)\s+\S*\bops"?\."?(\w+)'
+    r'\b(?:insert\s+into|delete\s+from|update|merge\s+into|replace\s+table)\s+\S*\bops"?\."?(\w+)'
 )
 _SETTLING_SECONDS = 2
 
