@@ -1,34 +1,32 @@
 """Random files in random order and batches give the same tables on both engines, after each build.
 
-tests/python/order holds DuckDB to the model. Each seed here is a fact and the history that it
-looks up. TIEOUT_SEEDS is a count (`12`) or a range (`12-24`) of seeds.
+tests/python/order holds DuckDB to the model. By default, four feeds go through two builds. With
+TIEOUT_SEEDS, a count (`12`) or a range (`12-24`), every six go through all of their builds.
 """
 
 import os
 
 import pytest
-from order.stories import BUILDS, stories
+from order.stories import BUILDS, KINDS, stories
 from order.test_any_order import LARGE_TABLES, first_seeds
 from twins import NO_TESTS
 
-FACTS = [
-    story
-    for first in first_seeds()
-    for story in stories(first)
-    if story.history and ("TIEOUT_SEEDS" in os.environ or story.name in ("seed3", "seed5"))
-]
+IS_LONG = "TIEOUT_SEEDS" in os.environ
 
 
-@pytest.mark.parametrize("fact", FACTS, ids=lambda story: story.name)
-def test_a_story_ends_the_same(fact, twins_of):
-    feeds = [fact.history, fact]
+def builds_of(story):
+    return story.builds if IS_LONG else [(story.accepted(BUILDS - 1), []), story.builds[-1]]
+
+
+@pytest.mark.parametrize("first_seed", first_seeds() if IS_LONG else [0])
+def test_stories_end_the_same(first_seed, twins_of):
+    feeds = [s for s in stories(first_seed) if IS_LONG or s.feed["on_absent"] != "keep"]
     twins = twins_of(**{story.name: story.feed for story in feeds})
-    # Every other one takes the path of large tables, which checks only the touched keys.
-    options = LARGE_TABLES if FACTS.index(fact) % 2 else ()
-    for build in range(BUILDS):
+    # Every other project takes the path of large tables, which checks only the touched keys.
+    options = () if first_seed // len(KINDS) % 2 else LARGE_TABLES
+    for arrivals in zip(*map(builds_of, feeds), strict=True):
         for project in twins:
-            for story in feeds:
-                files, discards = story.builds[build]
+            for files, discards in arrivals:
                 project.drop(files)
                 for name in discards:
                     project.tieout("discard", name, "--reason", "sent by mistake")
