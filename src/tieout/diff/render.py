@@ -58,7 +58,7 @@ def vendor_note(feed: str, pairs: list[Pair]) -> str | None:
     said: set[str] = set()
     for pair in raised:
         # A faulty file is in two pairs, as the later one and as the earlier.
-        if said.issuperset(pair.sender_evidence) and pair.sender_cause != "restated":
+        if all(pair.earlier.name in line and line in said for line in pair.sender_evidence):
             continue
         said.update(pair.sender_evidence)
         lines += ["", f"We compared {_received(pair.later)} with {_received(pair.earlier)}.", ""]

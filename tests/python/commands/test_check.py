@@ -55,6 +55,13 @@ def test_a_file_that_is_in_quarantine_already_shows_its_rejects(built):
     assert "The archive holds it already" in output
 
 
+def test_check_tries_a_changed_declaration(built, tmp_path):
+    project = built.copy(tmp_path / "project").declare(t={"reject": {"LAST": "id = '100'"}})
+    check = checked(project, "t_2026-03-04.csv", payments(100, first=2), "--json")
+    assert (check["status"], check["is_rederived"]) == ("ok", True)
+    assert [(r["reason"], r["records"]) for r in check["rejects"]] == [("LAST", 1)]
+
+
 def test_check_says_why_it_cannot_run(built):
     assert "declares: t" in built.tieout("check", "orders", "x.csv", exit=2)
     assert "no file x.csv" in built.tieout("check", "t", "x.csv", exit=2)

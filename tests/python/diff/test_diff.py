@@ -280,3 +280,9 @@ def test_the_vendor_note(built):
     assert f"{names[1]} restated 1 row:\n    2026-03-02  1 row" in note
     assert all(hashlib.sha256(FILES[name].encode()).hexdigest() in note for name in names)
     assert "nothing to raise" in built.tieout("diff", "stock", "--vendor-note")
+
+
+def test_the_vendor_note_raises_a_cut_file_once(built):
+    note = built.tieout("diff", "orders", "--vendor-note")
+    assert note.count("We compared orders_2026-03-06.csv") == 1
+    assert "We compared orders_2026-03-07.csv" not in note
