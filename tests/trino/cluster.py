@@ -268,7 +268,11 @@ def main():
     else:
         if given.action == "start":
             cluster.start(given.port, given.large)
-        print(yaml.safe_dump({"trino": cluster.catalog(given.text or "iceberg", given.large)}, sort_keys=False))
+        print(
+            yaml.safe_dump(
+                {"trino": cluster.catalog(given.text or "iceberg", given.large)}, sort_keys=False
+            )
+        )
 
 
 if __name__ == "__main__":

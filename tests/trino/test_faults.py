@@ -99,7 +99,7 @@ def test_a_second_build_is_refused_and_the_first_is_killed_before_it_logs(twins,
 
 
 def test_the_next_build_finishes_the_load_with_nothing_lost_or_doubled(twins, project):
-    project.build()
+    project.build(*NO_TESTS)
     twins.assert_same([table for table in twins.tables() if table != "ops.load_log"])
     for query in [
         "select delivery_id, rows_in, rows_loaded from ops.load_log where status = 'ok' order by 1",

@@ -21,7 +21,7 @@ def test_every_table_is_the_same(example):
     tables = ["fct_work_orders", "dim_technicians", "revenue_by_month_and_region", *LOGS]
     tables += [f"{part}_{feed}" for part in OF_EACH_FEED for feed in ("work_orders", "technicians")]
     # A seed's delivery is dated by the build that takes it.
-    example.assert_same(tables, but=["source_date", "start_at", "archived_as"])
+    example.assert_same(tables, but=["source_date", "start_at"])
 
 
 def test_no_type_cuts_a_value_short(example):

@@ -6,21 +6,18 @@ import pytest
 from loading import test_cells, test_outcomes
 from twins import NO_TESTS
 
-TYPED = {f"as_{kind}": kind for kind in test_cells.CELLS}
-TYPED["as_formatted"] = {"type": "timestamp", "format": test_cells.FORMATS}
+TYPED = {f"as_{kind}": {"type": kind, "nullable": True} for kind in test_cells.CELLS}
+TYPED["as_formatted"] |= {"type": "timestamp", "format": test_cells.FORMATS}
+TYPED["as_double"] = {"type": "double"}
 FEEDS = {
-    # A history's surrogate keys are hashes of the text of its key, which here has every type.
+    # Surrogate keys are hashes of the key's text, so every type that may be in a key is in this one.
     "cells": {
         "delivers": "changes",
         "publish": "history",
-        "key": ["cell", *TYPED],
+        "key": ["cell", *(name for name in TYPED if name != "as_double")],
         "timezone": "America/New_York",
         "max_rejected": 1,
-        "columns": {"cell": {"type": "varchar", "fold": "upper"}}
-        | {
-            name: ({"type": spec} if isinstance(spec, str) else spec) | {"nullable": True}
-            for name, spec in TYPED.items()
-        },
+        "columns": {"cell": {"type": "varchar", "fold": "upper"}} | TYPED,
     },
     "awkward": test_outcomes.FEED | test_outcomes.KINDS["sf"],
 }
