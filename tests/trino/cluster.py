@@ -68,6 +68,8 @@ COORDINATOR = {
     "query.max-history": 20,
     "web-ui.enabled": "false",
 }
+# The worker loads a catalog at its first task there, and 434 may fail that task if loading is slow.
+ON_THE_WORKER = "select count(*) from {}.information_schema.schemata group by schema_name"
 
 
 class ClusterError(Exception):
@@ -166,7 +168,8 @@ class Cluster:
     def restart_worker(self):
         self.kill("worker")
         self._launch("worker")
-        self._wait("select count(*) from unnest(sequence(1, 9)) as t (n) group by n % 2")
+        for [catalog] in self.sql("show catalogs"):
+            self._wait(ON_THE_WORKER.format(catalog))
 
     def pid(self, node):
         """The id of a running server. One that another process has since been given is not it."""
@@ -202,6 +205,7 @@ class Cluster:
         settings = {"hive.metastore.catalog.dir": store.as_uri(), **settings}
         listed = ", ".join(f"\"{setting}\" = '{value}'" for setting, value in settings.items())
         self.sql(f"create catalog {name} using {connector} with ({listed})")
+        self._wait(ON_THE_WORKER.format(name))
 
     def _configure(self, home, port, tuning):
         plugins = self.folder / "plugin"
@@ -239,7 +243,6 @@ class Cluster:
         """Until both servers say that they have started and the probe gives a row."""
         deadline, logs = time.monotonic() + 300, [self.folder / n / "server.log" for n in NODES]
         while time.monotonic() < deadline:
-            time.sleep(1)
             for node, log in zip(NODES, logs, strict=True):
                 if not self.pid(node):
                     raise ClusterError(f"The {node} stopped:\n{log.read_text()[-3000:]}")
@@ -247,6 +250,7 @@ class Cluster:
                 with suppress(trino.exceptions.Error):
                     if self.sql(probe):
                         return
+            time.sleep(1)
         raise ClusterError(f"Trino was not ready in five minutes. See {logs[0]} and {logs[1]}.")
 
 

@@ -1,6 +1,7 @@
 """One load meets fault after fault, and still ends as on DuckDB, where nothing went wrong.
 
 Builds on Trino are slow, so each test starts from the wreck that the one before it left.
+This file runs last, since a restarted worker is slow for a while.
 """
 
 import os
