@@ -19,6 +19,7 @@ from benchmarks.workloads.catalog import WORKLOADS
 from benchmarks.workloads.workload import File, Workload
 
 WORK = Path(__file__).parent / "work"
+PIECE_BYTES = 900_000_000
 
 Run = Callable[[list[str], int], object]
 """Runs a command in the project, and insists on the given exit status."""
@@ -31,8 +32,12 @@ def declare(workload: Workload, folder: Path, run: Run) -> None:
     run(["tieout", "init"], 0)
 
 
-def load_past(files: list[File], data: Path, folder: Path, run: Run) -> None:
+def load_past(workload: Workload, data: Path, folder: Path, run: Run) -> None:
     """Real loads. The inbox is emptied after each, as a sender's old files would be."""
+    files = workload.past
+    if workload.kind == "orders" and files[0].written(data).stat().st_size > PIECE_BYTES:
+        _load_in_pieces(files[0].written(data), data, folder, run)
+        files = files[1:]
     together = [file for file in files if not file.is_new_normal]
     if together:
         deliver(together, data, folder)
@@ -45,6 +50,20 @@ def load_past(files: list[File], data: Path, folder: Path, run: Run) -> None:
             run(["tieout", "release", file.name, "--new-normal", "--reason", reason], 0)
             run(["tieout", "run"], 0)
     deliver([], data, folder)
+
+
+def _load_in_pieces(path: Path, data: Path, folder: Path, run: Run) -> None:
+    """A hundred million orders in one build would spill some 30 GB to disk."""
+    with path.open("rb") as whole:
+        header = whole.readline()
+        for number, lines in enumerate(
+            iter(lambda: whole.read(PIECE_BYTES) + whole.readline(), b"")
+        ):
+            deliver([], data, folder)
+            piece = folder / "inbox" / f"{path.stem}_piece{number:02}.csv"
+            piece.write_bytes(header + lines)
+            os.utime(piece, (path.stat().st_mtime,) * 2)
+            run(["tieout", "run"], 0)
 
 
 def deliver(files: list[File], data: Path, folder: Path) -> None:
@@ -81,7 +100,7 @@ def main() -> None:
 
     workload, data = WORKLOADS[args.workload](args.scale), args.work / "data"
     declare(workload, args.folder, run)
-    load_past(workload.past, data, args.folder, run)
+    load_past(workload, data, args.folder, run)
     deliver(workload.day, data, args.folder)
     print(f"The day's files are in the inbox. Next: cd {args.folder} && tieout run")
 

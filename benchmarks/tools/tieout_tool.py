@@ -43,7 +43,7 @@ class Tieout(Tool):
         profile["outputs"]["dev"]["settings"] = {"memory_limit": FIRST_LOAD_MEMORY}
         profiles.write_text(yaml.safe_dump(limited))
         load_past(
-            workload.past,
+            workload,
             self.data,
             folder,
             lambda command, status: measures.append(self.run(command, folder, status)),
