@@ -50,7 +50,7 @@ def materialize(result, session):
 {% macro step_context() %}
     {% set archive = var('tieout_archive', 'archive') %}
     {% set context = {
-        'version': '0.1.0',
+        'version': '0.2.0',
         'run_id': invocation_id,
         'this': this.render(),
         'ops': tieout.ops(''),

@@ -1,22 +1,13 @@
 """The repository's own project, as someone who has just cloned it runs it."""
 
-import shutil
-
 import pytest
-from harness import REPOSITORY, Project
-
-PARTS = ["dbt_project.yml", ".dbtignore", "macros", "models", "seeds", "snapshots", "tests/generic"]
+from example import clone_example
+from harness import REPOSITORY
 
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    root = tmp_path_factory.mktemp("example") / "clone"
-    (root / "inbox").mkdir(parents=True)
-    for part in PARTS:
-        copy = shutil.copytree if (REPOSITORY / part).is_dir() else shutil.copyfile
-        copy(REPOSITORY / part, root / part)
-    shutil.copyfile(REPOSITORY / "profiles.yml.example", root / "profiles.yml")
-    project = Project(root)
+    project = clone_example(tmp_path_factory.mktemp("example") / "clone")
     project.summary = project.tieout("run")
     return project
 

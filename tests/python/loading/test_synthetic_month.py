@@ -1,12 +1,11 @@
 """The example's synthetic month. Every figure here is read from the pipeline's own log."""
 
-import shutil
 import subprocess
 import sys
 
 import pytest
-from harness import REPOSITORY, Project
-from loading.test_example import PARTS
+from example import clone_example
+from harness import REPOSITORY
 
 FIGURES = ["rows_in", "rows_loaded", "rows_rejected", "rows_duplicate", "rows_excluded"]
 MONTH = "from ops.load_log where status = 'ok' and file_name like '%synthetic%'"
@@ -19,13 +18,8 @@ def generate(inbox):
 
 @pytest.fixture(scope="module")
 def month(tmp_path_factory):
-    root = tmp_path_factory.mktemp("month") / "clone"
-    generate(root / "inbox")
-    for part in PARTS:
-        copy = shutil.copytree if (REPOSITORY / part).is_dir() else shutil.copyfile
-        copy(REPOSITORY / part, root / part)
-    shutil.copyfile(REPOSITORY / "profiles.yml.example", root / "profiles.yml")
-    project = Project(root)
+    project = clone_example(tmp_path_factory.mktemp("month") / "clone")
+    generate(project.root / "inbox")
     project.build()
     return project
 
