@@ -41,7 +41,7 @@ points as {{ tieout.materialized(goes_on) }} (
 neighbours as (
     select
         _key, _version_id, _version_time, _is_deleted, _first_number,
-        _tracked is distinct from lag(_tracked) over (partition by _key order by _version_time) as _is_change
+        _tracked, lag(_tracked) over (partition by _key order by _version_time) as _tracked_before
     from (
         select *, case when not _is_deleted then {{ tieout.hashed(feed.columns | selectattr('tracked') | list) }} end as _tracked
         from points
@@ -59,7 +59,7 @@ ranges as (
             else lead(_version_time, 1, {{ tieout.open_end() }}) over timeline
         end as _next_from
     from neighbours
-    where _is_change
+    where _tracked is distinct from _tracked_before
     window
         timeline as (partition by _key order by _version_time),
         history as (partition by _key order by _version_time rows unbounded preceding)

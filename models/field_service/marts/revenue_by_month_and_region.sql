@@ -26,7 +26,9 @@ months as (
         sum(work_orders.direct_cost) as direct_cost
     from work_orders
     inner join technicians on work_orders.technicians_key = technicians.technicians_key
-    group by cast(date_trunc('month', work_orders.service_date) as date), coalesce(technicians.region, 'Unknown')
+    group by
+        cast(date_trunc('month', work_orders.service_date) as date),
+        coalesce(technicians.region, 'Unknown')
 )
 
 select
