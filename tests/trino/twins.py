@@ -12,7 +12,7 @@ OF_EACH_FEED = ["audit", "rejected", "held"]
 LOGS = ["ops.deliveries", "ops.load_log", "ops.load_totals", "ops.publish_log", "ops.open_items"]
 # What says when or in which run, and the commands that name an engine's way to build.
 OF_THE_RUN = re.compile(
-    r"run_id|(arrived|decided|started|finished|published)_at|archived_as|next_command|_?loaded_at"
+    r"(load_)?(run_id|published_at)|(arrived|decided|started|finished)_at|archived_as|next_command"
 )
 # The gates run all the same.
 NO_TESTS = ("--exclude-resource-type", "test")
