@@ -51,8 +51,7 @@ def signing_lines(signing: Signing) -> list[str]:
             lines.append(printable(f"  {kind} {reason}: {' '.join(condition.split())}"))
     if signing.is_signed:
         lines.append(
-            f"  the rows: select * from ops.signed_{close.feed} "
-            f"where _period = '{close.period}' and _revision = {close.revision}"
+            f"  the rows: tieout rows {close.feed} {close.period} --revision {close.revision}"
         )
     return lines
 

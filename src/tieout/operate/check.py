@@ -16,7 +16,7 @@ from tieout.operate.state import Row, State
 from tieout.operate.summary import Summary, summary_lines, summary_of
 from tieout.operate.trial import Trial, trial
 from tieout.project.layout import Project
-from tieout.text import printable, table
+from tieout.text import exact, printable, table
 from tieout.warehouse import Warehouse, open_file
 
 
@@ -34,8 +34,8 @@ class Check:
     rejects: list[Row]
     """By reason: how many records, and the first one's line and text."""
     summary: Summary
-    is_rederived: bool = False
-    """Whether the declaration has changed, so that a real load needs a full refresh first."""
+    rederived: dict[str, list[str]] | None = None
+    """If the declaration has changed: the table's rows and totals as they are, and under it."""
 
 
 def check_files(project: Project, name: str, paths: list[Path]) -> Check:
@@ -56,7 +56,7 @@ def check_files(project: Project, name: str, paths: list[Path]) -> Check:
 
     with trial(project) as scratch:
         built = [feed, *(feeds[history] for history in feed.lookups)]
-        build, is_rederived = _try_out(scratch, built, files)
+        build, rederived = _try_out(scratch, built, files)
         summary = summary_of(State(scratch.state), build)
         summary = Summary(
             summary.succeeded, [s for s in summary.feeds if s.feed == name], [], summary.errors
@@ -83,12 +83,14 @@ def check_files(project: Project, name: str, paths: list[Path]) -> Check:
         guards=delivery["guards"] or {},
         rejects=rejects,
         summary=summary,
-        is_rederived=is_rederived,
+        rederived=rederived,
     )
 
 
-def _try_out(scratch: Trial, feeds: list[Feed], files: dict[str, str]) -> tuple[Build, bool]:
-    """Load files into the first feed. Also gives whether its declaration has outgrown the tables."""
+def _try_out(
+    scratch: Trial, feeds: list[Feed], files: dict[str, str]
+) -> tuple[Build, dict[str, list[str]] | None]:
+    """Load files into the first feed. Also gives what a changed declaration does to its table."""
     project, name = scratch.project, feeds[0].name
 
     def load() -> Build:
@@ -103,12 +105,24 @@ def _try_out(scratch: Trial, feeds: list[Feed], files: dict[str, str]) -> tuple[
                         shutil.copyfile(path, scratch.folder / path.name)
         build = load()
         if not any("--full-refresh" in error for error in build.errors):
-            return build, False
+            return build, None
         for path in scratch.folder.glob(f"{glob.escape(scratch.warehouse.name)}*"):
             path.unlink()
     # The tables are derived from the archive first, so that the summary is about these files alone.
     build = scratch.build(feeds, {})
-    return build if build.errors else load(), not project.is_on_trino
+    old, new = (_closing(State(state), name) for state in (project.state, scratch.state))
+    moved = {figure: [old.get(figure, "-"), new[figure]] for figure in new}
+    is_changed = not project.is_on_trino or old != new
+    return build if build.errors else load(), moved if is_changed else None
+
+
+def _closing(state: State, feed: str) -> dict[str, str]:
+    """The rows and totals that the feed's last publish left."""
+    figures = {}
+    for publish in state.rows("publishes", feed):
+        figures["rows"] = str(publish["rows_after"])
+        figures |= {total: exact(moves["closing"]) for total, moves in publish["totals"].items()}
+    return figures
 
 
 def _reopen(manifest: Manifest, name: str) -> None:
@@ -143,8 +157,9 @@ def check_lines(check: Check) -> list[str]:
         "failed": "could not be checked",
     }.get(check.status, f"would be {check.status}" + (f": {check.reason}" if check.reason else ""))
     lines = [f"{printable(check.file)} {verdict}. Nothing was written."]
-    if check.is_rederived:
-        lines.append("The declaration has changed, so every delivery was derived again.")
+    if check.rederived is not None:
+        lines.append("The declaration has changed. A full refresh, before this file, would give:")
+        lines += [f"  {figure}: {old} -> {new}" for figure, (old, new) in check.rederived.items()]
     if check.is_landed:
         lines.append("The archive holds it already, with these same bytes.")
     if not check.fits_pattern:

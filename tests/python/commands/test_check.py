@@ -56,9 +56,9 @@ def test_a_file_that_is_in_quarantine_already_shows_its_rejects(built):
 
 
 def test_check_tries_a_changed_declaration(built, tmp_path):
-    project = built.copy(tmp_path / "project").declare(t={"reject": {"LAST": "id = '100'"}})
+    project = built.copy(tmp_path / "project").declare(t={"reject": {"LAST": "id in ('0', '100')"}})
     check = checked(project, "t_2026-03-04.csv", payments(100, first=2), "--json")
-    assert (check["status"], check["is_rederived"]) == ("ok", True)
+    assert (check["status"], check["rederived"]["rows"]) == ("ok", ["100", "99"])
     assert [(r["reason"], r["records"]) for r in check["rejects"]] == [("LAST", 1)]
 
 
