@@ -8,9 +8,12 @@ example:
 """
 
 import argparse
+import sys
 
 from tieout.commands.options import add_project_options, print_json, project_of
 from tieout.errors import TieoutError
+
+NOTICEABLE_RECORDS = 50_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +30,12 @@ def run(args: argparse.Namespace) -> int:
     names = [args.feed] if args.feed else project.feed_names()
     if not names:
         raise TieoutError(f"The archive {project.archive} has no feed to recount. Run: tieout run")
-    results = [recount(project, name, args.all) for name in names]
+    results = []
+    for name in names:
+        records = sum(delivery.figures.rows for delivery in project.manifest(name).ok)
+        if records >= NOTICEABLE_RECORDS:
+            print(f"{name}: reading {records:,} records from the archive", file=sys.stderr)
+        results.append(recount(project, name, args.all))
     if args.json:
         print_json(results)
     else:

@@ -1,4 +1,4 @@
-"""`tieout rows`."""
+"""`tieout rows`, and the recount that an auditor runs next."""
 
 import csv
 import hashlib
@@ -6,6 +6,9 @@ import json
 from pathlib import Path
 
 import pytest
+
+from tieout.cli import main
+from tieout.commands import recount
 
 SITES = {
     "delivers": "snapshots",
@@ -115,3 +118,10 @@ def test_rejects_are_shown_as_sent_and_do_not_steer_the_terminal(built):
 )
 def test_a_choice_that_cannot_be_listed_says_why(built, words, says):
     assert says in built.tieout("rows", *words, exit=2)
+
+
+def test_a_long_recount_says_what_it_is_doing(built, monkeypatch, capsys):
+    monkeypatch.setattr(recount, "NOTICEABLE_RECORDS", 10)
+    monkeypatch.chdir(built.root)
+    assert main(["recount"]) == 0
+    assert capsys.readouterr().err == "t: reading 10 records from the archive\n"
