@@ -115,6 +115,8 @@ def _outcome_lines(load: Load) -> list[str]:
 
 def _publish_lines(name: str, publish: Row) -> list[str]:
     changes = ", ".join(f"{publish[f'rows_{change}']:,} {change}" for change in _CHANGES)
+    if publish["rows_inserted"] and 0 < publish["rows_before"] == publish["rows_removed"]:
+        changes = "all written anew"
     lines = [
         f"  {name}: {publish['rows_before']:,} -> {counted(publish['rows_after'], 'row')} ({changes})"
     ]
