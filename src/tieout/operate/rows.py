@@ -83,7 +83,7 @@ def list_rows(project: Project, name: str, choice: Choice, csv: Path | None) -> 
             )
             first_rows = warehouse.rows(f"{listed} limit {MOST_SHOWN}")
             if csv:
-                warehouse.execute(f"copy ({listed}) to {literal(csv.resolve())} (format csv)")
+                write_csv(warehouse, listed, csv)
         except duckdb.ConversionException as error:
             reason = str(error).splitlines()[0]
             raise TieoutError(f"A value of --where does not fit its column. {reason}") from error
@@ -92,6 +92,14 @@ def list_rows(project: Project, name: str, choice: Choice, csv: Path | None) -> 
     files = [_share(manifest, share, totals) for share in shares]
     summed = {total: whole[total] for total in totals}
     return Listing(name, _words(choice), whole["_rows"], summed, files, first_rows, csv)
+
+
+def write_csv(warehouse: Warehouse, query: str, path: Path) -> None:
+    """A spreadsheet would run a sender's text as a formula, unless an apostrophe comes first."""
+    cell = "columns(*)::varchar"
+    is_formula = f"regexp_matches({cell}, '^[-+=@]') and try_cast({cell} as double) is null"
+    cells = f"select if({is_formula}, chr(39) || {cell}, {cell}) from ({query})"
+    warehouse.execute(f"copy ({cells}) to {literal(path.resolve())} (format csv)")
 
 
 def _source(project: Project, warehouse: Warehouse, manifest: Manifest, choice: Choice) -> str:

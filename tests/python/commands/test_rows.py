@@ -5,10 +5,13 @@ import hashlib
 import json
 from pathlib import Path
 
+import duckdb
 import pytest
 
 from tieout.cli import main
 from tieout.commands import recount
+from tieout.operate.rows import write_csv
+from tieout.warehouse import Warehouse
 
 SITES = {
     "delivers": "snapshots",
@@ -95,6 +98,12 @@ def test_a_figure_leads_to_archived_files_and_to_a_csv(built, tmp_path):
         ("a", "1.10", "2"),
         ("f", "32.00", "2"),
     ]
+
+
+def test_no_cell_of_the_csv_is_a_formula(tmp_path):
+    query = "select '=1+1' as a, '@x' as b, '-2+3' as c, -2.50 as amt, null as blank, 'x=' as d"
+    write_csv(Warehouse(duckdb.connect()), query, tmp_path / "rows.csv")
+    assert (tmp_path / "rows.csv").read_text() == "a,b,c,amt,blank,d\n'=1+1,'@x,'-2+3,-2.50,,x=\n"
 
 
 def test_rejects_are_shown_as_sent_and_do_not_steer_the_terminal(built):
