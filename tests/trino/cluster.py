@@ -168,8 +168,9 @@ class Cluster:
     def restart_worker(self):
         self.kill("worker")
         self._launch("worker")
-        for [catalog] in self.sql("show catalogs"):
-            self._wait(ON_THE_WORKER.format(catalog))
+        # Even `show catalogs` needs a worker.
+        for store in (self.folder / "catalogs").iterdir():
+            self._wait(ON_THE_WORKER.format(store.name))
 
     def pid(self, node):
         """The id of a running server. One that another process has since been given is not it."""
