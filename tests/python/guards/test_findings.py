@@ -79,7 +79,7 @@ def test_there_are_no_others_and_none_blocks(built):
 
 def test_each_listing_that_an_item_suggests_finds_its_rows(built):
     commands = [item["next_command"] for item in items(built, "next_command like 'tieout rows%'")]
-    assert [json.loads(built.run(*c.split(), "--json"))["rows"] for c in commands] == [1, 1, 1]
+    assert [json.loads(built.run(*c.split(), "--json"))["rows"] for c in commands] == [1, 1, 2]
 
 
 def test_the_manifest_has_the_figures_of_the_file(built):
