@@ -85,8 +85,8 @@ versions as (
     where {{ from_step }} = 0
 )
 
--- In this order, later loads and current-row queries skip the closed versions, and a query for one key skips the others.
-select * from versions order by year(_next_from), _key
+-- In this order, later loads and queries skip the versions of other times and of other keys.
+select * from versions order by date_trunc('month', _next_from), _key
 {%- endmacro %}
 
 
