@@ -28,16 +28,17 @@
 
 {#-
     outcomes_<feed> is a view that a build reads several times, so it keeps a copy until the records
-    are stored. DuckDB's is in memory, which is several times quicker to write than the warehouse.
+    are stored. DuckDB's is in memory, which is several times quicker to write than the warehouse,
+    and in a database of the feed's own, since two of dbt's threads cannot attach the same one.
     A process that finds no copy, such as `dbt retry`, reads the view.
 -#}
 {% macro outcomes_copy(name) -%}
-    {{ tieout.ops('_outcomes_' ~ name) if target.type == 'trino' else 'tieout_work."' ~ name ~ '"' }}
+    {{ tieout.ops('_outcomes_' ~ name) if target.type == 'trino' else 'tieout_work_' ~ name ~ '.outcomes' }}
 {%- endmacro %}
 
 
 {% macro copy_outcomes(name) %}
-    {{ "attach if not exists ':memory:' as tieout_work;" if target.type == 'duckdb' }}
+    {{ "attach if not exists ':memory:' as tieout_work_" ~ name ~ ";" if target.type == 'duckdb' }}
     create or replace table {{ tieout.outcomes_copy(name) }} as select * from {{ this }}
 {% endmacro %}
 
@@ -48,7 +49,7 @@
             select count(*) from {{ adapter.quote(target.database) }}.information_schema.tables
             where table_schema = 'ops' and table_name = '_outcomes_{{ name | lower }}'
         {% else %}
-            select count(*) from duckdb_tables() where database_name = 'tieout_work' and table_name = '{{ name }}'
+            select count(*) from duckdb_tables() where database_name = 'tieout_work_{{ name }}'
         {% endif %}
     {% endset %}
     {{ return(tieout.outcomes_copy(name) if execute and tieout.value_of(find) else view) }}
