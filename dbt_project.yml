@@ -1,5 +1,5 @@
 name: tieout
-version: 0.2.0
+version: 0.3.0
 profile: tieout_example
 require-dbt-version: ">=1.11.0"
 

@@ -48,9 +48,9 @@ def materialize(result, session):
 
 
 {% macro step_context() %}
-    {% set archive = var('tieout_archive', 'archive') %}
+    {% set archive = var('tieout_archive', {}) %}
     {% set context = {
-        'version': '0.2.0',
+        'version': '0.3.0',
         'run_id': invocation_id,
         'this': this.render(),
         'ops': tieout.ops(''),
@@ -60,7 +60,7 @@ def materialize(result, session):
             'hive_catalog': var('tieout_hive_catalog', none),
             'shared_folder': var('tieout_shared_folder', none),
         } if target.type == 'trino' else none,
-        'archive': env_var('TIEOUT_ARCHIVE', '') or (archive if archive is string else archive.get(target.name, 'archive')),
+        'archive': env_var('TIEOUT_ARCHIVE', '') or (archive if archive is string else archive.get(target.name, 'archive/' ~ target.name)),
         'project': tieout.project_folder(),
         'state': tieout.state_folder(),
         'trial': fromjson(env_var('TIEOUT_TRIAL', 'null')),

@@ -1,3 +1,3 @@
 """The Python half of tieout: it handles files, while the dbt package holds the logic."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -115,7 +115,7 @@ def test_what_cannot_run_says_why(twins):
     assert "run: tieout run --target trino" in project.dbt(
         "build", "--select", "+landed_jobs", exit=1
     )
-    with (project.root / "archive/.trino.lock").open() as lock:
+    with (project.root / "archive/trino/.trino.lock").open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         for words in (
             ["run"],

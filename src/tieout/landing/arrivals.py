@@ -13,6 +13,7 @@ from tieout.archive.delivery import File
 from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import date_in_name
 from tieout.archive.store import file_hash
+from tieout.caches import read_cache, write_cache
 from tieout.declaration.feed import Feed
 from tieout.landing.inbox import finished_files, signature
 
@@ -49,9 +50,7 @@ def take_files(
                 if file is not manifest.latest.get(name):
                     manifest.note_file(file)
     if seen != known:
-        draft = memory.with_suffix(".draft")
-        draft.write_text(json.dumps(seen), encoding="utf-8")
-        draft.replace(memory)
+        write_cache(memory, seen)
     return [name for name in unseen if name not in seen]
 
 
@@ -64,7 +63,7 @@ def unlanded_files(offered: dict[str, Path], state: Path, feed: Feed) -> list[st
 def _memory(state: Path, feed: Feed) -> tuple[Path, dict[str, list[str | int]]]:
     """Each inbox file's hash and signature when last seen, which spares hashing it again."""
     path = state / feed.name / "inbox.json"
-    return path, json.loads(path.read_bytes()) if path.exists() else {}
+    return path, read_cache(path, {})
 
 
 def copy_in(

@@ -2,6 +2,7 @@
 
 import json
 
+from tieout.caches import write_cache
 from tieout.context import Context
 from tieout.declaration.feed import Feed
 from tieout.engines.engine import Engine
@@ -53,7 +54,7 @@ def declare_feeds(engine: Engine, context: Context) -> None:
         "declarations": context.declarations,
         "trino": context.trino,
     }
-    (context.state / "target.json").write_text(json.dumps(located), encoding="utf-8")
+    write_cache(context.state / "target.json", located)
 
 
 def checked_feeds(engine: Engine, context: Context) -> list[Feed]:

@@ -1,6 +1,5 @@
 """Where a project keeps things, found without starting dbt."""
 
-import json
 import os
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import Any
 import yaml
 
 from tieout.archive.manifest import Manifest
+from tieout.caches import read_cache
 from tieout.declaration.feed import Declared
 from tieout.errors import TieoutError
 
@@ -67,8 +67,7 @@ class Project:
 
     @property
     def _last_build(self) -> dict[str, Any]:
-        located = self.state / "target.json"
-        return json.loads(located.read_bytes()) if located.exists() else {}
+        return dict(read_cache(self.state / "target.json", {}))
 
     @property
     def built_declarations(self) -> list[Declared]:
@@ -88,7 +87,9 @@ class Project:
             return self.root / chosen
         setting = (self.settings.get("vars") or {}).get("tieout_archive", {})
         return self.root / self._render(
-            setting if isinstance(setting, str) else setting.get(self.target, "archive")
+            setting
+            if isinstance(setting, str)
+            else setting.get(self.target, f"archive/{self.target}")
         )
 
     @property

@@ -130,7 +130,7 @@ def test_an_initial_load_resumes_after_its_last_batch(project):
     rows = "insert into orders select range, 1, date '2026-02-02' + 7 * (range // 50)::int from range(205)"
     open_shop(project, ORDERS_TABLE + rows, orders=ORDERS | {"batch_rows": 50})
     build_at(project, "2026-03-09", exit=9, prepare=die_after_two_batches)
-    assert len(list(project.root.glob("archive/orders/files/*"))) == 2
+    assert len(list(project.root.glob("archive/dev/orders/files/*"))) == 2
 
     build_at(project, "2026-03-09")
     ends = ["2026-02-09", "2026-02-16", "2026-02-23", "2026-03-02", "2026-03-09"]

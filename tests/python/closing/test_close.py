@@ -13,7 +13,7 @@ REVISIONS = (
 
 
 def stored(project):
-    return sorted(path.name for path in (project.root / "archive/jobs").glob("*/*"))
+    return sorted(path.name for path in (project.root / "archive/dev/jobs").glob("*/*"))
 
 
 def test_a_close_signs_the_totals_the_groups_and_what_is_behind_them(signed_once):
@@ -146,7 +146,7 @@ def test_only_a_real_movement_raises_it_even_one_that_leaves_the_total(signed):
 
 
 def test_damaged_signed_rows_are_noticed(signed):
-    [path] = signed.root.glob("archive/jobs/files/*signed.parquet")
+    [path] = signed.root.glob("archive/dev/jobs/files/*signed.parquet")
     path.chmod(0o644)
     path.write_bytes(path.read_bytes().replace(b"PAR1", b"PAR2"))
     assert f"{path.name} is damaged" in signed.tieout("explain", "jobs", "2026-03", exit=2)

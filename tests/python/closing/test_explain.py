@@ -147,14 +147,14 @@ def test_a_redelivery_is_explained_after_the_replaced_records_are_gone(signed):
 
 
 def test_an_earlier_load_gives_the_same_bridge_as_a_close_at_that_moment(moved):
-    journal = sorted(moved.root.glob("archive/*/journal/*"))
+    journal = sorted(moved.root.glob("archive/dev/*/journal/*"))
     bridge = explain(moved, "--since", "inbox/jobs_2026-03-31.csv")
     assert bridge["start"]["file_name"] == "jobs_2026-03-31.csv"
     signed = explain(moved)
     assert [bridge[part] for part in ("totals", "lines", "groups")] == [
         signed[part] for part in ("totals", "lines", "groups")
     ]
-    assert sorted(moved.root.glob("archive/*/journal/*")) == journal
+    assert sorted(moved.root.glob("archive/dev/*/journal/*")) == journal
 
 
 def test_snapshots_with_a_compound_key_and_a_local_month(project):

@@ -96,9 +96,9 @@ def test_the_next_command_has_an_id_where_the_name_is_shared(built):
     ],
 )
 def test_a_decision_that_cannot_stand_is_not_recorded(built, words, message):
-    journal = sorted(built.root.glob("archive/t/journal/*"))
+    journal = sorted(built.root.glob("archive/dev/t/journal/*"))
     assert message in built.tieout(*words, exit=2)
-    assert sorted(built.root.glob("archive/t/journal/*")) == journal
+    assert sorted(built.root.glob("archive/dev/t/journal/*")) == journal
 
 
 def test_a_second_snapshot_replaces_the_first_or_counts_with_it(project):

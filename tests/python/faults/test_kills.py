@@ -55,7 +55,7 @@ def test_a_load_that_is_killed_at_each_step_in_turn_still_ends_well(feed, waitin
     assert waiting.values(
         f"select count(distinct run_id) from ops.load_log where feed = '{feed}' and status = 'failed'"
     ) == [len(STEPS[feed])]
-    assert not list(waiting.root.glob("archive/*/files/.*"))
+    assert not list(waiting.root.glob("archive/dev/*/files/.*"))
 
 
 @pytest.fixture(scope="module")

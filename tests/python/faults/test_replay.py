@@ -8,7 +8,7 @@ from faults.depot import archive, failures, published, tables
 
 
 def archived(project, pattern):
-    return sorted((project.root / "archive/jobs").glob(pattern))
+    return sorted((project.root / "archive/dev/jobs").glob(pattern))
 
 
 def alter(path):

@@ -19,7 +19,7 @@ def test_the_same_bytes_on_another_date_count_again_and_a_copy_does_not(project)
     expected = {day(1): "ok", day(2): "ok", day(3): "ok", day(3, "_copy"): "duplicate"}
     assert verdicts(project) == expected
     assert project.rows("select amt, _file_name from fct_t") == [("5.00", day(3))]
-    assert len(list(project.root.glob("archive/t/files/*"))) == 4
+    assert len(list(project.root.glob("archive/dev/t/files/*"))) == 4
 
     # Written again with the same bytes, a file is not new. Nor is it once the caches are gone.
     (project.root / ".tieout/dev/t/inbox.json").unlink()
@@ -62,7 +62,7 @@ def test_a_file_that_is_still_being_written_is_not_taken(project):
         (item,) = items(project)
         assert (item["kind"], item["is_blocking"]) == ("STILL_BEING_WRITTEN", False)
         assert day(1) in item["detail"]
-        assert not list(project.root.glob("archive/t/files/*"))
+        assert not list(project.root.glob("archive/dev/t/files/*"))
         sender.write("1,1.00\n")
     project.build()
     assert verdicts(project) == {day(1): "ok"}

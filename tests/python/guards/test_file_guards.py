@@ -98,7 +98,7 @@ def test_every_file_is_archived_whole_and_read_only_and_the_inbox_is_left_alone(
         sent = FILES[name][0]
         sent = sent if isinstance(sent, bytes) else sent.encode()
         stored = stored[0] if isinstance(stored, list) else stored
-        (copy,) = built.root.glob(f"archive/t/files/{stored.rpartition('/')[2]}")
+        (copy,) = built.root.glob(f"archive/dev/t/files/{stored.rpartition('/')[2]}")
         assert copy.read_bytes() == (built.root / "inbox" / name).read_bytes() == sent
         assert (sha256, size) == (hashlib.sha256(sent).hexdigest(), len(sent))
         assert copy.name.startswith(name[:12])

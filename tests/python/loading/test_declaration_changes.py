@@ -88,4 +88,4 @@ def test_a_wrong_setting_stops_every_feed_before_anything_is_landed(loaded, chan
     assert "models/feeds.yml" in output
     assert words in output
     assert "Traceback" not in output
-    assert len(list(loaded.root.glob("archive/*/files/*"))) == 2
+    assert len(list(loaded.root.glob("archive/dev/*/files/*"))) == 2

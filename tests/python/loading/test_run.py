@@ -35,7 +35,7 @@ def test_an_idle_run_is_logged_without_dbt_until_something_changes(settled):
     settled.tieout("discard", "t_2026-03-01.csv", "--reason", "a test")
     settled.tieout("run")
     assert settled.values("select id from fct_t") == [2]
-    assert len(list(settled.root.glob("archive/t/files/*"))) == 2
+    assert len(list(settled.root.glob("archive/dev/t/files/*"))) == 2
 
     settled.tamper("update fct_t set n = 3")
     assert "matches_winners" in settled.tieout("run", exit=1)
@@ -55,4 +55,4 @@ def test_a_project_with_a_model_of_its_own_is_always_built(settled):
 def test_nothing_is_landed_early_under_a_wrong_declaration(settled):
     settled.declare(t={"rejcet": {}}).drop({"t_2026-03-02.csv": "id,n\n2,2\n"})
     assert "rejcet" in settled.tieout("run", exit=1)
-    assert len(list(settled.root.glob("archive/t/files/*"))) == 1
+    assert len(list(settled.root.glob("archive/dev/t/files/*"))) == 1

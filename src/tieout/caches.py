@@ -1,0 +1,23 @@
+"""The small JSON files of `.tieout/<target>/`. Each is written whole, and a damaged one is as none."""
+
+import json
+import uuid
+from pathlib import Path
+from typing import Any
+
+
+def read_cache(path: Path, default: Any = None) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return default
+
+
+def write_cache(path: Path, content: object) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+    try:
+        draft.write_text(json.dumps(content), encoding="utf-8")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
