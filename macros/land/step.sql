@@ -48,7 +48,10 @@ def materialize(result, session):
 
 
 {% macro step_context() %}
-    {% set archive = var('tieout_archive', {}) %}
+    {% set given = {} %}
+    {% for name, value in invocation_args_dict.get('vars', {}).items() if name in ('tieout_archive', 'tieout_hive_catalog', 'tieout_shared_folder') %}
+        {% do given.update({name: value}) %}
+    {% endfor %}
     {% set context = {
         'version': '0.3.0',
         'run_id': invocation_id,
@@ -56,11 +59,8 @@ def materialize(result, session):
         'ops': tieout.ops(''),
         'schema': target.schema,
         'warehouse': target.path if target.type == 'duckdb' else 'the catalog ' ~ target.database,
-        'trino': {
-            'hive_catalog': var('tieout_hive_catalog', none),
-            'shared_folder': var('tieout_shared_folder', none),
-        } if target.type == 'trino' else none,
-        'archive': env_var('TIEOUT_ARCHIVE', '') or (archive if archive is string else archive.get(target.name, 'archive/' ~ target.name)),
+        'target': {'name': target.name, 'profile': target.profile_name, 'type': target.type},
+        'options': {'profiles_dir': flags.PROFILES_DIR | string, 'vars': given},
         'project': tieout.project_folder(),
         'state': tieout.state_folder(),
         'trial': fromjson(env_var('TIEOUT_TRIAL', 'null')),
@@ -84,7 +84,7 @@ def materialize(result, session):
             'compare_rows': var('tieout_compare_rows', 1000000) | int(1000000),
             'skips_tables': var('tieout_skip_tables', false) | string | lower == 'true',
         }) %}
-        {% if context.trino and tieout.declaration(name).settings.get('table') %}
+        {% if target.type == 'trino' and tieout.declaration(name).settings.get('table') %}
             {#- A table is read in a local DuckDB. This `target` is the node's own copy. -#}
             {% do target.update({'type': 'duckdb'}) %}
             {% do context.update({'functions': tieout.create_functions()}) %}

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from tieout.archive.access import Access
 from tieout.declaration.feed import Declared
+from tieout.project.layout import Project
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,9 @@ class Context:
     trino: dict[str, Any] | None
     """The variables that say how files are shared with the cluster. None on DuckDB."""
     project: Path
-    archive: Path
+    access: Access
+    told_archive: str | None
+    """The archive's setting, if this build was told another than the project's files give."""
     state: Path
     """The target's folder of caches."""
     trial: dict[str, dict[str, str]] | None
@@ -47,10 +51,28 @@ class Context:
 
     @classmethod
     def of(cls, text: str) -> "Context":
-        """The archive is given from the project, and the other paths from where dbt was started."""
+        """Paths are given from where dbt was started. Commands find the archive by the same code."""
         given = json.loads(text)
         paths = {name: Path(given[name]).resolve() for name in ("project", "state")}
-        return cls(**given | paths | {"archive": paths["project"] / given["archive"]})
+        target, options = given.pop("target"), given.pop("options")
+        profiles = Path(options["profiles_dir"]).resolve()
+        project = Project(paths["project"], target["name"], profiles, target["profile"])
+        setting = project.archive_setting(options["vars"])
+        return cls(
+            **given | paths,
+            trino=project.sharing(options["vars"]) if target["type"] == "trino" else None,
+            access=project.access_to(setting),
+            told_archive=None if setting == project.var("tieout_archive") else setting,
+        )
+
+    @property
+    def archive(self) -> Path:
+        """A trial's scratch archive has no owner."""
+        return self.access.folder if self.trial is None else self.access.root
+
+    @property
+    def only_reads(self) -> bool:
+        return self.archive != self.access.root
 
     def declared(self, name: str) -> Declared:
         return next(declared for declared in self.declarations if declared["name"] == name)

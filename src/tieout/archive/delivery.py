@@ -37,6 +37,9 @@ class Figures:
     money_ties: int = 0
     first_tie_line: int | None = None
     commonest_reject: str | None = None
+    summary_lines: int = 0
+    is_borrowed: bool = False
+    """Whether another target took them, under another declaration. Never so in an archive."""
 
 
 @dataclass(frozen=True)

@@ -133,6 +133,8 @@ class Manifest:
                 delivery.status = delivery.verdict.status
                 if delivery.status == "ok":
                     self._accepted[delivery.id] = delivery.verdict
+                else:
+                    self._accepted.pop(delivery.id, None)
             case "decision":
                 delivery = self[event["id"]]
                 delivery.decision = Decision(**fields)

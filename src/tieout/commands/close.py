@@ -30,7 +30,9 @@ def run(args: argparse.Namespace) -> int:
     from tieout.closing.period import Period
     from tieout.closing.sign import sign
 
-    signing = sign(project_of(args), args.feed, Period(args.period), args.by, args.expect)
+    project = project_of(args)
+    project.access.insist_on_owning()
+    signing = sign(project, args.feed, Period(args.period), args.by, args.expect)
     if args.json:
         print_json({"is_signed": signing.is_signed, **asdict(signing.close)})
     else:

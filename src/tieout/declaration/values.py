@@ -11,6 +11,9 @@ from tieout.declaration.feed import Feed
 
 
 def value_faults(feed: Feed) -> Iterator[Fault]:
+    if "://" in (feed.files or ""):
+        advice = "Copy the files to a folder, or mount the store as one, and name that."
+        yield Fault("files", f"{feed.files!r} is a URL, and only folders can be read. {advice}")
     if not _is_zone(feed.timezone):
         guess = _nearest_zone(feed.timezone)
         advice = f"Did you mean {guess}?" if guess else "Write one such as America/Chicago."

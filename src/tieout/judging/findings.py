@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
+from tieout.archive.access import Access
 from tieout.archive.delivery import Delivery, File
 from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Feed
@@ -43,6 +44,16 @@ def arrival_findings(feed: Feed, waiting: list[list[File]], unfinished: list[str
         }
         for kind, detail in details
     ]
+
+
+def reading_finding(access: Access) -> Item:
+    return {
+        "stage": "landed",
+        "kind": "READS_ANOTHER_ARCHIVE",
+        "is_blocking": False,
+        "detail": f"The archive {access.root} belongs to {access.other_owner}, so this target takes "
+        f"nothing from the inbox or from tables. To make it the owner, run: {access.adoption}",
+    }
 
 
 def delivery_findings(feed: Feed, manifest: Manifest) -> list[Item]:

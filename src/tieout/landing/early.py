@@ -34,7 +34,8 @@ def land(project: Project) -> None:
     by_name = {entry["name"]: entry for entry in read_declarations(project.root)}
     if (
         by_name != {entry["name"]: entry for entry in declared}
-        or project.archive != project.set_archive
+        or project.chosen_archive != project.archive_setting()
+        or project.access.other_owner
     ):
         return
     feeds = [Feed.of(entry) for entry in declared]

@@ -44,13 +44,8 @@ def declare_feeds(engine: Engine, context: Context) -> None:
         if not is_listed:
             engine.replace("_schedule", [], undeclared)
             engine.replace("feeds", listing, "true")
-    archive = (
-        context.archive.relative_to(context.project)
-        if context.archive.is_relative_to(context.project)
-        else context.archive
-    )
     located = {
-        "archive": str(archive),
+        "told_archive": context.told_archive,
         "declarations": context.declarations,
         "trino": context.trino,
     }

@@ -4,10 +4,13 @@ import fcntl
 import glob
 import os
 import re
+import shlex
 import signal
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from tieout.declaration.feed import Feed
 
@@ -25,17 +28,66 @@ def offered_files(project: Path, feed: Feed, feeds: list[Feed]) -> dict[str, Pat
     """
     if feed.files is None:
         return {}
-    paths = _matches(project, feed)
+    paths = {path for path in _matches(project, feed) if os.access(path, os.R_OK)}
     for other in feeds:
         if other.files and len(_fixed_part(other.files)) > len(_fixed_part(feed.files)):
             paths -= _matches(project, other)
-    folder = _folder(project, feed.files)
+    folder = folder_of(project, feed.files)
     return {_printable(path.relative_to(folder)): path for path in sorted(paths)}
+
+
+def inbox_faults(project: Path, feed: Feed) -> list[dict[str, Any]]:
+    """Blocking items for the places where a delivery could lie unseen. A glob passes over them."""
+    if feed.files is None:
+        return []
+    folder = folder_of(project, feed.files)
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    if nearest != folder and os.access(nearest, os.X_OK):
+        name = _printable(os.path.relpath(folder, project) if project in folder.parents else folder)
+        advice = "Restore it if it is a mount or a link. Otherwise make it."
+        faults = {f"The folder {name} is missing. {advice}": f"mkdir -p {shlex.quote(name)} && "}
+    else:
+        faults = {
+            f"{_printable(path)} cannot be read: {reason}. Put that right.": ""
+            for path, reason in _unreadable(project, feed, folder)
+        }
+    return [
+        {
+            "stage": "landed",
+            "kind": "INBOX_UNREADABLE",
+            "is_blocking": True,
+            "delivery_id": None,
+            "detail": detail,
+            "next_command": f"{first}tieout run",
+        }
+        for detail, first in faults.items()
+    ]
+
+
+def _unreadable(project: Path, feed: Feed, folder: Path) -> Iterator[tuple[Path, str]]:
+    """Each folder that the pattern looks into, and each file that it finds, if that fails."""
+    steps = (feed.files or "").split("/")
+    above = {"/".join(steps[:depth]) for depth in range(1, len(steps))}
+    above |= {feed.files or ""} if steps[-1] == "**" else set()
+    inner = (_glob(project, f"{pattern}/") for pattern in above if _WILDCARD.search(pattern))
+    for path in sorted({folder}.union(*inner)):
+        try:
+            # The dot needs the permission to enter, and the listing that to read.
+            os.scandir(f"{path}/.").close()
+        except OSError as error:
+            yield path, error.strerror or ""
+    for path in sorted(_glob(project, feed.files or "")):
+        if (
+            not _IN_TRANSIT.search(path.name)
+            and os.path.lexists(path)
+            and not os.access(path, os.R_OK)
+        ):
+            yield path, "Permission denied" if os.path.exists(path) else "It links to nothing"  # noqa: PTH110
 
 
 def stray_files(project: Path, feeds: list[Feed]) -> list[str]:
     """Files that lie in the inbox, or in some feed's folder, and match no feed."""
-    folders = {_folder(project, feed.files) for feed in feeds if feed.files} - {project}
+    folders = {folder_of(project, feed.files) for feed in feeds if feed.files} - {project}
     present = {path for folder in folders for path in _files(folder, "*")}
     present |= _files(project / "inbox", "**/*")
     stray = present.difference(*(_matches(project, feed) for feed in feeds))
@@ -99,16 +151,21 @@ def _matches(project: Path, feed: Feed) -> set[Path]:
 
 
 def _files(root: Path, pattern: str) -> set[Path]:
+    # Path.is_file would raise in a folder that may not be entered, which `inbox_faults` reports.
+    found = filter(os.path.isfile, _glob(root, pattern))
+    return {path for path in found if not _IN_TRANSIT.search(path.name)}
+
+
+def _glob(root: Path, pattern: str) -> set[Path]:
     # Path.glob would take hidden files too, and no absolute pattern.
-    found = (root / name for name in glob.glob(pattern, root_dir=root, recursive=True))  # noqa: PTH207
-    return {path for path in found if path.is_file() and not _IN_TRANSIT.search(path.name)}
+    return {root / name for name in glob.glob(pattern, root_dir=root, recursive=True)}  # noqa: PTH207
 
 
 def _fixed_part(pattern: str) -> str:
     return _WILDCARD.split(pattern)[0]
 
 
-def _folder(project: Path, pattern: str) -> Path:
+def folder_of(project: Path, pattern: str) -> Path:
     return project / (_fixed_part(pattern) + "x").rpartition("/")[0]
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from tieout.archive.delivery import Delivery
 from tieout.archive.manifest import Manifest
+from tieout.archive.ownership import claim
 from tieout.archive.source_date import utc_now
 from tieout.capture.take import take_table
 from tieout.capture.windows import window_rows
@@ -11,12 +12,12 @@ from tieout.context import Context
 from tieout.declaration.feed import Feed
 from tieout.engines.engine import Engine
 from tieout.errors import TieoutError
-from tieout.judging.findings import arrival_findings
+from tieout.judging.findings import arrival_findings, reading_finding
 from tieout.landing.arrivals import form_deliveries, landing_lock, take_files
 from tieout.landing.cache import Cache
 from tieout.landing.changes import reading_settings, reads_the_same
 from tieout.landing.feeds import checked_feeds
-from tieout.landing.inbox import not_deliveries, offered_files
+from tieout.landing.inbox import inbox_faults, not_deliveries, offered_files
 from tieout.landing.plan import Plan, plan_work
 from tieout.landing.work import landed_files, work_rows
 from tieout.ledgers import Ledgers, Row, among
@@ -33,6 +34,8 @@ def land_feed(engine: Engine, context: Context, name: str) -> None:
     loads = {row["delivery_id"]: row for row in stored if row["removed_step"] is None}
 
     with landing_lock(context.state, name):
+        if context.only_reads:
+            context.access.catch_up(context.declared(name))
         manifest = Manifest(context.archive, name, feed.zone)
         _check_archive(ledgers, manifest)
         # Even a build that is refused below must not ask for a decision that has been made.
@@ -99,7 +102,10 @@ def _stored_loads(ledgers: Ledgers, progress: dict[str, Row]) -> list[Row]:
 
 def _check_archive(ledgers: Ledgers, manifest: Manifest) -> None:
     for row in ledgers.select("_deliveries"):
-        if row["delivery_id"] not in manifest:
+        if (
+            row["delivery_id"] not in manifest
+            or manifest[row["delivery_id"]].sha256 != row["sha256"]
+        ):
             raise manifest.store.lacks(row["file_name"], row["delivery_id"])
         # Numbering shows a gap in the journal, but not that its end is lost.
         decision = manifest[row["delivery_id"]].decision
@@ -147,21 +153,30 @@ def _take_arrivals(engine: Engine, context: Context, manifest: Manifest, feed: F
         return []
     now = utc_now()
     manifest.note_declaration(context.declared(feed.name))
-    distrust = []
+    if context.only_reads:
+        manifest.commit()
+        return [reading_finding(context.access)]
+    findings = []
     if context.trial is None:
-        distrust = take_table(engine, context, manifest, feed, now)
+        claim(context.archive, context.access.target)
+        findings = take_table(engine, context, manifest, feed, now)
+        findings += inbox_faults(context.project, feed)
         offered = offered_files(context.project, feed, [Feed.of(d) for d in context.declarations])
     else:
         offered = {name: Path(path) for name, path in context.trial.get(feed.name, {}).items()}
     unfinished = take_files(manifest, feed, offered, context.state, now)
     waiting = form_deliveries(manifest, feed)
     manifest.commit()
-    return distrust + arrival_findings(feed, waiting, unfinished)
+    return findings + arrival_findings(feed, waiting, unfinished)
 
 
 def _reloads(context: Context, manifest: Manifest) -> set[str]:
     wanted = set(context.reload)
-    return {d.id for d in manifest.ok if wanted & {d.id, d.name, manifest.store.feed}}
+    return {
+        d.id
+        for d in manifest.ok
+        if d.figures.is_borrowed or wanted & {d.id, d.name, manifest.store.feed}
+    }
 
 
 def _read(cache: Cache, delivery: Delivery, archived: set[str], is_reloaded: bool) -> None:

@@ -25,6 +25,7 @@ def decide(
 ) -> Delivery:
     if not reason.strip():
         raise TieoutError("Say why, with --reason. It is kept with the delivery for good.")
+    project.access.insist_on_owning()
     named = _named(project, handle)
     manifest, delivery = _meant(handle, named)
     name = printable(delivery.name)
@@ -42,7 +43,7 @@ def decide(
             f"{name} {printable(delivery.verdict.detail)} There are no records to release. Correct "
             f"the declaration, get the file sent again, or run: tieout discard {delivery.id} --reason '<why>'"
         )
-    who = by or _login_name()
+    who = by or login_name()
     manifest.note(delivery, Decision(action, who, utc_now().isoformat(), reason, add, new_normal))
     manifest.commit()
     return delivery
@@ -88,7 +89,7 @@ def _choices(found: list[Found]) -> str:
     )
 
 
-def _login_name() -> str:
+def login_name() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError) as error:

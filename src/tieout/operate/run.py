@@ -14,11 +14,14 @@ from tieout.operate.idle import Idleness
 from tieout.operate.late_close import LateClose
 from tieout.operate.state import State
 from tieout.operate.summary import Summary, idle_summary, summary_of
-from tieout.project.layout import Project
+from tieout.project.layout import Project, dbt_setting
 from tieout.project.link import link_package
 
 if TYPE_CHECKING:
     from tieout.warehouse import Warehouse
+
+_NARROWING = ("EMPTY", "SAMPLE", "FULL_REFRESH", "RESOURCE_TYPES", "EXCLUDE_RESOURCE_TYPES")
+"""dbt's flags that change what a build does, and that the environment can set."""
 
 
 def run_feeds(project: Project, dbt_options: list[str], reload: list[str]) -> Summary:
@@ -26,7 +29,7 @@ def run_feeds(project: Project, dbt_options: list[str], reload: list[str]) -> Su
     if reload:
         _ask_for_reload(project, reload)
     # An option may select other models or another archive, so only a plain run takes short cuts.
-    is_plain = not (dbt_options or reload or "DBT_EMPTY" in os.environ)
+    is_plain = not (dbt_options or reload or any(map(dbt_setting, _NARROWING)))
     run = _run_on_trino if project.is_on_trino else _run_on_duckdb
     return run(project, dbt_options, is_plain)
 

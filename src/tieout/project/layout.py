@@ -8,10 +8,16 @@ from typing import Any
 
 import yaml
 
+from tieout.archive.access import Access, needs_upgrade
 from tieout.archive.manifest import Manifest
+from tieout.archive.ownership import Owner
+from tieout.archive.store import FORMAT, feeds_in, format_of
 from tieout.caches import read_cache
 from tieout.declaration.feed import Declared
 from tieout.errors import TieoutError
+
+ARCHIVES = "archive"
+"""The folder that holds each target's archive, unless a setting says otherwise."""
 
 
 @dataclass(frozen=True)
@@ -19,13 +25,14 @@ class Project:
     root: Path
     chosen_target: str | None = None
     chosen_profiles_dir: Path | None = None
+    chosen_profile: str | None = None
 
     @classmethod
     def find(
         cls, start: Path | None, target: str | None = None, profiles_dir: Path | None = None
     ) -> "Project":
         """The nearest project at or above a folder, as dbt finds it."""
-        folder = (start or Path(os.environ.get("DBT_PROJECT_DIR", "."))).resolve()
+        folder = (start or Path(dbt_setting("PROJECT_DIR") or ".")).resolve()
         for root in (folder, *folder.parents):
             if (root / "dbt_project.yml").exists():
                 return cls(root, target, profiles_dir and profiles_dir.resolve())
@@ -39,7 +46,7 @@ class Project:
 
     @property
     def profiles_dir(self) -> Path:
-        if chosen := self.chosen_profiles_dir or os.environ.get("DBT_PROFILES_DIR"):
+        if chosen := self.chosen_profiles_dir or dbt_setting("PROFILES_DIR"):
             return Path(chosen).resolve()
         return self.root if (self.root / "profiles.yml").exists() else Path.home() / ".dbt"
 
@@ -50,13 +57,17 @@ class Project:
 
     @property
     def profile_name(self) -> str:
-        return os.environ.get("DBT_PROFILE") or self._render(self.settings.get("profile", ""))
+        return (
+            self.chosen_profile
+            or dbt_setting("PROFILE")
+            or self._render(self.settings.get("profile", ""))
+        )
 
     @property
     def target(self) -> str:
         return (
             self.chosen_target
-            or os.environ.get("DBT_TARGET")
+            or dbt_setting("TARGET")
             or self._render(self.profile.get("target", "default"))
         )
 
@@ -74,23 +85,54 @@ class Project:
         """Those of the last build that got past validation."""
         return list(self._last_build.get("declarations", []))
 
-    @cached_property
-    def archive(self) -> Path:
-        """The environment decides, then the last build, which may have had --vars, then the project."""
-        built = None if os.environ.get("TIEOUT_ARCHIVE") else self._last_build.get("archive")
-        return self.root / built if built else self.set_archive
+    def var(self, name: str, given: dict[str, Any] | None = None) -> Any:
+        """A var that is one for the whole project, in whichever scope it is set, or `given` to dbt.
+
+        dbt itself would show a scoped one to the package's models or to the feeds', and not to both.
+        """
+        written = self.settings.get("vars") or {}
+        scopes = [written.get(scope) or {} for scope in ("tieout", self.settings.get("name"))]
+        scoped = [scope[name] for scope in scopes if name in scope]
+        if scoped[1:] and scoped[0] != scoped[1]:
+            raise TieoutError(f"dbt_project.yml gives the var {name} two values. Keep one.")
+        value = (given or {}).get(name, scoped[0] if scoped else written.get(name))
+        value = value.get(self.target) if isinstance(value, dict) else value
+        if not isinstance(value, str) or "{{" not in value:
+            return value
+        output = self.profile.get("outputs", {}).get(self.target) or {}
+        target = {key: self._render(str(output[key])) for key in output if f"target.{key}" in value}
+        names = {"name": self.target, "profile_name": self.profile_name}
+        return self._render(value, target=target | names)
+
+    def archive_setting(self, given: dict[str, Any] | None = None) -> str | None:
+        chosen = os.environ.get("TIEOUT_ARCHIVE") or self.var("tieout_archive", given)
+        return str(chosen) if chosen else None
+
+    def access_to(self, setting: str | None) -> Access:
+        root = self.root / (setting or f"{ARCHIVES}/{self.target}")
+        if setting and "://" in setting:
+            raise TieoutError(f"The archive must be a folder, and {setting} is a URL.")
+        if not root.joinpath("format.json").exists() and format_of(self.root / ARCHIVES) < FORMAT:
+            raise needs_upgrade(self.root / ARCHIVES)
+        return Access(root, Owner(self.profile_name, self.target), self.state, setting is None)
 
     @property
-    def set_archive(self) -> Path:
-        """The one that a build without --vars would use."""
-        if chosen := os.environ.get("TIEOUT_ARCHIVE"):
-            return self.root / chosen
-        setting = (self.settings.get("vars") or {}).get("tieout_archive", {})
-        return self.root / self._render(
-            setting
-            if isinstance(setting, str)
-            else setting.get(self.target, f"archive/{self.target}")
-        )
+    def chosen_archive(self) -> str | None:
+        """The environment decides, then what the last build alone was told, then the project."""
+        told = None if os.environ.get("TIEOUT_ARCHIVE") else self._last_build.get("told_archive")
+        return told or self.archive_setting()
+
+    @cached_property
+    def access(self) -> Access:
+        return self.access_to(self.chosen_archive)
+
+    @property
+    def archive(self) -> Path:
+        """The archive, or this target's copy of the journals if it only reads another's."""
+        return self.access.folder
+
+    def archive_behind(self) -> bool:
+        return self.access.is_behind()
 
     @property
     def output(self) -> dict[str, Any]:
@@ -110,21 +152,28 @@ class Project:
 
     @property
     def warehouse(self) -> Path:
-        """The DuckDB file."""
-        return self.root / self._render(self.output.get("path", ":memory:"))
+        """The DuckDB file that holds the target's database, which may be an attached one."""
+        output = self.output
+        database = self._render(output.get("database", ""))
+        for attached in output.get("attach") or []:
+            path = self._render(attached.get("path", ""))
+            if database == (self._render(attached.get("alias") or "") or Path(path).stem):
+                return self.root / path
+        return self.root / self._render(output.get("path", ":memory:"))
 
     @property
     def trino_settings(self) -> dict[str, Any]:
         """How files are shared: as the last build was told, or else as the project says."""
-        given = self.settings.get("vars") or {}
-        return self._last_build.get("trino") or {
-            name: self._render(given.get(f"tieout_{name}", ""))
-            for name in ("hive_catalog", "shared_folder")
+        return self._last_build.get("trino") or self.sharing()
+
+    def sharing(self, given: dict[str, Any] | None = None) -> dict[str, Any]:
+        return {
+            name: self.var(f"tieout_{name}", given) for name in ("hive_catalog", "shared_folder")
         }
 
     def feed_names(self) -> list[str]:
         """The feeds that the archive knows."""
-        return sorted(path.parent.name for path in self.archive.glob("*/journal"))
+        return feeds_in(self.archive)
 
     def manifest(self, feed: str) -> Manifest:
         if feed not in (names := self.feed_names()):
@@ -133,7 +182,7 @@ class Project:
             )
         return Manifest(self.archive, feed)
 
-    def _render(self, text: str) -> str:
+    def _render(self, text: str, **names: object) -> str:
         if "{{" not in text:
             return text
         import jinja2
@@ -143,16 +192,21 @@ class Project:
                 raise TieoutError(f"The project needs the environment variable {name}. Set it.")
             return value
 
-        jinja = jinja2.Environment()
+        jinja = jinja2.Environment(undefined=jinja2.StrictUndefined)
         jinja.filters.update(as_text=str, as_native=str)
         flags = {"PROFILES_DIR": self.profiles_dir}
         try:
-            return jinja.from_string(text).render(env_var=env_var, flags=flags)
+            return jinja.from_string(text).render(env_var=env_var, flags=flags, **names)
         except jinja2.TemplateError as error:
             raise TieoutError(
                 f"The setting {text} cannot be worked out without dbt: {error}. "
                 "Use plain text or env_var() in it."
             ) from error
+
+
+def dbt_setting(name: str) -> str | None:
+    """One of dbt's flags from the environment, under either of the names that dbt reads."""
+    return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}")
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

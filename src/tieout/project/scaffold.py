@@ -1,5 +1,6 @@
 """Create what a project lacks. Nothing that exists is overwritten."""
 
+import os
 import re
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from tieout.declaration.feed import Feed
 from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
 from tieout.errors import TieoutError
+from tieout.landing.inbox import folder_of
 from tieout.project.layout import Project, read_yaml
 from tieout.project.link import LINK, installed_path, link_package, packages_of
 from tieout.project.models import model_files, snapshot_files
@@ -108,8 +110,11 @@ def scaffold(root: Path) -> list[Path]:
         made += _create(root / "selectors.yml", _SELECTORS)
         if any(feed.publish == "history" for feed, _ in feeds):
             made += _add_snapshot_hook(project)
-    for folder in (root / "inbox", _folders(project, "model")[0]):
-        if not folder.exists():
+    inboxes = {folder_of(root, feed.files) for feed, _ in feeds if feed.files}
+    # Any other may be a mount that is not there now, and an empty folder would hide that.
+    own = sorted(folder for folder in inboxes if root in folder.resolve().parents)
+    for folder in (root / "inbox", *own, _folders(project, "model")[0]):
+        if not os.path.lexists(folder):
             folder.mkdir(parents=True)
             made.append(folder)
     if is_new and not any("__overview__" in _text(page) for page in root.glob("models/**/*.md")):

@@ -15,7 +15,7 @@ def store(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("", "is damaged"), ("[]", "is damaged"), ('{"format": 2}', "Upgrade tieout")],
+    [("", "is damaged"), ("[]", "is damaged"), ('{"format": 3}', "Upgrade tieout")],
 )
 def test_an_unreadable_or_later_format_is_refused(content, message, store):
     (store.root / "format.json").unlink()

@@ -4,6 +4,7 @@ import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from tieout.engines.engine import EngineError
 from tieout.project.layout import Project
@@ -12,7 +13,7 @@ from tieout.project.layout import Project
 @contextmanager
 def build_lock(project: Project) -> Iterator[None]:
     """The macros that write refuse to run without the variable that this sets."""
-    project.set_archive.mkdir(parents=True, exist_ok=True)
+    _folder(project).mkdir(parents=True, exist_ok=True)
     with _lock(project, fcntl.LOCK_EX, "Another build or command"):
         os.environ["TIEOUT_HOLDS_LOCK"] = "1"
         try:
@@ -24,7 +25,7 @@ def build_lock(project: Project) -> Iterator[None]:
 @contextmanager
 def reading_lock(project: Project) -> Iterator[None]:
     """A build changes one table after another, so what is read meanwhile would not add up."""
-    if not project.set_archive.exists():
+    if not _folder(project).exists():
         yield
         return
     with _lock(project, fcntl.LOCK_SH, "A build"):
@@ -34,7 +35,7 @@ def reading_lock(project: Project) -> Iterator[None]:
 @contextmanager
 def _lock(project: Project, mode: int, holder: str) -> Iterator[None]:
     """The system lets go of it when its process ends, however that happens."""
-    path = project.set_archive / f".{project.target}.lock"
+    path = _folder(project) / f".{project.target}.lock"
     access = os.O_RDWR if mode == fcntl.LOCK_EX else os.O_RDONLY
     file = os.open(path, access | os.O_CREAT, 0o666)
     try:
@@ -48,3 +49,7 @@ def _lock(project: Project, mode: int, holder: str) -> Iterator[None]:
         yield
     finally:
         os.close(file)
+
+
+def _folder(project: Project) -> Path:
+    return project.access_to(project.archive_setting()).folder
