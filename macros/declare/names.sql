@@ -1,7 +1,16 @@
 {#- A table, view or function of the `ops` schema. -#}
 {% macro ops(name) -%}
-    {{ adapter.quote(target.database) }}.ops.{{ name }}
+    {{ adapter.quote(target.database) }}.{{ adapter.quote(tieout.ops_schema()) }}.{{ name }}
 {%- endmacro %}
+
+
+{#- What the project calls it. In a unit test and at parse time `graph` is empty. -#}
+{% macro ops_schema() %}
+    {% set node = graph.get('nodes', {}).get('model.tieout.tieout_feeds') %}
+    {{ return(node.schema if node else tieout.generate_schema_name('ops', dict(
+        model, resource_type='model', package_name='tieout', name='tieout_feeds', fqn=['tieout', 'tieout_feeds'], path='tieout_feeds.py'
+    )) | trim) }}
+{% endmacro %}
 
 
 {#- `ref`, but whole under --empty and --sample, which must not empty a feed or pass for a load. -#}

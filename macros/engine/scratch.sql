@@ -47,7 +47,7 @@
     {% set find %}
         {% if target.type == 'trino' %}
             select count(*) from {{ adapter.quote(target.database) }}.information_schema.tables
-            where table_schema = 'ops' and table_name = '_outcomes_{{ name | lower }}'
+            where table_schema = {{ tieout.literal(tieout.ops_schema() | lower) }} and table_name = '_outcomes_{{ name | lower }}'
         {% else %}
             select count(*) from duckdb_tables() where database_name = 'tieout_work_{{ name }}'
         {% endif %}

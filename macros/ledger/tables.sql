@@ -7,6 +7,7 @@
         create table if not exists {{ tieout.ops('_warehouse') }} as
         select 1 as format, {{ tieout.literal(target.schema) }} as target_schema;
     {% endif %}
+    {{ tieout.claim_ledgers() }}
 
     {% call tieout.ledger('feeds') %}
         feed varchar, delivers varchar, publish varchar, declaration varchar, version varchar
@@ -110,9 +111,9 @@
                 and coalesce(loads.removed_step > progress.from_step, true) as was_in_force,
             loads.added_step <= progress.to_step
                 and coalesce(loads.removed_step > progress.to_step, true) as is_in_force
-        from ops._loads as loads
-        inner join ops._progress as progress on loads.feed = progress.feed
-        inner join ops._deliveries as deliveries on loads.delivery_id = deliveries.delivery_id
+        from {{ tieout.ops('_loads') }} as loads
+        inner join {{ tieout.ops('_progress') }} as progress on loads.feed = progress.feed
+        inner join {{ tieout.ops('_deliveries') }} as deliveries on loads.delivery_id = deliveries.delivery_id
     {% endset %}
     {% set definition = tieout.marked_view('ops._stage_loads', stage_loads) %}
     {% if definition %}

@@ -6,7 +6,7 @@
     {{ return(tieout.nothing_to_build()) if not tieout.loads_feeds() }}
     {% set view = this.incorporate(type='view') %}
     {% set existing = load_cached_relation(this) %}
-    {% set name = this.schema ~ '.' ~ this.identifier if existing and this.database == target.database else none %}
+    {% set name = tieout.standing_name(this.schema, this.identifier) if existing and this.database == target.database else none %}
     {#- A column's type can change under an unchanged query. -#}
     {% set definition = tieout.marked_view(name, sql, [tieout.declarations(), config.get('view_security')]) %}
     {% set opens = definition or (pre_hooks + post_hooks) | selectattr('transaction') | list %}

@@ -1,31 +1,42 @@
 """How commands read a project's warehouse: with DuckDB's SQL, whichever engine holds it."""
 
+import re
+import shutil
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 
 from tieout.engines.duck import DuckDb, rows_of
 from tieout.engines.engine import Engine, EngineError, Row
+from tieout.engines.engine import quoted as quoted
+from tieout.engines.ops_schema import WarehouseMissingError as WarehouseMissingError
+from tieout.engines.ops_schema import ops_schemas, output_setting, own_schema, prefix
 from tieout.errors import TieoutError
 from tieout.ledgers import literal
 from tieout.project.layout import Project
 
-
-class WarehouseMissingError(EngineError):
-    """No build has made the warehouse yet."""
+TEXT = r"""(?:--.*|'[^']*'|"[^"]*")"""
+"""The parts of a query in which `ops.` names nothing."""
+_OPS = re.compile(rf"{TEXT}|(?<![\w.])(ops\.)")
 
 
 class Warehouse:
-    """A query may name any relation as `ops.<name>`, and a feed's models through `relation`."""
+    """A query may name any relation as `ops.<name>`, and a feed's models through `relation`.
+
+    That holds whatever the project calls the schema. SQL for `engine` must use `engine.ops`.
+    """
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, engine: Engine | None = None) -> None:
         self.connection, self.engine = connection, engine or DuckDb(connection)
 
     def execute(self, sql: str, *values: object) -> duckdb.DuckDBPyConnection:
-        return self.connection.execute(sql, values)
+        placed = _OPS.sub(lambda found: self.engine.ops if found[1] else found[0], sql)
+        return self.connection.execute(placed, values)
 
     def rows(self, sql: str, *values: object) -> list[Row]:
         return rows_of(self.execute(sql, *values))
@@ -40,49 +51,116 @@ class Warehouse:
 
     def located(self, name: str) -> str:
         """A model's full name in the warehouse, in whichever schema the project put it."""
-        if name not in self._schemas:
+        if name.lower() not in self._places:
             raise TieoutError(f"The warehouse has no {name} yet. Run: tieout run")
-        return ".".join(map(quoted, [self.catalog, self._schemas[name], name]))
+        return ".".join(map(quoted, [self.catalog, *self._places[name.lower()]]))
 
     @cached_property
     def catalog(self) -> str:
         return str(self.rows("select current_database() as name")[0]["name"])
 
     @cached_property
-    def _schemas(self) -> dict[str, str]:
-        """By model. The target's own schema comes last, and so wins."""
-        found = self.engine.rows(
-            "select table_name, table_schema from information_schema.tables "
-            f"where table_catalog = {literal(self.catalog)} "
-            "order by table_schema = (select max(target_schema) from ops._warehouse)"
+    def _places(self) -> dict[str, tuple[str, str]]:
+        """By name, the relations of `ops` and the models that this target's last build placed."""
+        engine = self.engine
+        found = engine.rows(
+            "select lower(table_name) as name, lower(table_schema) as place "
+            f"from information_schema.tables where table_catalog = {literal(self.catalog)} "
+            f"order by table_schema = (select max(target_schema) from {engine.ops}_warehouse)"
         )
-        return {row["table_name"]: row["table_schema"] for row in found}
+        standing = [(row["place"], row["name"]) for row in found]
+        places = {
+            name: (schema, name)
+            for schema, name in standing
+            if prefix(self.catalog, schema).lower() == engine.ops.lower()
+        }
+        if "_target" not in places:
+            # As 0.2.0 left it. The target's own schema comes last, and so wins.
+            return {name: (schema, name) for schema, name in standing} | places
+        for row in engine.rows(f"select * from {engine.ops}_target"):
+            if (place := (row["table_schema"], row["table_name"])) in standing:
+                places[row["model_name"].lower()] = place
+        return places
 
 
-def open_warehouse(project: Project, writes: bool = False) -> AbstractContextManager[Warehouse]:
-    """A build cannot start while this is open, so keep it short. One that `writes` is alone."""
+@dataclass(frozen=True)
+class DuckFile:
+    path: Path
+    alias: str = ""
+    """The name under which the profile attaches it. Its views refer to that."""
+    schema: str = ""
+    """Where a name without a schema is looked for first."""
+
+    @classmethod
+    def of(cls, project: Project) -> "DuckFile":
+        return cls(project.warehouse, output_setting(project, "database", ""))
+
+    @property
+    def catalog(self) -> str:
+        return self.alias or self.path.name.lstrip(".").partition(".")[0]
+
+    @contextmanager
+    def connect(self, writes: bool = False) -> Iterator[duckdb.DuckDBPyConnection]:
+        """What does not fit in memory goes to a private folder, and not beside the file."""
+        if not self.path.exists():
+            raise WarehouseMissingError(f"There is no warehouse at {self.path}. Run: tieout run")
+        with TemporaryDirectory(prefix="tieout-") as spill, self._open(writes) as connection:
+            connection.execute("set enable_progress_bar = false")
+            connection.execute(f"set temp_directory = {literal(spill)}")
+            if self.schema:
+                with suppress(duckdb.CatalogException):  # No model may be in it.
+                    connection.execute(f"use {quoted(self.catalog)}.{quoted(self.schema)}")
+            yield connection
+
+    def copy(self, path: Path) -> "DuckFile":
+        """No build can change it meanwhile."""
+        with self.connect():
+            for ending in ("", ".wal"):
+                if Path(f"{self.path}{ending}").exists():
+                    shutil.copyfile(f"{self.path}{ending}", f"{path}{ending}")
+        return replace(self, path=path, alias=self.catalog)
+
+    def _open(self, writes: bool) -> duckdb.DuckDBPyConnection:
+        try:
+            if self.catalog == DuckFile(self.path).catalog:
+                return duckdb.connect(self.path, read_only=not writes)
+            name, mode = quoted(self.catalog), "" if writes else "(read_only)"
+            return duckdb.connect().execute(
+                f"attach {literal(self.path)} as {name} {mode}; use {name}"
+            )
+        except duckdb.IOException as error:
+            raise EngineError(
+                "The warehouse cannot be opened. If a build holds it, try again when that ends. "
+                f"An open connection also holds the warehouse, until it is closed. {error}"
+            ) from error
+
+
+def open_warehouse(
+    project: Project, writes: bool = False, ops: str | None = None
+) -> AbstractContextManager[Warehouse]:
+    """A build cannot start while this is open, so keep it short. One that `writes` is alone.
+
+    `ops` names that schema, for a caller who knows it.
+    """
     if not project.is_on_trino:
-        return open_file(project.warehouse, writes)
+        return _opened(DuckFile.of(project), writes, project, ops)
     from tieout.engines.trino.mirror import open_mirror
 
-    return open_mirror(project, writes)
+    return open_mirror(project, writes, ops)
+
+
+def open_file(path: Path, project: Project | None = None) -> AbstractContextManager[Warehouse]:
+    """A scratch warehouse. Give the project if it may hold several targets."""
+    return _opened(DuckFile(path), False, project, None)
 
 
 @contextmanager
-def open_file(path: Path, writes: bool = False) -> Iterator[Warehouse]:
-    if not path.exists():
-        raise WarehouseMissingError(f"There is no warehouse at {path}. Run: tieout run")
-    try:
-        connection = duckdb.connect(path, read_only=not writes)
-    except duckdb.IOException as error:
-        raise EngineError(
-            "The warehouse cannot be opened. If a build holds it, try again when that ends. "
-            f"An open connection also holds the warehouse, until it is closed. {error}"
-        ) from error
-    with connection:
-        connection.execute("set enable_progress_bar = false")
-        yield Warehouse(connection)
-
-
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+def _opened(
+    file: DuckFile, writes: bool, project: Project | None, ops: str | None
+) -> Iterator[Warehouse]:
+    with file.connect(writes) as connection:
+        plain = Warehouse(connection)
+        if ops is None:
+            found = ops_schemas(plain.engine.rows, plain.catalog)
+            ops = own_schema(project, found) if project else found[0].name
+        yield Warehouse(connection, DuckDb(connection, prefix(plain.catalog, ops)))

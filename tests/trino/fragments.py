@@ -46,6 +46,7 @@ def macros(engine):
         "return": _raiser(_Returned),
         "tojson": json.dumps,
         "execute": True,
+        "graph": {"nodes": {"model.tieout.tieout_feeds": {"schema": "ops"}}},
     }
     environment = jinja2.Environment(extensions=["jinja2.ext.do"])
     for path in (path for files in FILES for path in (REPOSITORY / "macros").glob(files)):

@@ -9,6 +9,7 @@ example:
 """
 
 import argparse
+from dataclasses import replace
 
 from tieout.commands.options import add_project_options, print_json, project_of
 from tieout.errors import TieoutError
@@ -23,10 +24,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from tieout.engines.ops_schema import output_setting
     from tieout.query_plan.index_trial import try_index
     from tieout.query_plan.measure import plan_of
     from tieout.query_plan.words import plan_lines, trial_lines
-    from tieout.warehouse import open_file
+    from tieout.warehouse import DuckFile, Warehouse
 
     project = project_of(args)
     if project.is_on_trino:
@@ -34,14 +36,14 @@ def run(args: argparse.Namespace) -> int:
             f"This command reads DuckDB's plans, and the target {project.target} is on Trino. "
             "There, run the query with `explain analyze` before it."
         )
-    path = project.warehouse
+    file = replace(DuckFile.of(project), schema=output_setting(project, "schema", ""))
     report: object
     if args.try_index:
-        report = trial = try_index(path, args.sql, args.try_index)
+        report = trial = try_index(file, args.sql, args.try_index)
         lines = trial_lines(trial)
     else:
-        with open_file(path) as warehouse:
-            report = plan = plan_of(warehouse, args.sql)
+        with file.connect() as connection:
+            report = plan = plan_of(Warehouse(connection), args.sql)
         lines = plan_lines(plan)
     if args.json:
         print_json(report)

@@ -42,8 +42,11 @@ class Build:
     seeds: set[str] = field(default_factory=set)
 
 
-def dbt_build(project: Project, options: list[str], profiles_dir: Path | None = None) -> Build:
-    command = ["build", "--project-dir", str(project.root), "--log-level", "none"]
+def invoke_dbt(
+    project: Project, words: list[str], profiles_dir: Path | None = None, **runner: Any
+) -> Any:
+    """`words` are a command and its options, and `runner` the arguments of dbt's `dbtRunner`."""
+    command = [words[0], "--project-dir", str(project.root), "--log-level", "none"]
     command += ["--log-level-file", "debug"]
     command += ["--profiles-dir", str(profiles_dir or project.profiles_dir)]
     command += ["--target", project.chosen_target] if project.chosen_target else []
@@ -51,9 +54,16 @@ def dbt_build(project: Project, options: list[str], profiles_dir: Path | None = 
     gc.disable()
     state = Path(os.environ.get("TIEOUT_STATE", project.state))
     logging.raiseExceptions = False  # A full disk is reported once, not for each line of dbt's log.
-    with _progress() as running, chdir(project.root), compiled_jinja(state):
+    with chdir(project.root), compiled_jinja(state):
         from dbt.cli.main import dbtRunner
-        from dbt_common.invocation import get_invocation_id
+
+        return dbtRunner(**runner).invoke(command + words[1:])
+
+
+def dbt_build(
+    project: Project, options: list[str], profiles_dir: Path | None = None, manifest: Any = None
+) -> Build:
+    with _progress() as running:
 
         def watch(event: Any) -> None:
             if event.info.name == "NodeStart":
@@ -61,9 +71,12 @@ def dbt_build(project: Project, options: list[str], profiles_dir: Path | None = 
             elif event.info.name == "NodeFinished":
                 running.pop(event.data.node_info.unique_id, None)
 
-        outcome = dbtRunner(callbacks=[watch]).invoke(command + options)
+        outcome = invoke_dbt(
+            project, ["build", *options], profiles_dir, manifest=manifest, callbacks=[watch]
+        )
         _release_warehouse()
     gc.freeze()
+    from dbt_common.invocation import get_invocation_id
 
     build = Build(get_invocation_id(), outcome.success)
     if outcome.exception:

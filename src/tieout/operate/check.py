@@ -1,7 +1,6 @@
 """What loading one file would do, found by loading it into scratch copies."""
 
 import glob
-import shutil
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
@@ -17,7 +16,7 @@ from tieout.operate.summary import Summary, summary_lines, summary_of
 from tieout.operate.trial import Trial, trial
 from tieout.project.layout import Project
 from tieout.text import exact, printable, table
-from tieout.warehouse import Warehouse, open_file
+from tieout.warehouse import DuckFile, Warehouse, open_file
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ def check_files(project: Project, name: str, paths: list[Path]) -> Check:
         )
         if summary.errors or not summary.feeds:
             return Check(paths[0].name, "failed", None, False, fits, {}, [], summary)
-        with open_file(scratch.warehouse) as warehouse:
+        with open_file(scratch.warehouse, project) as warehouse:
             found = warehouse.rows(
                 "select * from ops.deliveries where feed = ? "
                 "and contains(' + ' || file_name || ' + ', ?) order by arrived_at desc",
@@ -99,10 +98,7 @@ def _try_out(
 
     if not project.is_on_trino:
         if project.warehouse.exists():
-            with open_file(project.warehouse):
-                for path in (project.warehouse, Path(f"{project.warehouse}.wal")):
-                    if path.exists():
-                        shutil.copyfile(path, scratch.folder / path.name)
+            DuckFile.of(project).copy(scratch.warehouse)
         build = load()
         if not any("--full-refresh" in error for error in build.errors):
             return build, None

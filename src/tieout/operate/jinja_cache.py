@@ -3,6 +3,7 @@
 import hashlib
 import marshal
 import sys
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -37,7 +38,7 @@ def compiled_jinja(folder: Path) -> Iterator[None]:
         del environment.compile
     if used.keys() - stored.keys():
         with suppress(OSError):
-            draft = path.with_suffix(".draft")
+            draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
             # An idle build uses fewer macros than a load, so some earlier ones are kept.
             draft.write_bytes(marshal.dumps(dict([*stored.items()][-1000:]) | used))
             draft.replace(path)

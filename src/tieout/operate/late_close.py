@@ -24,11 +24,17 @@ class LateClose:
 
     def built(self) -> "Warehouse | None":
         """Begin the checkpoint. Gives the open warehouse, unless dbt never got as far as that."""
-        from tieout.warehouse import Warehouse
+        from tieout.engines.duck import DuckDb
+        from tieout.engines.ops_schema import built_schema, prefix
+        from tieout.warehouse import Warehouse, quoted
 
         for environment in self._environments:
             if environment.conn:
-                warehouse = Warehouse(environment.conn.cursor())
+                catalog = environment.creds.database
+                cursor = environment.conn.cursor().execute(f"use {quoted(catalog)}")
+                warehouse = Warehouse(
+                    cursor, DuckDb(cursor, prefix(catalog, built_schema("duckdb")))
+                )
                 self._threads.append(threading.Thread(target=self._checkpoint, args=[environment]))
                 self._threads[-1].start()
                 return warehouse

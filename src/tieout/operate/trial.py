@@ -1,4 +1,4 @@
-"""A real build on scratch copies, which leaves the project, its archive and its warehouse alone.
+"""A real build on scratch copies, which writes nothing outside its own folder.
 
 The scratch warehouse is a DuckDB file, also for a target on Trino.
 """
@@ -11,13 +11,21 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import yaml
 
 from tieout.declaration.feed import Feed
 from tieout.operate.build import Build, dbt_build
+from tieout.operate.parsed import apart, parse_project
 from tieout.project.layout import Project
 from tieout.project.models import model_files, snapshot_files
+from tieout.warehouse import DuckFile
+
+_LIMITS = ("memory_limit", "max_memory", "threads", "max_temp_directory_size")
+"""The settings of DuckDB that a scratch profile keeps. Others name files and servers."""
+_IN_WAREHOUSE = ("tieout_step", "tieout_view", "tieout_table", "view", "incremental", "ephemeral")
+"""With `table`, the materializations that are known to write nowhere else."""
 
 
 @dataclass(frozen=True)
@@ -27,9 +35,10 @@ class Trial:
 
     @property
     def warehouse(self) -> Path:
-        """It has the name of the real one, which its views refer to."""
+        """It gives the database the name of the real one, which views refer to."""
         project = self.project
-        return self.folder / ("warehouse.duckdb" if project.is_on_trino else project.warehouse.name)
+        name = "warehouse" if project.is_on_trino else DuckFile.of(project).catalog
+        return self.folder / f"{name}.duckdb"
 
     @property
     def state(self) -> Path:
@@ -38,47 +47,70 @@ class Trial:
     def build(self, feeds: list[Feed], files: dict[str, dict[str, str]]) -> Build:
         """Build these feeds' own models, taking `files` in place of the inbox."""
         project = self.project
-        output = project.output
-        if project.is_on_trino:
-            output = {
-                "type": "duckdb",
-                "schema": output.get("schema"),
-                "threads": output.get("threads", 1),
-            }
-        output |= {"path": str(self.warehouse)}
-        profile = {"target": project.target, "outputs": {project.target: output}}
-        (self.folder / "profiles.yml").write_text(
-            yaml.safe_dump({project.settings["profile"]: profile})
-        )
-        os.environ.update(
+        profile = {"target": project.target, "outputs": {project.target: self._output()}}
+        (self.folder / "profiles.yml").write_text(yaml.safe_dump({project.profile_name: profile}))
+        names = [name for feed in feeds for name in model_files(feed) | snapshot_files(feed)]
+        models = [name.partition(".")[0] for name in names]
+        selection = ["--select", "+tieout_open_items", *models, "--indirect-selection", "cautious"]
+        selection += ["--exclude-resource-type", "unit_test"]
+        with apart(
+            project,
+            self.folder,
             TIEOUT_ARCHIVE=str(self.folder / "archive"),
             TIEOUT_STATE=str(self.state),
             TIEOUT_TRIAL=json.dumps(files),
-        )
-        names = [name for feed in feeds for name in model_files(feed) | snapshot_files(feed)]
-        models = [name.partition(".")[0] for name in names]
-        options = ["--select", "+tieout_open_items", *models, "--indirect-selection", "cautious"]
-        options += ["--exclude-resource-type", "unit_test", "--no-partial-parse"]
-        options += [
-            "--target-path",
-            str(self.folder / "target"),
-            "--log-path",
-            str(self.folder / "logs"),
-        ]
-        return dbt_build(project, options, self.folder)
+        ) as options:
+            manifest = parse_project(project, options, self.folder)
+            _confine(manifest, self.warehouse.stem)
+            return dbt_build(project, selection + options, self.folder, manifest)
+
+    def _output(self) -> dict[str, Any]:
+        """Nothing that the real profile attaches or plugs in is there to be written to."""
+        real = self.project.output
+        output = {name: real[name] for name in ("schema", "threads") if name in real}
+        for group in ("settings", "config_options"):
+            given = real.get(group) or {}
+            output[group] = {name: given[name] for name in _LIMITS if name in given}
+        return output | {
+            "type": "duckdb",
+            "path": str(self.warehouse),
+            "database": self.warehouse.stem,
+            "plugins": [{"module": "tieout.operate.fence", "config": {"folder": str(self.folder)}}],
+        }
+
+
+def _confine(manifest: Any, database: str) -> None:
+    """Leave out the project's own hooks, and have every model made in the scratch warehouse."""
+    for id, node in list(manifest.nodes.items()):
+        if node.resource_type == "operation" and not _is_ours(node.raw_code):
+            del manifest.nodes[id]
+        node.database = database
+        if node.resource_type in ("model", "snapshot"):
+            config = node.config
+            config.pre_hook = [hook for hook in config.pre_hook if _is_ours(hook.sql)]
+            config.post_hook = [hook for hook in config.post_hook if _is_ours(hook.sql)]
+            config.extra.pop("sql_header", None)
+            if node.resource_type == "model" and config.materialized not in _IN_WAREHOUSE:
+                config.materialized = "table"
+    manifest.build_flat_graph()
+
+
+def _is_ours(hook: str) -> bool:
+    return hook.removeprefix("drop table if exists ").startswith("{{ tieout.")
 
 
 @contextmanager
 def trial(project: Project) -> Iterator[Trial]:
-    """The scratch archive has a copy of each journal, and links to the files."""
+    """The scratch archive has a copy of each journal, and links to the files.
+
+    Only its maker can enter the folder.
+    """
     archive = project.archive
     with TemporaryDirectory(prefix="tieout-") as scratch:
         folder = Path(scratch)
-        for path in [*archive.glob("format.json"), *archive.glob("*/*/[!.]*")]:
-            copy = folder / "archive" / path.relative_to(archive)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            if path.parent.name == "files":
-                copy.symlink_to(path)
-            else:
-                shutil.copyfile(path, copy)
+        for pattern in ("format.json", "*/journal/[!.]*", "*/files/[!.]*"):
+            for path in archive.glob(pattern):
+                copy = folder / "archive" / path.relative_to(archive)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                (os.symlink if "/files/" in pattern else shutil.copyfile)(path, copy)
         yield Trial(project, folder)

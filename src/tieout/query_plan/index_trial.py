@@ -1,6 +1,5 @@
 """Measure a query, and a write, with and without an index, on a scratch copy of the warehouse."""
 
-import shutil
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,7 @@ import duckdb
 from tieout.errors import TieoutError
 from tieout.query_plan.measure import Plan, plan_of, relation_of, tables_of
 from tieout.text import printable
-from tieout.warehouse import Warehouse, open_file, quoted
+from tieout.warehouse import DuckFile, Warehouse, quoted
 
 BLOCK_ROWS = 122_880
 """The rows in one of DuckDB's row groups."""
@@ -40,15 +39,13 @@ class IndexTrial:
     write_seconds_after: float
 
 
-def try_index(path: Path, sql: str, columns: list[str]) -> IndexTrial:
+def try_index(file: DuckFile, sql: str, columns: list[str]) -> IndexTrial:
     with TemporaryDirectory(prefix="tieout-plan-") as folder:
-        # The same name, because views name the catalog. The whole file, so that blocks stay as they are.
-        scratch = Path(folder) / path.name
-        with open_file(path) as warehouse:
+        with file.connect() as connection:
+            warehouse = Warehouse(connection)
             table, relation, rows = _table_with(warehouse, plan_of(warehouse, sql), columns)
-            for original in (path, path.with_name(f"{path.name}.wal")):
-                if original.exists():
-                    shutil.copyfile(original, scratch.with_name(original.name))
+        # The whole file, so that blocks stay as they are.
+        scratch = file.copy(Path(folder) / file.path.name)
         try:
             return _trial(scratch, sql, table, relation, rows, columns)
         except duckdb.Error as error:
@@ -77,10 +74,10 @@ def _table_with(warehouse: Warehouse, plan: Plan, columns: list[str]) -> tuple[s
 
 
 def _trial(
-    scratch: Path, sql: str, table: str, relation: str, rows: int, columns: list[str]
+    scratch: DuckFile, sql: str, table: str, relation: str, rows: int, columns: list[str]
 ) -> IndexTrial:
     before = _runs(scratch, sql)
-    with duckdb.connect(scratch) as database:
+    with scratch.connect(writes=True) as database:
         size = _stored_bytes(database)
         build = _seconds(
             database, f"create index tieout_trial on {relation} ({', '.join(map(quoted, columns))})"
@@ -88,7 +85,7 @@ def _trial(
         index_bytes = max(0, _stored_bytes(database) - size)
     after = _runs(scratch, sql)
     # Writes come last, because they move rows.
-    with duckdb.connect(scratch) as database:
+    with scratch.connect(writes=True) as database:
         write_after = _write_seconds(database, relation)
         schema = relation.rpartition('."')[0]
         database.execute(f"drop index {schema}.tieout_trial; checkpoint")
@@ -110,10 +107,10 @@ def _lookups(plan: Plan, table: str) -> int:
     return sum(scan.source == table and scan.access == "index" for scan in plan.scans)
 
 
-def _runs(path: Path, sql: str) -> list[Plan]:
+def _runs(file: DuckFile, sql: str) -> list[Plan]:
     """Fastest first. A run before them warms the caches."""
-    with open_file(path) as warehouse:
-        plans = [plan_of(warehouse, sql) for _ in range(1 + QUERY_RUNS)]
+    with file.connect() as connection:
+        plans = [plan_of(Warehouse(connection), sql) for _ in range(1 + QUERY_RUNS)]
     return sorted(plans[1:], key=lambda plan: plan.seconds)
 
 
@@ -137,7 +134,6 @@ def _write_seconds(database: duckdb.DuckDBPyConnection, relation: str) -> float:
 
 def _seconds(database: duckdb.DuckDBPyConnection, sql: str) -> float:
     """Until the change is in the file."""
-    database.execute("set enable_progress_bar = false")
     started = time.perf_counter()
     database.execute(f"{sql}; checkpoint")
     return time.perf_counter() - started

@@ -15,6 +15,7 @@ from dbt_common.exceptions import DbtDatabaseError
 
 from tieout.context import Context
 from tieout.engines.engine import EngineError
+from tieout.engines.ops_schema import built_schema
 from tieout.engines.trino.client import Client
 from tieout.engines.trino.engine import Trino
 from tieout.engines.trino.mirror import mirror_of
@@ -22,8 +23,8 @@ from tieout.engines.trino.shared import SharedFolder
 from tieout.ledgers import literal
 from tieout.project.layout import Project
 
-_LEDGER_WRITE = re.compile(
-    r'\b(?:insert\s+into|delete\s+from|update|merge\s+into|replace\s+table)\s+\S*\bops"?\."?(\w+)'
+_WRITE = re.compile(
+    r'\b(?:insert\s+into|delete\s+from|update|merge\s+into|replace\s+table)\s+(?:"[^"]*"|[\w.])*?\."?(\w+)"?(?![\w."])'
 )
 _SETTLING_SECONDS = 2
 
@@ -41,7 +42,7 @@ def python_steps(project: Project) -> Iterator[None]:
 
     def locally(adapter: Any, sql: str) -> None:
         try:
-            with mirror_of(project, _own_client()) as mirror:
+            with mirror_of(project, _own_client(), built_schema("trino")) as mirror:
                 mirror.execute(sql)
         except EngineError as error:
             raise DbtDatabaseError(str(error)) from error
@@ -58,7 +59,7 @@ def python_steps(project: Project) -> Iterator[None]:
 
 def step_engine(session: duckdb.DuckDBPyConnection, context: Context) -> Trino:
     shared = SharedFolder.of(_own_client(), context.project, context.state, context.trino or {})
-    return Trino(session, shared)
+    return Trino(session, shared, built_schema("trino"))
 
 
 def _own_client() -> Client:
@@ -78,12 +79,12 @@ def _run_step(adapter: Any, code: str, context: str, question: str) -> tuple[Any
 
 
 def _in_turn(mark: str) -> Any:
-    """Marks each statement, and lets threads write a ledger one at a time: Iceberg would fail one."""
+    """Marks each statement, and lets threads write a table one at a time: Iceberg would fail one."""
     execute: Any = ConnectionWrapper.execute
     turns: dict[str, threading.Lock] = {}
 
     def in_turn(connection: Any, sql: str, bindings: Any = None) -> Any:
-        write = _LEDGER_WRITE.search(sql)
+        write = _WRITE.search(sql)
         with turns.setdefault(write[1], threading.Lock()) if write else nullcontext():
             return execute(connection, f"{mark} {sql}", bindings)
 

@@ -50,11 +50,10 @@ class Client:
         connection = manager.open(SimpleNamespace(state="init", credentials=credentials))
         return cls(connection.handle, credentials.database.lower())
 
-    def has_table(self, name: str) -> bool:
-        """In the `ops` schema."""
+    def has_table(self, name: str, schema: str = "ops") -> bool:
         found = self.run(
             "select 1 from information_schema.tables "
-            f"where table_schema = 'ops' and table_name = {literal(name)}"
+            f"where table_schema = {literal(schema.lower())} and table_name = {literal(name)}"
         )
         return bool(found.rows)
 

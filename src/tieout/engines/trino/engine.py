@@ -15,6 +15,7 @@ from duckdb import DuckDBPyConnection
 
 from tieout.engines.duck import parquet
 from tieout.engines.engine import Engine, EngineError, LandedFile, Row, no_landed_rows
+from tieout.engines.ops_schema import prefix
 from tieout.engines.trino import values, zones
 from tieout.engines.trino.shared import SharedFolder
 from tieout.ledgers import among, literal
@@ -29,13 +30,17 @@ Texts = list[list[str | None]]
 
 
 class Trino(Engine):
-    def __init__(self, local: DuckDBPyConnection, shared: SharedFolder) -> None:
+    def __init__(
+        self, local: DuckDBPyConnection, shared: SharedFolder, schema: str = "ops"
+    ) -> None:
         catalog = quoted(shared.client.catalog)
         self.local, self.shared, self.client = local, shared, shared.client
-        self.ops = f"{catalog}.ops."
+        self.schema, self.ops = schema, prefix(shared.client.catalog, schema)
         self._copies: list[Path] = []
         local.execute(f"attach if not exists ':memory:' as {catalog}; use {catalog}")
-        local.execute("create schema if not exists ops; set enable_progress_bar = false")
+        local.execute(
+            f"create schema if not exists {catalog}.{quoted(schema)}; set enable_progress_bar = false"
+        )
         local.execute(
             f"set temp_directory = {literal(Path(gettempdir(), f'tieout-{uuid.uuid4()}'))}"
         )
@@ -128,7 +133,7 @@ class Trino(Engine):
 
     def show_archived(self, name: str, query: str, is_changed: bool) -> None:
         """A copy, since the workers do not see the archive."""
-        if is_changed or not self.client.has_table(name):
+        if is_changed or not self.client.has_table(name, self.schema):
             described = self.local.execute(f"describe {query}").fetchall()
             types = {row[0]: values.trino_type(row[1]) for row in described}
             self.execute(f"create or replace table {self.ops}{name} as {self._sent(query, types)}")

@@ -6,14 +6,13 @@ from contextlib import closing, contextmanager
 
 import duckdb
 
+from tieout.engines.ops_schema import ops_schemas, own_schema
 from tieout.engines.trino.client import Client
 from tieout.engines.trino.engine import Trino
 from tieout.engines.trino.lock import build_lock, reading_lock
 from tieout.engines.trino.shared import SharedFolder
 from tieout.project.layout import Project
-from tieout.warehouse import Warehouse, WarehouseMissingError
-
-_TEXT_OR_OPS = re.compile(r"""--.*|'[^']*'|"[^"]*"|\bops\.(\w+)""")
+from tieout.warehouse import TEXT, Warehouse
 
 
 class Mirror(Warehouse):
@@ -21,11 +20,13 @@ class Mirror(Warehouse):
         super().__init__(engine.local, engine)
         self._copies: dict[tuple[str, str], str] = {}
         self._in_ops: set[str] = set()
+        # Commands write `ops.`, and macros the schema's whole name.
+        self._named = re.compile(rf"(?:{re.escape(engine.ops)}|(?<![\w.])ops\.)(\w+)|{TEXT}", re.I)
 
     def execute(self, sql: str, *values: object) -> duckdb.DuckDBPyConnection:
-        for name in set(filter(None, _TEXT_OR_OPS.findall(sql))) - self._in_ops:
+        for name in set(filter(None, self._named.findall(sql))) - self._in_ops:
             copy = self.engine.readable(self.engine.ops + name)
-            self.connection.execute(f"create view ops.{name} as from {copy}")
+            self.connection.execute(f"create view {self.engine.ops}{name} as from {copy}")
             self._in_ops.add(name)
         return super().execute(sql, *values)
 
@@ -39,20 +40,17 @@ class Mirror(Warehouse):
 
 
 @contextmanager
-def mirror_of(project: Project, client: Client) -> Iterator[Mirror]:
+def mirror_of(project: Project, client: Client, ops: str) -> Iterator[Mirror]:
     shared = SharedFolder.of(client, project.root, project.state, project.trino_settings)
-    with duckdb.connect() as local, closing(Trino(local, shared)) as engine:
+    with duckdb.connect() as local, closing(Trino(local, shared, ops)) as engine:
         yield Mirror(engine)
 
 
 @contextmanager
-def open_mirror(project: Project, writes: bool) -> Iterator[Mirror]:
+def open_mirror(project: Project, writes: bool, ops: str | None) -> Iterator[Mirror]:
     with (build_lock if writes else reading_lock)(project):
         client = Client.of(project)
-        if not client.has_table("_warehouse"):
-            raise WarehouseMissingError(
-                f"The catalog {client.catalog} holds no warehouse yet. "
-                f"Run: tieout run --target {project.target}"
-            )
-        with mirror_of(project, client) as mirror:
+        if ops is None:
+            ops = own_schema(project, ops_schemas(lambda sql: client.run(sql).rows, client.catalog))
+        with mirror_of(project, client, ops) as mirror:
             yield mirror

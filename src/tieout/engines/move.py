@@ -1,0 +1,92 @@
+"""Move a target's ledgers to the schema that its project's `generate_schema_name` now gives."""
+
+import re
+from typing import Any
+
+import duckdb
+
+from tieout.engines.engine import Engine, EngineError, quoted
+from tieout.engines.ops_schema import OpsSchema, is_for_schema, ops_schemas, prefix, schema_in
+from tieout.errors import TieoutError
+from tieout.ledgers import literal
+from tieout.operate.parsed import manifest_of
+from tieout.project.layout import Project
+from tieout.warehouse import WarehouseMissingError, open_warehouse
+
+_NAMES = (
+    *("deliveries", "load_log", "load_totals", "publish_log", "open_items", "windows", "feeds"),
+    *("_stage_loads", "_deliveries", "_work", "_counts", "_profiles", "_lines", "_loads"),
+    *("_repeats", "_events", "_publishes", "_findings", "_withdrawn", "_schedule", "_windows"),
+    *("_progress", "_target", "_warehouse"),
+)
+"""In the order of a move. The last three tell a repeat what is left, and stop a build until then."""
+
+
+def move_ledgers(project: Project) -> tuple[str, str] | None:
+    """Gives the old schema and the new, or None if nothing had to move. A build must follow.
+
+    It makes the views and functions anew. A move that was killed is finished by the next.
+    """
+    manifest = manifest_of(project)
+    wanted = schema_in(manifest)
+    try:
+        with open_warehouse(project, writes=True, ops=wanted) as warehouse:
+            engine, catalog = warehouse.engine, warehouse.catalog
+            found = ops_schemas(engine.rows, catalog)
+            old = next((ops for ops in found if _is_own(project, manifest, ops)), None)
+            if old is None or wanted.lower() in (ops.name.lower() for ops in found):
+                return None
+            try:
+                with engine.transaction():
+                    _move(engine, catalog, old.name, wanted, project.is_on_trino)
+            except (duckdb.Error, EngineError) as error:
+                raise TieoutError(
+                    f"The logs could not be moved from the schema {old.name} to {wanted}. Nothing "
+                    f"was lost. Put this right, and run the command again: {error}"
+                ) from error
+    except WarehouseMissingError:
+        return None
+    return old.name, wanted
+
+
+def _is_own(project: Project, manifest: Any, ops: OpsSchema) -> bool:
+    places = {(str(node.schema).lower(), node.alias.lower()) for node in manifest.nodes.values()}
+    is_about_them = ops.target == project.target and not places.isdisjoint(ops.places.values())
+    return is_for_schema(project, ops) and (ops.target is None or is_about_them)
+
+
+def _move(engine: Engine, catalog: str, old: str, new: str, is_on_trino: bool) -> None:
+    """The old schema may also hold the user's tables, so only tieout's are taken."""
+    source, destination = prefix(catalog, old), prefix(catalog, new)
+    kinds = {
+        row["table_name"]: row["table_type"]
+        for row in engine.rows(
+            "select table_name, table_type from information_schema.tables "
+            f"where table_catalog = {literal(catalog)} and table_schema = {literal(old)}"
+        )
+    }
+    feeds = (
+        engine.rows(f"select distinct feed from {source}_progress") if "_progress" in kinds else []
+    )
+    of_a_feed = [
+        name
+        for name in kinds
+        for row in feeds
+        if re.fullmatch(rf"(_.+|closes|signed)_{re.escape(row['feed'])}", name, re.IGNORECASE)
+    ]
+    engine.execute(f"create schema if not exists {destination.removesuffix('.')}")
+    for name in [*dict.fromkeys(name for name in of_a_feed if name not in _NAMES), *_NAMES]:
+        here, there = source + quoted(name), destination + quoted(name)
+        if kinds.get(name) == "VIEW":
+            engine.execute(f"drop view {here}")
+        elif name in kinds and is_on_trino:
+            engine.execute(f"alter table {here} rename to {there}")
+        elif name in kinds:
+            engine.execute(f"create table {there} as from {here}; drop table {here}")
+    if not is_on_trino:
+        for row in engine.rows(
+            "select distinct function_name from duckdb_functions() "
+            f"where database_name = {literal(catalog)} and schema_name = {literal(old)} "
+            "and regexp_full_match(comment, '[0-9a-f]{32}')"
+        ):
+            engine.execute(f"drop macro {source}{quoted(row['function_name'])}")

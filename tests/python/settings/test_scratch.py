@@ -1,0 +1,133 @@
+"""Scratch builds write nothing of the user's and send nothing, whatever the settings say."""
+
+import re
+import stat
+
+import duckdb
+import pytest
+from settings.setups import (
+    DATED,
+    as_json,
+    edit,
+    files_under,
+    one_payment,
+    set_targets,
+    show_tracking,
+)
+
+from tieout.operate.trial import trial
+from tieout.project.layout import Project
+
+
+@pytest.fixture(scope="module")
+def built(template, tmp_path_factory):
+    """The target's database is an attached file, under another name than the file's."""
+    project = template.copy(tmp_path_factory.mktemp("scratch") / "project").declare(t=DATED)
+    attach = [{"path": "real.duckdb", "alias": "books"}, {"path": "other.duckdb"}]
+    set_targets(project, dev={"path": "front.duckdb", "database": "books", "attach": attach})
+    project.drop({"t_2026-03-01.csv": one_payment("1.00")}).tieout("run")
+    project.drop({"t_2026-03-02.csv": one_payment("3.00")}).tieout("run")
+    return project
+
+
+@pytest.fixture
+def project(built, tmp_path):
+    (tmp_path / "t_2026-03-03.csv").write_text(one_payment("7.00"))
+    return built.copy(tmp_path / "project")
+
+
+def check(project, exit=0):
+    return project.tieout("check", "t", "../t_2026-03-03.csv", exit=exit)
+
+
+def test_commands_use_the_attached_file(project):
+    assert "could not be read" not in (project.root / "report.html").read_text()
+    assert "3.00" in project.tieout("rows", "t")
+    project.tieout("recount", "t")
+    project.tieout("close", "t", "2026-03")
+    plan = project.tieout("plan", "from ops.load_log, fct_t", "--try-index", "amt", "--json")
+    assert as_json(plan)["table"] == "main.fct_t"
+    with duckdb.connect(project.root / "real.duckdb", read_only=True) as real:
+        assert real.sql("select period from ops.closes_t").fetchall() == [("2026-03",)]
+    assert "3.00 -> 7.00" in check(project)
+
+
+def test_no_setting_takes_a_scratch_build_out_of_its_folder(project, tmp_path):
+    def write(name):
+        return f"copy (select 1) to '{tmp_path / name}.csv'"
+
+    def add_hooks(settings):
+        settings |= {"on-run-start": [write("start")], "on-run-end": [write("end")]}
+        hooks = {"+pre-hook": write("pre"), "+post-hook": write("post")}
+        settings["models"] = {"project": hooks | {"+sql_header": write("header") + ";"}}
+
+    edit(project, "dbt_project.yml", add_hooks)
+    logging = {"settings": {"log_query_path": str(tmp_path / "queries.txt")}}
+    edit(project, "profiles.yml", lambda p: p["project"]["outputs"]["dev"].update(logging))
+    for model, config in (("audit_t", "materialized='external'"), ("held_t", "database='other'")):
+        with (project.root / f"models/feeds/t/{model}.sql").open("a") as file:
+            file.write(f"{{{{ config({config}) }}}}")
+    project.env |= {
+        "DBT_ENGINE_TARGET_PATH": str(tmp_path / "target"),
+        "DBT_LOG_PATH": str(tmp_path / "logs"),
+        "DBT_ENGINE_EMPTY": "true",
+        "DBT_FULL_REFRESH": "true",
+        "DBT_ENGINE_DEFER": "true",
+        "DBT_STATE": str(tmp_path / "nowhere"),
+        "DBT_ENGINE_RESOURCE_TYPES": "seed",
+        "DBT_RECORDER_MODE": "RECORD",
+    }
+    before = files_under(tmp_path)
+    assert "3.00 -> 7.00" in check(project)
+    assert "1 row, identical" in project.tieout("rebuild", "--verify")
+    assert "2.00" in project.tieout("explain", "t", "2026-03", "--since", "t_2026-03-01.csv")
+    project.tieout("diff", "t", "t_2026-03-01.csv", "t_2026-03-02.csv", exit=None)
+    project.tieout("draft", "../t_2026-03-03.csv")
+    assert files_under(tmp_path) == before
+    assert not (tmp_path / "logs").exists()
+
+
+def test_a_model_that_writes_a_file_itself_is_stopped(project, tmp_path):
+    with (project.root / "models/feeds/t/held_t.sql").open("a") as file:
+        file.write(f"""{{% do run_query("copy (select 1) to '{tmp_path}/out.csv'") %}}""")
+    assert "Permission Error" in check(project, exit=1)
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_the_scratch_archive_is_private_and_has_no_owner(project, tmp_path):
+    files = project.root / "archive/dev/t/files"
+    files.symlink_to(files.rename(tmp_path / "moved"))
+    with trial(Project(project.root)) as scratch:
+        assert stat.S_IMODE(scratch.folder.stat().st_mode) == 0o700
+        assert {path.name for path in scratch.folder.glob("archive/*")} == {"format.json", "t"}
+        links = scratch.folder.glob("archive/t/files/*")
+        assert {link.resolve() for link in links} == set((tmp_path / "moved").iterdir())
+    assert "3.00 -> 7.00" in check(project)
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        "nowhere",
+        "dbt_project.yml",
+        "profiles.yml",
+        "DO_NOT_TRACK",
+        "DBT_SEND_ANONYMOUS_USAGE_STATS",
+        "DBT_ENGINE_SEND_ANONYMOUS_USAGE_STATS",
+    ],
+)
+def test_a_run_honours_the_opt_out_and_a_scratch_build_never_sends(project, where):
+    def sends(*words):
+        output = project.run("tieout", *words, prepare=show_tracking)
+        return set(re.findall(r"sends: (\w+)", output))
+
+    project.env["DO_NOT_TRACK"] = "1" if where == "DO_NOT_TRACK" else ""
+    if where != "dbt_project.yml":
+        edit(project, "dbt_project.yml", lambda settings: settings.pop("flags"))
+    if where == "profiles.yml":
+        edit(project, where, lambda p: p.update(config={"send_anonymous_usage_stats": False}))
+    if where.startswith("DBT_"):
+        project.env[where] = "false"
+    assert sends("run", "--select", "tieout_feeds") == {str(where == "nowhere")}
+    if where in ("nowhere", "profiles.yml"):
+        assert sends("check", "t", "../t_2026-03-03.csv") == {"False"}
