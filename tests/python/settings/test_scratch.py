@@ -44,7 +44,7 @@ def test_commands_use_the_attached_file(project):
     assert "could not be read" not in (project.root / "report.html").read_text()
     assert "3.00" in project.tieout("rows", "t")
     project.tieout("recount", "t")
-    project.tieout("close", "t", "2026-03")
+    project.tieout("close", "t", "2026-03", "--by", "Ann")
     plan = project.tieout("plan", "from ops.load_log, fct_t", "--try-index", "amt", "--json")
     assert as_json(plan)["table"] == "main.fct_t"
     with duckdb.connect(project.root / "real.duckdb", read_only=True) as real:
@@ -90,7 +90,7 @@ def test_no_setting_takes_a_scratch_build_out_of_its_folder(project, tmp_path):
 def test_a_model_that_writes_a_file_itself_is_stopped(project, tmp_path):
     with (project.root / "models/feeds/t/held_t.sql").open("a") as file:
         file.write(f"""{{% do run_query("copy (select 1) to '{tmp_path}/out.csv'") %}}""")
-    assert "Permission Error" in check(project, exit=1)
+    assert "Permission Error" in check(project, exit=2)
     assert not (tmp_path / "out.csv").exists()
 
 

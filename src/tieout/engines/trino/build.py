@@ -24,7 +24,7 @@ from tieout.ledgers import literal
 from tieout.project.layout import Project
 
 _WRITE = re.compile(
-    r'\b(?:insert\s+into|delete\s+from|update|merge\s+into|replace\s+table)\s+(?:"[^"]*"|[\w.])*?\."?(\w+)"?(?![\w."])'
+    r'\b(?:insert\s+into|delete\s+from|update|merge\s+into|replace\s+table)\s+(?:(?:"[^"]*"|\w+)\.)+"?(\w+)'
 )
 _SETTLING_SECONDS = 2
 
