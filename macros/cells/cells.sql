@@ -98,7 +98,8 @@
 {#- A date or timestamp column as a UTC instant. A date is its first instant in the feed's zone. -#}
 {% macro instant(feed, column) -%}
     {%- if column.type == 'date' -%}
-        {{ tieout.first_instant('cast(' ~ column.sql ~ ' as timestamp(6))', tieout.literal(feed.timezone)) }}
+        {%- set first = tieout.first_instant('cast(' ~ column.sql ~ ' as timestamp(6))', tieout.literal(feed.timezone)) -%}
+        {{ first if feed.timezone == 'UTC' else tieout.in_calendar(first) }}
     {%- else -%}
         {{ column.sql }}
     {%- endif -%}
@@ -112,7 +113,7 @@
     {%- elif feed.business_date.type == 'date' -%}
         {{ value or feed.business_date.sql }}
     {%- else -%}
-        cast({{ tieout.to_local(value or feed.business_date.sql, tieout.literal(feed.timezone)) }} as date)
+        {{ tieout.local_day(value or feed.business_date.sql, tieout.literal(feed.timezone)) }}
     {%- endif -%}
 {%- endmacro %}
 

@@ -8,11 +8,11 @@
         {%- set parsed = 'make_timestamp_ns(epoch_ns(' ~ parsed ~ '))' if has_offset and '%n' in format else parsed -%}
         {%- set parsed = 'make_timestamp(epoch_us(' ~ parsed ~ '))' -%}
     {%- endif -%}
-    {%- set parsed = tieout.if_plausible(parsed, cell) -%}
+    {%- set parsed = tieout.if_plausible(tieout.in_calendar(parsed) if has_offset else parsed, cell) -%}
     {%- if column.type == 'date' -%}
-        cast({{ tieout.to_local(parsed, zone) if has_offset else parsed }} as date)
+        {{ tieout.local_day(parsed, zone) if has_offset else 'cast(' ~ parsed ~ ' as date)' }}
     {%- else -%}
-        {{ parsed if has_offset else tieout.to_utc(parsed, zone) }}
+        {{ parsed if has_offset or feed.timezone == 'UTC' else tieout.in_calendar(tieout.to_utc(parsed, zone)) }}
     {%- endif -%}
 {%- endmacro %}
 
@@ -22,6 +22,7 @@
     {% call(parsed) tieout.stored('if_plausible', [parsed, cell], define) -%}
     case
         when {{ tieout.matches(cell, '\\d') }}
+            and year({{ parsed }}) > 0
             and (year({{ parsed }}) >= 1000 or strpos({{ cell }}, lpad(cast(year({{ parsed }}) as varchar), 4, '0')) > 0)
             then {{ parsed }}
     end

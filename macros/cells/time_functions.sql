@@ -19,6 +19,8 @@
 {% macro read_timestamp(cell, zone, define=false) -%}
     {% call(cell) tieout.stored('read_timestamp', [cell, zone], define) -%}
     {%- set day, clock = '\\d{4}-\\d\\d-\\d\\d', '[T ]\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d{1,6})?)?' -%}
+    {#- Only the last branch keeps a time within the calendar, so the quick ones leave it the first and last years. #}
+    {%- set usual_day = '[1-8]\\d{3}-\\d\\d-\\d\\d' -%}
     {%- set shift = ' ?(?:Z|UTC|([+-])([01]\\d|2[0-3])(?::?([0-5]\\d))?)' -%}
 
     {#- Compact ISO 8601 in the extended form, without zeros past the microsecond. -#}
@@ -35,21 +37,22 @@
 
     case
         when {{ cell }} like '0000%' then null
-        when {{ tieout.matches(cell, '^' ~ day ~ '(' ~ clock ~ ')?\\z') }} then {{ tieout.to_utc(tieout.clock_of(cell), zone) }}
+        when {{ tieout.matches(cell, '^' ~ usual_day ~ '(' ~ clock ~ ')?\\z') }} then {{ tieout.to_utc(tieout.clock_of(cell), zone) }}
         {%- if target.type != 'trino' %}
-        when {{ tieout.matches(cell, '^' ~ day ~ '[T ]\\d\\d:\\d\\d:\\d\\d(\\.\\d{1,6})?(Z|[+-]([01]\\d|2[0-3]):[0-5]\\d)\\z') }}
+        when {{ tieout.matches(cell, '^' ~ usual_day ~ '[T ]\\d\\d:\\d\\d:\\d\\d(\\.\\d{1,6})?(Z|[+-]([01]\\d|2[0-3]):[0-5]\\d)\\z') }}
             then make_timestamp(epoch_us(try_cast({{ cell }} as timestamptz)))
         {%- endif %}
         when {{ cell }} is not null then
             {% call(t) tieout.with_groups(text.extended, '(' ~ day ~ ')(?:(' ~ clock ~ ')(' ~ shift ~ ')?)?', ['day', 'clock', 'shift', 'sign', 'hours', 'minutes']) -%}
-            {% call tieout.let('_clock', tieout.clock_of(t.day ~ ' || ' ~ t.clock)) -%}
+            {% set instant %}{% call tieout.let('_clock', tieout.clock_of(t.day ~ ' || ' ~ t.clock)) -%}
                 if(
                     {{ t.shift }} = '',
                     {{ tieout.to_utc('_clock', zone) }},
                     _clock - interval '1' hour * cast({{ t.sign }} || '0' || {{ t.hours }} as integer)
                         - interval '1' minute * cast({{ t.sign }} || '0' || {{ t.minutes }} as integer)
                 )
-            {%- endcall %}
+            {%- endcall %}{% endset -%}
+            {{ tieout.in_calendar(instant) }}
             {%- endcall %}
     end
     {%- endcall %}
@@ -66,6 +69,21 @@
     {%- else -%}
         try_cast({{ text }} as timestamp)
     {%- endif -%}
+{%- endmacro %}
+
+
+{#- The nearest time of the years 1 to 9999. A placeholder for "never" or "always" can leave them when it changes zone. -#}
+{% macro in_calendar(time) -%}
+    {%- set first, last = "timestamp '0001-01-01 00:00:00.000000'", "timestamp '9999-12-31 23:59:59.999999'" -%}
+    {% call tieout.let('_time', time) -%}
+        case when _time < {{ first }} then {{ first }} when _time > {{ last }} then {{ last }} else _time end
+    {%- endcall %}
+{%- endmacro %}
+
+
+{#- The date that a zone's calendars show at an instant. -#}
+{% macro local_day(instant, zone) -%}
+    cast({{ instant if zone == "'UTC'" else tieout.in_calendar(tieout.to_local(instant, zone)) }} as date)
 {%- endmacro %}
 
 

@@ -90,10 +90,8 @@
             _delivery_id,
             sum(if(_is_quiet, records, 0)) as quiet_keys,
             sum(if(_lacks_key, records, 0)) as unreadable_keys,
-            -- A sentinel time can leave the years 1 to 9999 on its way into the feed's zone.
-            {%- for name, aggregate in [('first_day', 'min'), ('last_day', 'max')] %}
-            {{ aggregate }}(case when {{ name }} is not null then least(greatest({{ name }}, date '0001-01-01'), date '9999-12-31') end) as {{ name }},
-            {%- endfor %}
+            min(first_day) as first_day,
+            max(last_day) as last_day,
             sum(if(_tie is not null, records, 0)) as hash_ties,
             sum(if(_tie = 'money', records, 0)) as money_ties,
             coalesce(min(first_line) filter (where _tie = 'money'), min(first_line) filter (where _tie = 'hash')) as first_tie_line

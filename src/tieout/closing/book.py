@@ -1,6 +1,7 @@
 """One fact in one warehouse: its rows with their groups, and the records behind them."""
 
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 
 from tieout.archive.manifest import Manifest
@@ -122,6 +123,8 @@ class Book:
         value = f"{alias}.{quoted(column.name)}"
         if column.type == "date":
             return value
-        if self.feed.timezone != "UTC":
-            value = f"timezone({literal(self.feed.timezone)}, timezone('UTC', {value}))"
-        return f"{value}::date"
+        if self.feed.timezone == "UTC":
+            return f"{value}::date"
+        day = f"timezone({literal(self.feed.timezone)}, timezone('UTC', {value}))::date"
+        kept = f"least(greatest({day}, date '{date.min}'), date '{date.max}')"
+        return f"if({value} is null, null, {kept})"

@@ -11,7 +11,7 @@ class Period:
     name: str
 
     def __post_init__(self) -> None:
-        if not re.fullmatch(r"[1-9][0-9]{3}-(0[1-9]|1[0-2])", self.name):
+        if not re.fullmatch(r"(?!0000)[0-9]{4}-(0[1-9]|1[0-2])", self.name):
             raise TieoutError(f"{self.name!r} is not a period. Name a month, such as 2026-03.")
 
     def holds(self, day: str) -> str:

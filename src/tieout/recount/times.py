@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
@@ -56,6 +56,19 @@ def last_instant(day: str, zone: ZoneInfo) -> str:
     return written(datetime.fromisoformat(following) - timedelta(microseconds=1))
 
 
+def local_time(moment: datetime, zone: tzinfo) -> datetime:
+    """What a zone's clocks show at a moment that has its own zone, kept within the years 1 to 9999."""
+    try:
+        return moment.astimezone(zone).replace(tzinfo=None)
+    except OverflowError:
+        # The calendar repeats after 400 years.
+        shift = 400 if moment.year == MINYEAR else -400
+        local = local_time(moment.replace(year=moment.year + shift), zone)
+        if MINYEAR <= local.year - shift <= MAXYEAR:
+            return local.replace(year=local.year - shift)
+        return datetime.min if shift > 0 else datetime.max
+
+
 def time_reader(column: Column, feed: Feed) -> Callable[[str], str | None]:
     zone, is_utc, is_date = feed.zone, feed.timezone == "UTC", column.type == "date"
     patterns = [re.sub(r"%-?(.)", _directive, pattern) for pattern in column.formats]
@@ -63,13 +76,15 @@ def time_reader(column: Column, feed: Feed) -> Callable[[str], str | None]:
     def settle(moment: datetime | None, is_whole_day: bool = False) -> str | None:
         if moment is None or not is_date:
             return _instant(moment, zone) if moment else None
-        local = moment.astimezone(zone) if moment.tzinfo else moment
+        local = moment
+        if moment.tzinfo:
+            local = local_time(local_time(moment, UTC).replace(tzinfo=UTC), zone)
         return None if is_whole_day and local.time() != time() else str(local.date())
 
     def read(text: str) -> str | None:
         try:
             if isinstance(text, Stored):
-                return settle(_iso(text), is_whole_day=True)
+                return settle(_iso(text, zone), is_whole_day=True)
             if patterns:
                 return next(filter(None, (settle(_formatted(text, p)) for p in patterns)), None)
             if is_date:
@@ -78,7 +93,7 @@ def time_reader(column: Column, feed: Feed) -> Callable[[str], str | None]:
             if is_utc and _SIMPLE.fullmatch(text) and text[11:13] != "24":
                 datetime.fromisoformat(text)
                 return text.replace("T", " ")
-            return settle(_iso(text))
+            return settle(_iso(text, zone))
         except (ValueError, OverflowError):
             return None
 
@@ -91,25 +106,16 @@ def _directive(found: re.Match[str]) -> str:
 
 def _instant(moment: datetime, zone: ZoneInfo) -> str | None:
     """A time that occurs twice is the first. One that the clocks skipped is none, unless midnight."""
-    try:
-        utc = moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
-        is_skipped = not moment.tzinfo and utc.astimezone(zone).replace(tzinfo=None) != moment
-    except OverflowError:
-        return _beyond_the_calendar(moment, zone)
-    return None if is_skipped and moment.time() != time() else written(utc.replace(tzinfo=None))
-
-
-def _beyond_the_calendar(moment: datetime, zone: ZoneInfo) -> str | None:
-    """9999-12-31 23:59:59, the usual "never", falls in the year 10000 west of Greenwich."""
-    shift = 400 if moment.year == 1 else -400
-    text = _instant(moment.replace(year=moment.year + shift), zone)
-    if text is None:
+    utc = local_time(moment.replace(tzinfo=moment.tzinfo or zone), UTC)
+    may_be_skipped = (
+        not moment.tzinfo and moment.time() != time() and datetime.min < utc < datetime.max
+    )
+    if may_be_skipped and local_time(utc.replace(tzinfo=UTC), zone) != moment:
         return None
-    year = int(text[:4]) - shift
-    return f"{year}{text[4:]}" if year else f"0001{text[4:10]} (BC){text[10:]}"
+    return written(utc)
 
 
-def _iso(text: str) -> datetime | None:
+def _iso(text: str, zone: ZoneInfo) -> datetime | None:
     found = _TIMESTAMP.fullmatch(text)
     if not found:
         return None
@@ -121,6 +127,10 @@ def _iso(text: str) -> datetime | None:
         offset = timezone(-east if found["sign"] == "-" else east)
     day = date.fromisoformat(found["day"])
     if (hour, minute, second, micro) == (24, 0, 0, 0):
+        if day == date.max:
+            # Python has no next day: take this one's last tick, on a clock that is one tick behind.
+            east = datetime.max.replace(tzinfo=offset or zone).utcoffset() or timedelta()
+            return datetime.max.replace(tzinfo=timezone(east - timedelta.resolution))
         day, hour = day + timedelta(days=1), 0
     return datetime.combine(day, time(hour, minute, second, micro), offset)
 
