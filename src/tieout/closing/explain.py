@@ -10,6 +10,7 @@ from tieout.closing.movers import Comparison
 from tieout.closing.period import Period
 from tieout.closing.position import Position
 from tieout.closing.record import Row, closes_of
+from tieout.closing.relations import check_none_lost
 from tieout.errors import TieoutError
 from tieout.ledgers import literal
 from tieout.project.layout import Project
@@ -26,7 +27,10 @@ def explain(
 ) -> Bridge:
     manifests = manifests_behind(project, name)
     store = manifests[name].store
-    closes = [close for close in closes_of(store) if close.period == period.name]
+    closes = closes_of(store)
+    with open_warehouse(project) as live:
+        check_none_lost(live.engine, store, closes)
+    closes = [close for close in closes if close.period == period.name]
     if revision is not None and not 1 <= revision <= len(closes):
         raise TieoutError(
             f"{period.name} of {name} has no revision {revision}. "

@@ -70,9 +70,7 @@ class Close:
 
 
 def closes_of(store: Store) -> list[Close]:
-    """Oldest first. The journal of a feed that was never closed is not read."""
-    if not any(store.files.glob(f"{store.feed}_{MARK}_*")):
-        return []
+    """Oldest first."""
     closes = []
     for event in store.events():
         if event.pop("event") == "close":

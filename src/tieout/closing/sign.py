@@ -1,6 +1,5 @@
 """Sign a period: check that it is ready, tie it out, and store it in the archive."""
 
-import json
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -8,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tieout.archive.source_date import utc_now
+from tieout.caches import read_cache, write_cache
 from tieout.closing.book import Book, manifests_behind
 from tieout.closing.figures import Figures, expectations, tie
 from tieout.closing.movers import Comparison
@@ -15,7 +15,7 @@ from tieout.closing.period import Period
 from tieout.closing.position import take_position
 from tieout.closing.ready import check_nothing_blocks, check_rows, check_up_to_date
 from tieout.closing.record import MARK, Close, closes_of
-from tieout.closing.relations import show_closes
+from tieout.closing.relations import check_closes, show_closes
 from tieout.engines.engine import EngineError
 from tieout.errors import TieoutError
 from tieout.ledgers import Ledgers, literal
@@ -42,6 +42,7 @@ def sign(project: Project, name: str, period: Period, by: str, expect: list[str]
             raise TieoutError(f"Nothing was signed. {error}") from error
         manifests = manifests_behind(project, name)
         expected = expectations(manifests[name].feed, expect)
+        check_closes(warehouse.engine, manifests[name].store, project.state)
         book = Book(warehouse, name, manifests)
         check_nothing_blocks(project, book)
         check_up_to_date(project, book)
@@ -64,7 +65,7 @@ def sign(project: Project, name: str, period: Period, by: str, expect: list[str]
         ledgers = Ledgers(warehouse.engine, name)
         command = f"tieout explain {name} {period.name}"
         with warehouse.engine.transaction():
-            show_closes(warehouse.engine, store)
+            show_closes(warehouse.engine, store, project.state)
             ledgers.delete("_findings", f"stage = 'closes' and next_command = {literal(command)}")
         _forget_finding(project.state / "state.json", command)
     return Signing(True, close)
@@ -95,10 +96,6 @@ def _draft(figures: Figures, by: str, expected: dict[str, Decimal]) -> Close:
 
 def _forget_finding(state: Path, command: str) -> None:
     """The period no longer differs from its close, and `tieout status` need not wait for a build."""
-    if not state.exists():
-        return
-    exported = json.loads(state.read_bytes())
-    items = [item for item in exported["open_items"] or [] if item["next_command"] != command]
-    draft = state.with_suffix(".draft")
-    draft.write_text(json.dumps(exported | {"open_items": items}), encoding="utf-8")
-    draft.replace(state)
+    if exported := read_cache(state):
+        items = [item for item in exported["open_items"] or [] if item["next_command"] != command]
+        write_cache(state, exported | {"open_items": items})
