@@ -14,7 +14,7 @@
             else {{ text }}
         end
     {%- elif type in ('date', 'timestamp') -%}
-        regexp_replace(regexp_replace({{ text }}, '^\+|\.0+\z|(\.\d*[1-9])0+\z', '$1'), '^0000(.{6})', '0001$1 (BC)')
+        regexp_replace({{ text }}, '\.0+\z|(\.\d*[1-9])0+\z', '$1')
     {%- elif type == 'double' -%}
         {#- The fewest digits that identify it, which Java does not always give, written out from 1e-4 to 1e16. -#}
         {% call tieout.let('_double', sql) -%}
@@ -90,26 +90,13 @@
 {%- endmacro %}
 
 
-{#- 64 bits from one or more values, signed on Trino and unsigned on DuckDB. Never null, and never to be stored. -#}
-{% macro quick_hash(values) -%}
-    {%- if target.type == 'trino' -%}
-        {%- set texts = [] -%}
-        {%- for value in values %}{% do texts.append('cast(' ~ value ~ ' as varchar)') %}{% endfor -%}
-        from_big_endian_64(xxhash64(to_utf8(json_format(cast({{ tieout.text_array(texts) }} as json)))))
+{#- Several columns as one value, never null, to compare with `is distinct from`. Nothing is hashed. -#}
+{% macro packed(columns) -%}
+    {%- if target.type == 'trino' or not columns -%}
+        {{ tieout.pieces(columns) }}
     {%- else -%}
-        hash({{ values | join(', ') }})
+        struct_pack({% for column in columns %}_{{ loop.index }} := {{ column.sql }}{{ ', ' if not loop.last }}{% endfor %})
     {%- endif -%}
-{%- endmacro %}
-
-
-{#- A quick hash of typed columns. DuckDB hashes 0.00 and -0.01 alike in a wide decimal. -#}
-{% macro hashed(columns) -%}
-    {%- set values = ["'row'"] -%}
-    {%- for column in columns -%}
-        {%- set is_wide = column.type.startswith('decimal') and column.type[8:].split(',')[0] | int > 18 -%}
-        {%- do values.append('cast(' ~ column.sql ~ ' as varchar)' if is_wide else column.sql) -%}
-    {%- endfor -%}
-    {{ tieout.quick_hash(values) }}
 {%- endmacro %}
 
 

@@ -67,7 +67,7 @@
         union all
         select
             1, {{ tieout.business_day(feed, business_date) }}, {{ tieout.as_text('fact._key', key_type) }}
-            {%- for total in totals %}, fact.{{ total.sql }}{% endfor %}
+            {%- for total in totals %}, cast(fact.{{ total.sql }} as decimal(38, 10)){% endfor %}
             {%- for group in groups %}, {{ group.sql }}{% endfor %}
         from {{ tieout.part('fct', feed.name) }} as fact
         {%- for history in feed.lookups %}
@@ -75,26 +75,26 @@
         {%- endfor %}
     ),
 
-    -- The hashes of equal rows cancel. Changes that cancel in the total do not.
-    compared as (
+    -- A signed row and an equal published one cancel. Changes that cancel in the total do not.
+    unmatched as (
         select
             closes.period,
             closes.revision,
             {%- if totals and totals[0] == feed.totals[0] %}
-            sum(_sign * both_sides.{{ totals[0].sql }}) filter (where contains(map_keys(closes.totals), '{{ totals[0].name }}')) as amount,
+            sum(_sign * both_sides.{{ totals[0].sql }}) filter (where contains(map_keys(closes.totals), '{{ totals[0].name }}')) as amount
             {%- else %}
-            null as amount,
+            cast(null as integer) as amount
             {%- endif %}
-            sum(_sign * cast({{ tieout.quick_hash(compared) }} as decimal(20, 0))) as difference
         from both_sides
         inner join closes on cast(date_trunc('month', both_sides._day) as date) = closes._month
-        group by closes.period, closes.revision
+        group by closes.period, closes.revision, {{ compared | join(', ') }}
+        having sum(_sign) <> 0
     )
 
     select
-        '{{ feed.name }}', 'closes', 'CLOSED_PERIOD_MOVED', false, null, null, amount,
+        '{{ feed.name }}', 'closes', 'CLOSED_PERIOD_MOVED', false, null, null, sum(amount),
         period || ' has moved since revision ' || cast(revision as varchar) || ' was signed. The signed figure stands.',
         'tieout explain {{ feed.name }} ' || period
-    from compared
-    where difference <> 0
+    from unmatched
+    group by period, revision
 {% endmacro %}

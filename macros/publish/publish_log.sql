@@ -10,22 +10,27 @@
 
 
 {#-
-    What the log compares of a row: `_stamp`, a hash of when it holds, and `_values`, one of all the
-    rest. Neither is stored. The second is left out for old rows that can differ only with their stamp.
+    What the log compares of a row: `_stamp`, which says when it holds, and `_values`, all the rest.
+    The second is left out for old rows that can differ only with their stamp.
 -#}
 {% macro logged_figures(feed, with_values=true) -%}
-    {%- set stamp = ['effective_to', 'version_number'] if feed.is_history else [tieout.hashed(feed.updated_at + [feed.sequence] | select | list)] -%}
-    {%- set values = [tieout.hashed(feed.columns)] -%}
-    {%- for history in feed.lookups %}{% do values.extend([history ~ '_key', history ~ '_match']) %}{% endfor -%}
+    {%- set range = [{'sql': 'effective_to', 'type': 'timestamp'}, {'sql': 'version_number', 'type': 'integer'}] -%}
+    {%- set stamp = range if feed.is_history else feed.updated_at + [feed.sequence] | select | list -%}
+    {%- set values = feed.columns | reject('in', stamp) | list -%}
+    {%- for history in feed.lookups -%}
+        {%- do values.extend([{'sql': history ~ '_key', 'type': 'uuid'}, {'sql': history ~ '_match', 'type': 'varchar'}]) -%}
+    {%- endfor -%}
     {{ feed.name ~ '_key' if feed.is_history else '_key' }} as _id, {{ '_key, ' if feed.is_history }}
     {%- for total in tieout.logged_totals(feed) %}{{ total.sql }}, {% endfor -%}
-    {{ tieout.quick_hash(stamp) }} as _stamp, {{ tieout.quick_hash(values) if with_values else 'null' }} as _values
+    {{ tieout.packed(stamp) }} as _stamp, {{ tieout.packed(values) if with_values else 'null' }} as _values
 {%- endmacro %}
 
 
 {#- False if the row `new` equals the row `old` that it replaces, and null if either is missing. -#}
 {% macro is_changed() -%}
-    (old._stamp <> new._stamp or coalesce(old._values <> new._values, false))
+    case when old._id = new._id then
+        old._stamp is distinct from new._stamp or (old._values is not null and old._values is distinct from new._values)
+    end
 {%- endmacro %}
 
 

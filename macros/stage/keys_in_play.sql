@@ -7,16 +7,15 @@
     {% set anchor = tieout.value_of(
         "select max(delivery_id) from " ~ tieout.ops('_work') ~ " where is_anchor and feed = '" ~ feed.name ~ "'"
     ) %}
-    {% set cells = [] %}
-    {% for column in feed.columns %}{% do cells.append('landed.' ~ column.sql) %}{% endfor %}
+    {% set cells = feed.columns | reject('in', feed.key) | map(attribute='sql') | list %}
     with texts as {{ tieout.materialized(false) }} (
-        select _delivery_id, {{ tieout.read_key(feed) }} as _key, {{ tieout.quick_hash(cells) }} as _text
+        select _delivery_id, {{ tieout.read_key(feed) }} as _key{% for cell in cells %}, {{ cell }}{% endfor %}
         from {{ tieout.part('landed', feed.name) }} as landed
     )
     {% if anchor %},
 
     expected as (
-        select work.delivery_id as _delivery_id, texts._key, texts._text
+        select work.delivery_id as _delivery_id, texts._key{% for cell in cells %}, texts.{{ cell }}{% endfor %}
         from texts, {{ tieout.ops('_work') }} as work
         where texts._delivery_id = '{{ anchor }}' and work.feed = '{{ feed.name }}' and not work.is_anchor
     ),
@@ -29,8 +28,12 @@
         select coalesce(found._key, expected._key) as _key
         from found
         full join expected
-            on found._key = expected._key and found._text = expected._text and found._delivery_id = expected._delivery_id
-        where found._text is null or expected._text is null
+            on found._key = expected._key
+            and found._delivery_id = expected._delivery_id
+            {%- for cell in cells %}
+            and found.{{ cell }} is not distinct from expected.{{ cell }}
+            {%- endfor %}
+        where found._key is null or expected._key is null
         union all
         select _key from found group by _delivery_id, _key having count(*) > 1
         union all

@@ -158,10 +158,10 @@ def test_a_value_of_unstated_type_and_a_key_of_every_type(same):
     assert min(same(cells, write, source)) > 0
 
 
-def test_quick_hashes_tell_rows_apart(cluster):
+def test_packed_rows_are_told_apart(cluster):
     rows = "('a', null), (null, 'a'), ('a', ''), ('', 'a'), ('a', 'null'), (null, null)"
-    hashed = TRINO.quick_hash(["a", "b", *["1.5"] * 300])
-    assert cluster.sql(f"select count(distinct {hashed}) from (values {rows}) as t (a, b)") == [[6]]
+    packed = TRINO.packed([{"sql": sql, "type": "varchar"} for sql in ["a", "b", *["1.5"] * 300]])
+    assert cluster.sql(f"select count(distinct {packed}) from (values {rows}) as t (a, b)") == [[6]]
 
 
 def test_a_feed_of_300_columns(same):

@@ -28,6 +28,7 @@ from staged
     {{ config(
         materialized='tieout_table' if tieout.on_trino() else 'incremental',
         incremental_strategy='append',
+        on_schema_change='ignore',
         pre_hook="{{ tieout.before_fact('" ~ name ~ "') }}",
         post_hook="{{ tieout.after_fact('" ~ name ~ "') }}",
     ) }}

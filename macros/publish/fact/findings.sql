@@ -80,12 +80,12 @@
 
 
 {% macro note_restated(feed, rivals) %}
-    {% set values = tieout.hashed(feed.columns | reject('equalto', feed.sequence) | list) %}
+    {% set values = tieout.packed(feed.columns | reject('equalto', feed.sequence) | list) %}
     insert into {{ tieout.ops('_findings') }}
     with statements as (
         select
             _key, _delivery_id, _load_id,
-            _statement <> lag(_statement) over sent as _is_restated,
+            row_number() over sent > 1 and _statement is distinct from lag(_statement) over sent as _is_restated,
             {{ tieout.first_total(feed) }} - lag({{ tieout.first_total(feed) }}) over sent as _change
         from (select *, {{ values }} as _statement from {{ rivals }} where {{ tieout.is_clean() }})
         window sent as (partition by _key, _updated_at order by _sequence, _source_order)

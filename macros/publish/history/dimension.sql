@@ -37,15 +37,15 @@ points as {{ tieout.materialized(goes_on) }} (
     {%- endif %}
 ),
 
--- Neighbours that agree on every tracked column are one version. Only narrow rows are sorted.
+-- Neighbours that agree on every tracked column are one version.
 neighbours as (
     select
         _key, _version_id, _version_time, _is_deleted, _first_number,
         _tracked, lag(_tracked) over (partition by _key order by _version_time) as _tracked_before
     from (
-        select *, case when not _is_deleted then {{ tieout.hashed(feed.columns | selectattr('tracked') | list) }} end as _tracked
+        select *, case when not _is_deleted then {{ tieout.packed(feed.columns | selectattr('tracked') | list) }} end as _tracked
         from points
-    ) as hashed
+    ) as packed
 ),
 
 ranges as (

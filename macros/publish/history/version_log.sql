@@ -2,6 +2,7 @@
     snap_<feed>: a dbt snapshot with one subject per key and version time. Keyed on the business key
     alone, a snapshot could not place a late version. dbt_valid_from and dbt_valid_to say when the
     warehouse believed a row, and a version that new evidence overturns is flagged, not erased.
+    The settings that are empty here override those that a project gives all of its snapshots.
 -#}
 {% macro version_log(name) -%}
 {{ config(
@@ -9,20 +10,22 @@
     unique_key='_version_id',
     check_cols=['_content'],
     updated_at='_believed_at',
+    dbt_valid_to_current='',
+    hard_deletes=none,
+    invalidate_hard_deletes=none,
+    snapshot_meta_column_names={},
     meta={'tieout_feed': name},
     pre_hook="{{ tieout.before_version_log('" ~ name ~ "') }}",
     post_hook="{{ tieout.after_version_log('" ~ name ~ "') }}",
 ) }}
 {%- set feed = tieout.feed(name) -%}
-{%- set shape = local_md5(tojson(feed.columns | map(attribute='name') | list + feed.columns | map(attribute='type') | list + [feed.key])) -%}
-{%- set origin = [{'sql': '_delivery_id', 'type': 'varchar'}, {'sql': '_line', 'type': 'bigint'}, {'sql': '_is_deleted', 'type': 'boolean'}] -%}
 {%- set stamp = tieout.step(feed, 'snap:next') ~ ' as _step, ' ~ tieout.this_moment() ~ ' as _believed_at' -%}
 with versions as (
     select
         *,
         {{ tieout.uuid_of(tieout.pieces([tieout.key_column(feed), {'sql': '_version_time', 'type': 'timestamp'}])) }} as _version_id,
         false as _is_withdrawn,
-        {{ tieout.uuid_of("'" ~ shape[:8] ~ "' || " ~ tieout.pieces(feed.columns + origin)) }} as _content
+        {{ tieout.version_content(feed) }} as _content
     from {{ tieout.input('stg_' ~ name) }}
 )
 {%- if execute and load_relation(this) %},
@@ -57,6 +60,14 @@ from versions
 {%- endmacro %}
 
 
+{#- The MD5 of a version's values and origin. It is salted, so that other columns reopen every belief. -#}
+{% macro version_content(feed) -%}
+    {%- set shape = local_md5(tojson(feed.columns | map(attribute='name') | list + feed.columns | map(attribute='type') | list + [feed.key])) -%}
+    {%- set origin = [{'sql': '_delivery_id', 'type': 'varchar'}, {'sql': '_line', 'type': 'bigint'}, {'sql': '_is_deleted', 'type': 'boolean'}] -%}
+    {{ tieout.uuid_of("'" ~ shape[:8] ~ "' || " ~ tieout.pieces(feed.columns + origin)) }}
+{%- endmacro %}
+
+
 {% macro before_version_log(name) %}
     {% if execute %}
         {% set feed = tieout.feed(name) %}
@@ -64,7 +75,7 @@ from versions
         {% set intent = tieout.begin_writing(feed, 'snap', 'records', is_new=not exists, adapts=true) %}
         {% do tieout.insist_on_staged(feed, intent) %}
         {% do tieout.note_savepoint(feed, 'snap') %}
-        {{ tieout.set_retyped_aside(name, intent.to_step) if exists and intent.from_step == 0 }}
+        {{ tieout.fit_version_log(feed, intent.to_step) if exists and intent.from_step == 0 }}
     {% endif %}
 {% endmacro %}
 
@@ -76,15 +87,23 @@ from versions
 {% endmacro %}
 
 
-{#- A snapshot outlives a full refresh, so a column whose type has changed is kept under a new name. -#}
-{% macro set_retyped_aside(name, step) %}
+{#-
+    A snapshot outlives a full refresh, so a column whose type has changed is kept under a new name.
+    A belief then stands only if its columns give its `_content`: the salt is too short to rely on.
+-#}
+{% macro fit_version_log(feed, step) %}
     {% set stored = adapter.get_columns_in_relation(this) %}
-    {% for new in adapter.get_columns_in_relation(tieout.part('stg', name)) %}
-        {% for old in stored if old.name == new.name and old.data_type != new.data_type and not (old.is_string() and new.is_string()) %}
-            alter table {{ this }} rename column "{{ old.name }}" to "_{{ old.name }}_before_step_{{ step }}";
+    {% for new in adapter.get_columns_in_relation(tieout.part('stg', feed.name)) %}
+        {% for old in stored if old.name | lower == new.name | lower %}
+            {% if old.data_type != new.data_type and not (old.is_string() and new.is_string()) %}
+                alter table {{ this }} rename column "{{ old.name }}" to "_{{ old.name }}_before_step_{{ step }}";
+                alter table {{ this }} add column "{{ new.name }}" {{ new.data_type }};
+            {% endif %}
+        {% else %}
             alter table {{ this }} add column "{{ new.name }}" {{ new.data_type }};
         {% endfor %}
     {% endfor %}
+    update {{ this }} set _content = null where dbt_valid_to is null and _content <> {{ tieout.version_content(feed) }};
 {% endmacro %}
 
 

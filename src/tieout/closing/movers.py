@@ -10,7 +10,7 @@ from functools import cached_property
 from tieout.closing.book import Book
 from tieout.closing.period import Period
 from tieout.closing.position import Position
-from tieout.declaration.feed import Feed
+from tieout.declaration.feed import Column, Feed
 from tieout.engines.duck import parquet
 from tieout.ledgers import among, literal
 from tieout.warehouse import quoted
@@ -125,31 +125,38 @@ class Comparison:
     def _columns(self, feed: Feed) -> str:
         """A total that is no longer a numeric column counts for nothing."""
         numeric = {c.name for c in feed.columns if c.is_numeric and c.type != "double"}
-        amounts = [f"coalesce({quoted(t)}, 0)" if t in numeric else "0" for t in self.totals]
+        amounts = [
+            f"coalesce(({quoted(total) if total in numeric else 0})::{self._wide_type(total)}, 0)"
+            for total in self.totals
+        ]
         columns = [f"{amount} as m{number}" for number, amount in enumerate(["1", *amounts])]
         shared = {c.name for c in self.then.columns} & {c.name for c in self.book.feed.columns}
-        texts = [f"{quoted(name)}::varchar" for name in sorted(shared)]
-        statement = (
-            f"hash({', '.join(texts)})" if texts and self.book.name in self.rules else "null"
-        )
+        texts = [_text(feed.column(name)) for name in sorted(shared)]
+        statement = _joined(texts) if self.book.name in self.rules else "null"
         label = ", ".join(map(quoted, feed.key))
         return (
             f"_key, concat_ws(', ', {label}) as _label, _day, _delivery_id, _file_name, _line, "
             f"{statement} as _statement, {', '.join(columns)}"
         )
 
+    def _wide_type(self, total: str) -> str:
+        """One for both sides. Left to choose between two wide decimals, DuckDB would round."""
+        columns = [c for feed in (self.then, self.book.feed) for c in feed.columns]
+        scale = max((c.digits[1] for c in columns if c.name == total and c.digits), default=0)
+        return f"decimal(38, {scale})"
+
     def _differing(self) -> str:
         """The keys on which the signed rows, the table and the records do not all agree."""
         book, measures = self.book, ", ".join(self.measures)
-        groups = ", ".join(["0", *(f"g{n}::varchar" for n in range(len(self.groups)))])
+        groups = _joined([f"g{n}" for n in range(len(self.groups))])
         live = book.deciding(self._columns(book.feed))
         agreement = "".join(f" or min({m}) <> max({m})" for m in self.measures[1:])
         return f"""
             select _key
             from (
-                select _key, 1 as side, {measures}, hash({groups}) as groups from signed
+                select _key, 1 as side, {measures}, {groups} as groups from signed
                 union all
-                select _key, 1000, {measures}, hash({groups}) from published
+                select _key, 1000, {measures}, {groups} from published
                 union all
                 select _key, 1000000, {measures}, null from ({live})
                 where _state = 'live' and {self.period.holds("_day")}
@@ -236,6 +243,17 @@ class Comparison:
                     or coalesce(_is_regrouped and not _is_moved, false) as _is_unexplained
             from compared
         """
+
+
+def _text(column: Column) -> str:
+    """A value as text, whatever the number of places that its type has."""
+    text = f"{quoted(column.name)}::varchar"
+    return f"rtrim(rtrim({text}, '0'), '.')" if column.digits and column.digits[1] else text
+
+
+def _joined(texts: list[str]) -> str:
+    """One text that no other texts give."""
+    return f"to_json([{', '.join(texts)}])::varchar" if texts else "''"
 
 
 def _each(pattern: str, names: list[str] | range) -> str:

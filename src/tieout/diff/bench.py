@@ -145,6 +145,12 @@ def listed(names: Iterable[str], prefix: str = "") -> str:
     return ", ".join(prefix + quoted(name) for name in names)
 
 
+def alike(names: Iterable[str]) -> str:
+    """The condition that the rows `a` and `b` agree in these columns."""
+    same = [f"a.{name} is not distinct from b.{name}" for name in map(quoted, names)]
+    return "(" + " and ".join(same or ["true"]) + ")"
+
+
 def key_of(names: tuple[str, ...]) -> str:
     """A key's texts as one text. No cell is empty, so an empty text can stand for a blank."""
     return (

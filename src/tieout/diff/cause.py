@@ -53,8 +53,8 @@ class _Case:
         self.bench, self.feed = bench, bench.feed
         self.earlier, self.later, self.pair = earlier, later, pair
         self.shared, self.tail = bench.connection.execute(
-            """select count(differs), count(*) filter (
-                earlier_row > (select coalesce(max(earlier_row), -1) from keys where differs is not null)
+            """select count(in_both), count(*) filter (
+                earlier_row > (select coalesce(max(earlier_row), -1) from keys where in_both)
             ) from keys"""
         ).fetchall()[0]
         """The keys in both files, and those of the earlier file that follow the last of them."""

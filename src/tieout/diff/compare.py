@@ -2,12 +2,12 @@
 
 import math
 from collections import Counter
-from datetime import datetime
+from datetime import UTC, datetime
 
-from tieout.archive.source_date import local_day
 from tieout.declaration.feed import Feed
-from tieout.diff.bench import Bench, Sheet, listed
+from tieout.diff.bench import Bench, Sheet, alike, listed
 from tieout.diff.result import Cells, Change, Pair
+from tieout.recount.times import local_time
 from tieout.text import exact
 from tieout.warehouse import quoted
 
@@ -17,15 +17,11 @@ _FEWEST_FOR_NEARLY_ALL = 3
 
 
 def compare(bench: Bench, earlier: Sheet, later: Sheet, pair: Pair) -> None:
-    # A sum of hashes ignores the order of rows, and leaves few keys whose values must be read.
-    summary = (
-        f"select _key, min(_row) as first_row, sum(hash({listed(bench.names)})) as content "
-        "from {} where _key is not null group by _key"
-    )
+    summary = "select _key, min(_row) as first_row from {} where _key is not null group by _key"
     bench.keep(
         "keys",
         f"""select _key, a.first_row as earlier_row, b.first_row as later_row,
-            a.content <> b.content as differs
+            a._key = b._key as in_both
         from ({summary.format(earlier.view)}) as a
         full join ({summary.format(later.view)}) as b using (_key)""",
     )
@@ -45,19 +41,29 @@ def day_of(value: str | None, feed: Feed) -> str | None:
     """The day of a settled date or timestamp, in the feed's zone."""
     try:
         moment = datetime.fromisoformat(value or "")
-        return str(local_day(moment, feed.zone) if " " in str(value) else moment.date())
-    except (ValueError, OverflowError):
+    except ValueError:
         return None
+    is_instant = " " in str(value)
+    return str((local_time(moment.replace(tzinfo=UTC), feed.zone) if is_instant else moment).date())
 
 
 def _find_changes(bench: Bench, earlier: Sheet, later: Sheet) -> None:
     """A key has changed if one file has a record of it that the other lacks."""
     feed, names = bench.feed, listed(bench.names)
+    # Comparing the texts first leaves few keys whose values must be read.
+    bench.keep(
+        "differing",
+        f"""select coalesce(a._key, b._key) as _key
+        from {earlier.view} as a full join {later.view} as b on a._key = b._key and {alike(bench.names)}
+        where a._key is null or b._key is null
+        intersect
+        select _key from keys where in_both""",
+    )
     bench.keep(
         "suspects",
         " union all ".join(
-            f"select *, {sheet is later} as _is_later from {sheet.view} semi join "
-            "(select _key from keys where differs) as differing using (_key)"
+            f"select *, {sheet is later} as _is_later from {sheet.view} "
+            "semi join differing using (_key)"
             for sheet in (earlier, later)
         ),
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import duckdb
 
-from tieout.diff.bench import Bench, Sheet, key_of, listed
+from tieout.diff.bench import Bench, Sheet, alike, key_of, listed
 from tieout.diff.result import FileFacts
 from tieout.engines.duck import parquet
 from tieout.errors import TieoutError
@@ -92,10 +92,7 @@ class Loader:
         bench, feed = self._bench, self._feed
         cells = f"_file, _line, {listed(bench.names)}"
         named = f"(from {parquet(self._named)} where _delivery_id = {literal(id)})"
-        same = " and ".join(
-            f"a.{quoted(n)} is not distinct from b.{quoted(n)}" for n in bench.names
-        )
-        on = f"a._line = b._line and a._file = b._file and {same}"
+        on = f"a._line = b._line and a._file = b._file and {alike(bench.names)}"
         bench.keep(
             "unlike", f"select {cells} from {named} as a anti join {sheet.view} as b on {on}"
         )
@@ -127,17 +124,11 @@ def _wrong_keys(stored: Stored) -> str:
         stamps = (*feed.updated_at, feed.sequence)
         shown = [name for name in shown if feed.column(name).track and name not in stamps]
         where = "is_current"
-    # As text, because DuckDB hashes 0.00 and -0.01 alike in a wide decimal.
-    texts = ", ".join(f"{listed([name])}::varchar" for name in shown)
-    content = f"hash({texts or 0})"
     return f"""
-        with winners as (
-            select _key, {listed(feed.key)}, {content} as _sent
-            from {stored.warehouse.relation(f"_deciding_{feed.name}")}
-            where _outcome in ('loaded', 'held') and not _is_deleted
-        ),
-        published as (
-            select _key, sum({content}) as _shown from {stored.table} where {where} group by _key
-        )
-        select winners.* from winners left join published using (_key) where _sent is distinct from _shown
+        select {listed(feed.key, "a.")}
+        from {stored.warehouse.relation(f"_deciding_{feed.name}")} as a
+        left join (from {stored.table} where {where}) as b on a._key = b._key
+        where a._outcome in ('loaded', 'held') and not a._is_deleted
+        group by all
+        having count(b._key) <> 1 or not bool_and({alike(shown)})
     """
