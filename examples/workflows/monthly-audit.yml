@@ -19,6 +19,7 @@ env:
   DO_NOT_TRACK: "1"
   # A disk that outlives the job. The warehouse is beside profiles.yml.
   DBT_PROFILES_DIR: /srv/tieout
+  # It belongs to that profile's default target. Any other target only reads it.
   TIEOUT_ARCHIVE: /srv/tieout/archive
   INBOX: /srv/tieout/inbox
 
@@ -37,6 +38,9 @@ jobs:
       - name: Prepare
         id: prepare
         run: |
+          test -d "$INBOX"
+          # A link would be made inside an existing inbox/. This removes it, or fails if it holds files.
+          test ! -d inbox || find inbox -maxdepth 1 \( -type l -o -type d -o -name .gitkeep \) -delete
           ln -sfn "$INBOX" inbox
           tieout init
           dbt deps

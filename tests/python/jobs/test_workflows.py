@@ -36,7 +36,8 @@ def run_workflow(name, project, now, disk="", skip=()):
                 failed += [step["name"]] if process.exitcode else []
             else:
                 env = {"PATH": "/usr/bin:/bin"} | project.env
-                subprocess.run(line, shell=True, cwd=project.root, env=env, check=True)
+                if subprocess.run(line, shell=True, cwd=project.root, env=env).returncode:
+                    return [*failed, step["name"]]
     return failed
 
 
@@ -55,18 +56,17 @@ def disk(project, tmp_path):
     profile = (project.root / "profiles.yml").read_text()
     (disk / "profiles.yml").write_text(profile)
     (project.root / "profiles.yml").unlink()
-    (project.root / "inbox").rmdir()
+    (project.root / "archive/dev").mkdir(parents=True, exist_ok=True)
     return disk
 
 
 def test_a_week_of_the_scheduled_job_and_the_audit_after_it(project, disk):
     def morning(day, *sent, skip=("Prepare", "Docs")):
-        project.drop({f"t_2026-03-0{n}.csv": payments(2, first=n * 10) for n in sent})
+        project.drop({disk / f"inbox/t_2026-03-0{n}.csv": payments(2, first=n * 10) for n in sent})
         (project.root / "report.html").unlink(missing_ok=True)
         failed = run_workflow("scheduled-load.yml", project, f"03-0{day}T07:30", disk, skip)
         return failed, (project.root / "report.html").read_text()
 
-    (project.root / "inbox").symlink_to(disk / "inbox")
     assert morning(2, 1, skip=["Docs"])[0] == []
     assert project.values("select amt from mart") == ["4.00"]
     assert "unrelated" not in project.values("show tables")
@@ -98,7 +98,7 @@ def test_a_week_of_the_scheduled_job_and_the_audit_after_it(project, disk):
     ) == [(1, 2, "ok"), (2, 4, "ok"), (3, 4, "ok"), (4, 6, "ok"), (5, 6, "ok"), (6, 7, "ok")]
     assert {"nothing_new", "failed"} < set(project.values("select status from ops.load_log"))
     assert len(list(disk.glob("archive/t/files/*"))) == 6
-    assert not (project.root / "archive").exists()
+    assert not list(project.root.glob("archive/dev/*"))
 
     assert (
         run_workflow("monthly-audit.yml", project, "04-01T12:00", disk, ["Prepare", "Rebuild"])
@@ -106,6 +106,37 @@ def test_a_week_of_the_scheduled_job_and_the_audit_after_it(project, disk):
     )
     results = json.loads((project.root / "target/run_results.json").read_text())["results"]
     assert sum(result["unique_id"].startswith("test.") for result in results) == 5
+
+
+@pytest.mark.parametrize("name", ["scheduled-load.yml", "monthly-audit.yml"])
+def test_the_inbox_is_linked_whatever_stands_in_its_place(name, tmp_path):
+    workflow = yaml.safe_load((REPOSITORY / "examples/workflows" / name).read_text())
+    [job] = workflow["jobs"].values()
+    [script] = [step["run"] for step in job["steps"] if step.get("id") == "prepare"]
+    real, inbox = tmp_path / "real", tmp_path / "inbox"
+
+    def is_linked():
+        env = {"PATH": "/usr/bin:/bin", "INBOX": str(real)}
+        words = ["bash", "-ec", script.partition("tieout init")[0]]
+        has_passed = subprocess.run(words, cwd=tmp_path, env=env).returncode == 0
+        assert not has_passed or inbox.readlink() == real
+        return has_passed
+
+    assert not is_linked()
+    real.mkdir()
+    (real / ".gitkeep").touch()
+    assert is_linked()
+    assert is_linked()
+
+    inbox.unlink()
+    inbox.mkdir()
+    (inbox / ".gitkeep").touch()
+    (inbox / "real").symlink_to(real)
+    (inbox / "t.csv").touch()
+    assert not is_linked()
+    (inbox / "t.csv").unlink()
+    assert is_linked()
+    assert [path.name for path in real.iterdir()] == [".gitkeep"]
 
 
 def test_a_pull_request_leaves_the_archive_of_production_alone(project, disk):
