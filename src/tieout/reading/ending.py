@@ -60,10 +60,7 @@ def find_cut(last: Batch, feed: Feed, notes: Notes, written: Path) -> str | None
     if name is None or name not in feed.totals or record["_malformed"] is not None:
         return None
     if _has_fewest_places(record[name], name, line, feed, written):
-        return (
-            f"the last cell, {record[name] or ''!r} on line {line}, has fewer decimal places "
-            f"than every other {name}"
-        )
+        return f"the last cell, on line {line}, has fewer decimal places than every other {name}"
     return None
 
 

@@ -1,5 +1,6 @@
 """Match the names in a file to the declared columns."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +8,11 @@ from functools import lru_cache
 
 from tieout.declaration.feed import Column
 from tieout.reading.problems import MissingColumn
+from tieout.text import counted
 
 _LONGEST_NAME = 1000
 _NAMES_SHOWN = 30
+_LIKE_A_VALUE = re.compile(r'^\W*\d|\d{5}|[@"{<]')
 
 
 @lru_cache(maxsize=4096)
@@ -22,13 +25,18 @@ def normalise(name: str) -> str:
 
 @dataclass(frozen=True)
 class Header:
-    """A list of names, and where each declared column stands in it."""
+    """A list of names, and where each declared column stands in it.
+
+    It may be a record of a file that has no header. So messages take their names from `shown`.
+    """
 
     names: tuple[str, ...]
     positions: dict[str, int]
     missing: list[str]
     repeated: list[str]
     extra: list[str]
+    shown: list[str | None]
+    """Each name, or None if it is blank or might be a record's value."""
 
     @classmethod
     def of(cls, names: Sequence[str], columns: Sequence[Column]) -> "Header":
@@ -39,15 +47,27 @@ class Header:
         }
         trimmed = tuple(name.strip()[:_LONGEST_NAME] for name in names)
         positions: dict[str, int] = {}
-        repeated, extra = [], []
+        repeated, others = [], {}
         for position, name in enumerate(trimmed):
             found = declared.get(normalise(name))
             if found is None:
-                extra.append(name or f"(unnamed column {position + 1})")
+                others[position] = name
             elif positions.setdefault(found, position) != position:
                 repeated.append(found)
         missing = [c.name for c in columns if not c.optional and c.name not in positions]
-        return cls(trimmed, positions, missing, repeated, extra)
+        is_evident = len(positions) >= max(len(missing), 1) and not any(
+            map(_LIKE_A_VALUE.search, others.values())
+        )
+        # A stray quote makes one name of the lines below it.
+        shown = [
+            name.splitlines()[0] if name and (is_evident or normalise(name) in declared) else None
+            for name in trimmed
+        ]
+        extra = [
+            shown[position] or f"({'' if name else 'unnamed '}column {position + 1})"
+            for position, name in others.items()
+        ]
+        return cls(trimmed, positions, missing, repeated, extra, shown)
 
     def require_all(self, place: str) -> None:
         if self.missing:
@@ -66,6 +86,10 @@ class Header:
             )
 
     def _shown(self) -> str:
-        shown = ", ".join(repr(name[:60]) for name in self.names[:_NAMES_SHOWN])
-        more = len(self.names) - _NAMES_SHOWN
-        return f"{shown} and {more} more" if more > 0 else shown or "no names"
+        listed = [repr(name[:60]) for name in self.shown if name][:_NAMES_SHOWN]
+        if hidden := sum(map(bool, self.names)) - sum(map(bool, self.shown)):
+            rest = f"{counted(hidden, 'name')} that may be a record's values (see the file)"
+        else:
+            more = sum(map(bool, self.shown)) - len(listed)
+            rest = f"{more} more" if more else ""
+        return " and ".join(filter(None, [", ".join(listed), rest])) or "no names"

@@ -1,5 +1,6 @@
 """Read Parquet, plain or inside gzip."""
 
+import re
 import tempfile
 from pathlib import Path
 from typing import IO
@@ -40,7 +41,9 @@ def _checked(source: Path | IO[bytes], feed: Feed, notes: Notes) -> Batches:
         # Arrow reports damaged content as an OSError too, but without an error number.
         if isinstance(error, MemoryError) or getattr(error, "errno", None):
             raise
-        cause = str(error).partition("\n")[0].rpartition("': ")[2]
+        message = str(error).partition("\n")[0].rpartition("': ")[2]
+        # Past its opening words, Arrow's message may quote a value.
+        cause = re.split(r"[^A-Za-z ]", message)[0].strip() or type(error).__name__
         raise Unreadable(
             f"The file cannot be read as Parquet from record {notes.lines + 1} on ({cause}). "
             "Check its extension, or ask for it again."

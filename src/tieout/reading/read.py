@@ -1,14 +1,13 @@
 """Read a delivered file into Parquet text with line numbers, and take its figures on the way."""
 
 from contextlib import closing
-from decimal import Decimal
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tieout.declaration.feed import Feed
-from tieout.reading.amounts import from_units
+from tieout.reading.amounts import from_units, scale_of
 from tieout.reading.delimited import read_delimited
 from tieout.reading.ending import find_cut, find_trailer
 from tieout.reading.json_lines import read_json_lines
@@ -20,7 +19,8 @@ from tieout.reading.source import extension_of, read_chunks
 from tieout.reading.totals import sum_units
 
 LARGEST_TOTAL = 10**27
-"""The ledgers hold amounts as decimal(38,10)."""
+"""For the absolute values of a total in one delivery, so that any of its records can be summed
+in the decimal(38,10) of the ledgers. The parts of a delivery have equal shares of it."""
 
 
 def read_file(source: Path, name: str, feed: Feed, out: Path) -> Reading:
@@ -54,9 +54,6 @@ def _read(source: Path, name: str, feed: Feed, out: Path) -> Reading:
         if last:
             trailer = find_trailer(last, feed)
             output.write(last.table if trailer is None else last.table[:-1])
-    for total, amount in output.totals().items():
-        if abs(Decimal(amount)) >= LARGEST_TOTAL:
-            raise Unreadable(f"Its {total} sums to {amount}, and a total must stay below 1e27.")
     return Reading(
         lines=notes.lines,
         rows=output.rows,
@@ -85,6 +82,7 @@ class _Output:
         self.rows = 0
         self._feed = feed
         self._units = {feed.column(name): 0 for name in feed.totals}
+        self._gross = dict(self._units)
         # The file is a cache of the archive, so the settings are those that write fastest.
         self._writer = pq.ParquetWriter(
             path,
@@ -101,7 +99,16 @@ class _Output:
         self._writer.write_table(table)
         self.rows += table.num_rows
         for column in self._units:
-            self._units[column] += sum_units(table[column.name], column, self._feed)
+            net, gross = sum_units(table[column.name], column, self._feed)
+            self._units[column] += net
+            self._gross[column] += gross
+            parts = self._feed.parts
+            if self._gross[column] * parts >= LARGEST_TOTAL * 10 ** scale_of(column):
+                raise Unreadable(
+                    f"The absolute values of its {column.name} add up to 1e27"
+                    f"{f' / {parts} parts' if parts > 1 else ''} or more, which is too large for a "
+                    "total. Ask for the file again, or declare a narrower type to reject such values."
+                )
 
     def totals(self) -> dict[str, str]:
         return {c.name: f"{from_units(units, c):f}" for c, units in self._units.items()}

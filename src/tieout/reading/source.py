@@ -64,6 +64,5 @@ def _unpacked(source: Path) -> Iterator[bytes]:
                 yield chunk
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise Unreadable(
-            f"The name ends in `.gz`, but this is not a whole gzip file ({error}). "
-            "Ask for it again."
+            "The name ends in `.gz`, but this is not a whole gzip file. Ask for it again."
         ) from error

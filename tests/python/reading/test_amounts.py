@@ -63,11 +63,24 @@ def test_a_sum_may_outgrow_its_type(read):
     assert result.reading.totals == {"amt": str(99 * (10**18 - 1))}
 
 
-def test_a_sum_that_the_ledgers_cannot_hold_is_refused_with_its_exact_value(read):
-    columns = [Column("id", "varchar"), Column("amt", "decimal(38,0)")]
-    reading = read("id,amt\n" + f"a,{10**38 - 1}\n" * 9, columns=columns).reading
-    assert reading.problem == "UNREADABLE"
-    assert str(9 * (10**38 - 1)) in reading.detail
+@pytest.mark.parametrize(
+    ("amounts", "parts", "is_refused"),
+    [
+        (["9e28", "-9e28"], 1, True),
+        (["9" + "0" * 26, "-1" + "0" * 26], 1, True),
+        (["5" + "0" * 25, "-5" + "0" * 25] * 10, 1, True),
+        (["9" * 27 + ".99"], 1, False),
+        (["5e26"], 2, True),
+        (["4e26"], 2, False),
+        (["1e36"], 1, False),
+    ],
+)
+def test_a_total_whose_absolute_values_reach_1e27_is_refused(read, amounts, parts, is_refused):
+    columns = (Column("id", "varchar"), Column("amt", "decimal(38,2)"))
+    text = "id,amt\n" + "".join(f"a,{amount}\n" for amount in amounts)
+    reading = read(text, columns=columns, parts=parts).reading
+    assert reading.problem == ("UNREADABLE" if is_refused else None)
+    assert is_refused == ("absolute values of its amt" in (reading.detail or ""))
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,7 @@ def test_a_header_alone_has_no_records(read, text):
     ("text", "phrases"),
     [
         ("Report\nid;Amount\n1;2\n", ["Missing amt", "line 2", "'Amount'", "aliases", "optional"]),
-        ("<html>Signed out</html>\n", ["Missing id, amt", "<html>"]),
+        ("<html>Signed out</html>\n", ["line 1", "1 name that may be"]),
         ("title\n" * 50 + "id,amt\n", ["first 50"]),
         ("\n\n", ["no header"]),
         ("\ufeff", ["no header"]),

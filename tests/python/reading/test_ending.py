@@ -48,10 +48,10 @@ def test_other_last_records_are_records(read, last):
     ("records", "sign"),
     [
         ("a,10.00\nb", "line 3, is incomplete"),
-        ("a,10.00\nb,52", "'52' on line 3"),
-        ("a,10.00\nb,\nc,n/a\nd,52.1", "'52.1' on line 5"),
-        ("a,10.00\nb,", "'' on line 3"),
-        ('a,10.00\n"b\nc",5', "'5' on line 3"),
+        ("a,10.00\nb,52", "last cell, on line 3"),
+        ("a,10.00\nb,\nc,n/a\nd,52.1", "last cell, on line 5"),
+        ("a,10.00\nb,", "last cell, on line 3"),
+        ('a,10.00\n"b\nc",5', "last cell, on line 3"),
         ("a,10.00\nb,\nc,", None),
         ("a,10.00\nb,52.10", None),
         ("a,10.00\nb,7\nc,52", None),
@@ -68,7 +68,7 @@ def test_signs_of_a_cut(read, records, sign):
 
 
 def test_a_cut_with_a_decimal_comma(read):
-    assert "'1.234'" in read("id;amt\na;1,50\nb;1.234", decimal_mark=",").reading.looks_cut
+    assert "line 3" in read("id;amt\na;1,50\nb;1.234", decimal_mark=",").reading.looks_cut
 
 
 def test_a_final_line_end_or_a_later_cell_rules_out_a_cut(read):
