@@ -4,21 +4,19 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from tieout.archive.manifest import Manifest
+from tieout.caches import read_cache, write_cache
 from tieout.declaration.feed import Feed
 
 
 def note_read(state: Path, feed: Feed, cutoff: datetime) -> None:
     """A table that has nothing new leaves no delivery, so the time of reading it is kept here."""
-    (state / feed.name).mkdir(parents=True, exist_ok=True)
-    draft = state / feed.name / "read_at.draft"
-    draft.write_text(cutoff.isoformat())
-    draft.replace(draft.with_suffix(""))
+    write_cache(state / feed.name / "read_at.json", cutoff.isoformat())
 
 
 def last_read(state: Path, feed: Feed) -> datetime | None:
     """None for a feed that has `files` too, since then it is the files that are due."""
-    path = state / feed.name / "read_at"
-    return datetime.fromisoformat(path.read_text()) if not feed.files and path.exists() else None
+    read_at = None if feed.files else read_cache(state / feed.name / "read_at.json")
+    return datetime.fromisoformat(read_at) if read_at else None
 
 
 def next_due(

@@ -1,5 +1,8 @@
 """SQL for a feed's declared columns over a relation that has the source's own names and types."""
 
+import json
+import re
+
 from duckdb import DuckDBPyConnection
 
 from tieout.declaration.feed import Column, Feed
@@ -22,6 +25,12 @@ class Columns:
         spellings = {normalise(name) for name in (column.name, *column.aliases)}
         return [name for name in self.types if normalise(name) in spellings]
 
+    @property
+    def declared(self) -> list[str]:
+        """The names that belong to a declared column, in the relation's order."""
+        wanted = {name for column in self.feed.columns for name in self.names(column)}
+        return [name for name in self.types if name in wanted]
+
     def value(self, column: Column) -> str:
         return _first([quoted(name) for name in self.names(column)], "varchar")
 
@@ -42,10 +51,14 @@ class Columns:
         needed = [f"{p} is not null" for c, p in zip(columns, parts, strict=True) if not c.nullable]
         return f"case when {' and '.join(needed) or 'true'} then {_joined(parts)} end"
 
+    def among(self, keys: str) -> str:
+        """A condition that spares the rows of all other keys their hashing."""
+        return f"{self.key} in (select _tieout_key from {keys})"
+
     def marked(self, where: str = "true") -> str:
         """Each row with the `MARKS`. Rows of one version rank equally, but for their delivery."""
         feed = self.feed
-        cells = [f"{self.value(column)}::varchar" for column in feed.columns]
+        cells = [self._text(column) for column in feed.columns]
         sequence = self.value(feed.column(feed.sequence)) if feed.sequence else "null"
         version = ["_tieout_key", "_tieout_stamp::varchar", "_tieout_sequence::varchar"]
         return f"""
@@ -59,6 +72,17 @@ class Columns:
             from ({self.query})
             where {where}
         """
+
+    def _text(self, column: Column) -> str:
+        """The same for one value under several types, since the table's may have been altered."""
+        value, kinds = self.value(column), [self.types[name] for name in self.names(column)]
+        if column.name == self.feed.hard_deletes:  # Windows from before that setting lack it.
+            return f"coalesce({value}::varchar, 'false')"
+        if kinds == ["DATE"]:
+            return f"{value}::varchar || ' 00:00:00'"
+        if len(kinds) == 1 and re.fullmatch(r"DECIMAL\(\d+, ?[1-9]\d*\)", kinds[0]):
+            return f"rtrim(rtrim({value}::varchar, '0'), '.')"
+        return f"{value}::varchar"
 
     def _instant(self, column: Column, name: str) -> str:
         value, kind, zone = quoted(name), self.types[name], literal(self.feed.timezone)
@@ -78,6 +102,28 @@ class Columns:
             parsed = f"make_timestamp(epoch_us(try_strptime({text}, {literal(pattern)})))"
             read.append(parsed if "%z" in pattern.lower() else from_local(parsed))
         return _first(read or [f"{self.ops}read_timestamp({text}, {zone})"], "timestamp")
+
+
+def key_text(key: str) -> str:
+    return ", ".join(part or "" for part in json.loads(key))
+
+
+def can_rank(feed: Feed) -> str:
+    """A condition on the marks. A row that fails it is rejected, and outranks no other."""
+    marks = {"key": feed.key, "stamp": feed.updated_at, "sequence": feed.sequence}
+    return " and ".join(f"_tieout_{mark} is not null" for mark, is_set in marks.items() if is_set)
+
+
+def top_ranked(feed: Feed, rows: str) -> str:
+    """Of marked rows that have a `_tieout_order`, the one that decides each key."""
+    return f"""
+        from ({rows})
+        where {can_rank(feed)}
+        qualify row_number() over (
+            partition by _tieout_key
+            order by _tieout_stamp desc, _tieout_sequence desc, _tieout_order desc, _tieout_row
+        ) = 1
+    """
 
 
 def _first(values: list[str], kind: str) -> str:

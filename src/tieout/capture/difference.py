@@ -1,9 +1,9 @@
 """How a full extract differs from what was delivered. The build writes it for `tieout rebase`."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
+from tieout.caches import read_cache
 from tieout.declaration.feed import Feed
 from tieout.text import printable, table
 
@@ -26,9 +26,8 @@ def difference_path(state: Path, feed: str) -> Path:
 
 
 def read_difference(path: Path) -> Difference | None:
-    if not path.exists():
-        return None
-    return Difference(**{name: Group(**g) for name, g in json.loads(path.read_bytes()).items()})
+    groups = read_cache(path)
+    return Difference(**{name: Group(**g) for name, g in groups.items()}) if groups else None
 
 
 def difference_lines(feed: Feed, difference: Difference) -> list[str]:

@@ -1,5 +1,7 @@
 """A feed's table in one run: how to query it, and how to archive what a query gives."""
 
+import shutil
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -17,6 +19,7 @@ from tieout.engines.engine import Engine
 from tieout.errors import TieoutError
 from tieout.landing.arrivals import form_deliveries
 from tieout.ledgers import literal
+from tieout.text import printable
 from tieout.warehouse import quoted
 
 
@@ -32,20 +35,32 @@ class Source:
     ) -> None:
         self.session, self.context, self.manifest = engine.local, context, manifest
         self.feed, self.name, self.cutoff = feed, relation, cutoff
-        self.relation = engine.readable(relation)
-        types = self.columns_of(f"from {self.relation}").types
+        whole = self.columns_of(f"from {engine.readable(f'(select * from {relation} limit 0)')}")
+        self._check_columns(whole)
+        names = ", ".join(map(quoted, whole.declared))
+        self.relation = engine.readable(f"(select {names} from {relation})")
         # Parquet would store the widest integers as doubles.
         cells = [
-            f"{quoted(name)}{'::varchar' if kind.endswith('HUGEINT') else ''} as {quoted(name)}"
-            for name, kind in types.items()
+            f"{quoted(name)}{'::varchar' if whole.types[name].endswith('HUGEINT') else ''} "
+            f"as {quoted(name)}"
+            for name in whole.declared
         ]
         cells += [f"false as {quoted(feed.hard_deletes)}"] if feed.hard_deletes else []
         self.rows = f"select {', '.join(cells)} from {self.relation}"
         self.columns = self.columns_of(self.rows)
-        if feed.hard_deletes and feed.hard_deletes.lower() in map(str.lower, types):
+
+    def _check_columns(self, whole: Columns) -> None:
+        feed = self.feed
+        if feed.hard_deletes and whole.names(feed.column(feed.hard_deletes)):
             raise TieoutError(
-                f"{relation} has a column {feed.hard_deletes} of its own, and `hard_deletes` of "
+                f"{self.name} has a column {feed.hard_deletes} of its own, and `hard_deletes` of "
                 f"{feed.name} names one for tieout to fill. Give that one another name."
+            )
+        if missing := [c.name for c in feed.columns if not (c.optional or whole.names(c))]:
+            raise TieoutError(
+                f"{self.name} lacks {', '.join(missing)}, so {feed.name} was not read. It has "
+                f"{printable(', '.join(whole.types))}. If the table uses another name, add it to the "
+                "column's `aliases`; if the column may be left out, set `optional: true`."
             )
 
     def columns_of(self, query: str) -> Columns:
@@ -54,14 +69,12 @@ class Source:
     def one(self, query: str) -> tuple[Any, ...]:
         return self.session.execute(query).fetchall()[0]
 
-    def require_columns(self) -> None:
-        feed = self.feed
-        if missing := [c.name for c in feed.columns if not (c.optional or self.columns.names(c))]:
-            raise TieoutError(
-                f"{self.name} lacks {', '.join(missing)}, so {feed.name} was not read. If the "
-                "table uses another name, add it to the column's `aliases`; if the column may be "
-                "left out, set `optional: true`."
-            )
+    @contextmanager
+    def table(self, name: str, query: str) -> Iterator[str]:
+        table = f"tieout_{name}"
+        self.session.execute(f"create or replace temp table {table} as {query}")
+        yield table
+        self.session.execute(f"drop table {table}")
 
     def refuse_cutoff_before(self, latest: datetime | None) -> None:
         if latest and self.cutoff < latest:
@@ -79,12 +92,33 @@ class Source:
     @contextmanager
     def exported(self, query: str) -> Iterator[tuple[Path, str]]:
         """A scratch Parquet file and its hash. It is sorted, so the same rows give the same bytes."""
-        path = self.context.state / self.feed.name / "table.parquet"
+        # DuckDB chooses the file's first mode, so the folder keeps others out until it is set.
+        folder = self.context.state / self.feed.name / "extract"
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(mode=0o700)
+        path = folder / "table.parquet"
         try:
             self.session.execute(f"copy (from ({query}) order by all) to {literal(path)}")
+            self._narrow_mode(path)
             yield path, file_hash(path)
         finally:
-            path.unlink(missing_ok=True)
+            shutil.rmtree(folder)
+
+    def _narrow_mode(self, path: Path) -> None:
+        """Leave no permission that the warehouse's file lacks, or that of the table's database."""
+        made = path.stat()
+        mode = stat.S_IMODE(made.st_mode)
+        databases = self.session.execute(
+            "select database_name, path, database_name = current_database() from duckdb_databases()"
+        )
+        for name, file, is_warehouse in databases.fetchall():
+            is_its_own = self.name.lower().startswith(f"{quoted(name.lower())}.")
+            if (is_warehouse or is_its_own) and file and Path(file).is_file():
+                found = Path(file).stat()
+                mode &= found.st_mode | stat.S_IRWXU
+                if found.st_gid != made.st_gid and not found.st_mode & stat.S_IROTH:
+                    mode &= ~stat.S_IRWXG
+        path.chmod(mode)
 
     def deliver(self, path: Path, role: str, instant: datetime) -> Delivery:
         """Archive a file as the delivery of that instant. The caller commits the manifest."""

@@ -5,10 +5,14 @@ from pathlib import Path
 
 import duckdb
 
+from tieout.archive.delivery import Delivery
 from tieout.archive.manifest import Manifest
 from tieout.capture.changes import Changes
+from tieout.capture.comparison import Comparison
+from tieout.capture.delivered import Delivered
+from tieout.capture.drift import drift_findings, withheld_finding
 from tieout.capture.source import Source
-from tieout.capture.trust import clock_findings, comparison_findings
+from tieout.capture.trust import clock_findings
 from tieout.capture.windows import cutoff_of
 from tieout.context import Context
 from tieout.declaration.feed import Feed
@@ -17,6 +21,7 @@ from tieout.errors import TieoutError
 from tieout.landing.arrivals import copy_in
 from tieout.ledgers import Row
 from tieout.schedule import note_read
+from tieout.warehouse import quoted
 
 
 def take_table(
@@ -26,7 +31,7 @@ def take_table(
     feed: Feed,
     now: datetime,
 ) -> list[Row]:
-    """Gives the findings about the table's audit columns."""
+    """Gives the findings about the table's audit columns, and where the feed differs from it."""
     if feed.table is None:
         return []
     name = ".".join(feed.table_names)
@@ -53,6 +58,7 @@ def take_table(
             engine.local.execute(context.functions)
         source = Source(engine, context, manifest, feed, table["relation"], cutoff)
         findings = _take_windows(source) if feed.has_windows else _take_whole(source)
+        findings += clock_findings(source)
     except (duckdb.Error, EngineError) as error:
         raise TieoutError(
             f"The feed {feed.name} could not read {table['relation']}: {error}\nThe next build "
@@ -67,20 +73,41 @@ def _take_whole(source: Source) -> list[Row]:
     taken = [d for d in source.manifest.deliveries if d.files[0].role == "table"]
     last = max(taken, key=lambda delivery: delivery.arrived_at, default=None)
     source.refuse_cutoff_before(last.start if last else None)
+    findings = []
+    # A snapshot has findings of its own for the keys that it lacks.
+    if not source.feed.is_snapshots:
+        standing = [d for d in taken if d.status in ("ok", None)]
+        findings = drift_findings(Comparison.of(Delivered(source, standing)))
     with source.exported(source.rows) as (path, sha256):
         # A snapshot's future record counts only as the copy in a later snapshot.
-        if last is None or last.sha256 != sha256 or source.has_stamps_after(last.end):
+        if last is None or not _is_same(source, last, sha256) or source.has_stamps_after(last.end):
             source.deliver(path, "table", source.cutoff)
-    return clock_findings(source)
+        elif last.status == "discarded":
+            command = f"tieout release {last.id} --reason '<why>'"
+            cause = f"they were discarded as {last.name}"
+            findings.append(withheld_finding(source, source.rows, cause, command))
+    return findings
+
+
+def _is_same(source: Source, last: Delivery, sha256: str) -> bool:
+    """Whether the table holds what it last gave. Columns that are not declared do not count."""
+    if last.sha256 == sha256:
+        return True
+    then, now = Delivered(source, [last]).columns, source.columns
+    names = ", ".join(map(quoted, now.types))
+    archived = {name: kind for name, kind in then.types.items() if name != "_tieout_order"}
+    if not now.types.items() < archived.items():
+        return False
+    old, new = (f"select {names} from ({columns.query})" for columns in (then, now))
+    return not source.one(
+        f"select exists (({old} except all {new}) union all ({new} except all {old}))"
+    )[0]
 
 
 def _take_windows(source: Source) -> list[Row]:
-    source.require_columns()
     changes = Changes(source)
     if source.feed.name in source.context.rebase:
-        changes.rebase(is_dry_run=source.context.rebase[source.feed.name])
-        return clock_findings(source)
-    # Compared first, since what this run delivers is right by construction.
-    findings = comparison_findings(changes)
-    changes.take_next()
-    return findings + clock_findings(source)
+        changes.rebase()
+    else:
+        changes.take_next()
+    return changes.findings

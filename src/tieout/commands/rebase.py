@@ -1,7 +1,7 @@
 """Read a feed's whole table afresh, show how it differs from what was delivered, and load that.
 
-This brings in what no window holds. Earlier deliveries and versions stay. It exits as
-`dbt build` does.
+Unlike a run, this also loads rows that were discarded. Earlier deliveries and versions stay. It
+exits as `dbt build` does.
 
 example:
   tieout rebase orders --dry-run

@@ -1,6 +1,7 @@
 """A second database, attached to the project, that the tests write to as its application would."""
 
 import os
+from pathlib import Path
 
 import duckdb
 import yaml
@@ -91,3 +92,16 @@ def write_during_the_run():
 
 def die_after_two_batches():
     after_each_batch(lambda source: len(source.manifest.deliveries) == 2 and os._exit(9))
+
+
+def extract_modes_noted():
+    from tieout.capture.source import Source
+
+    deliver = Source.deliver
+
+    def note_and_deliver(self, path, *arguments):
+        Path("mode").write_text(str(path.stat().st_mode))
+        return deliver(self, path, *arguments)
+
+    os.umask(0o022)
+    Source.deliver = note_and_deliver

@@ -1,4 +1,4 @@
-"""Audit columns that lie, and the rebase that mends what they hid."""
+"""Audit columns that lie, and what becomes of the rows that they hide."""
 
 import json
 
@@ -17,37 +17,34 @@ LIES = """
 """
 
 
-def test_each_lie_is_found_and_a_rebase_keeps_the_history(project):
-    open_shop(project, TABLE, orders=ORDERS | {"publish": "history"})
+def test_each_lie_is_mended_or_found_and_the_history_stays(project):
+    columns = ORDERS["columns"] | {"created_at": "timestamp"}
+    open_shop(project, TABLE, orders=ORDERS | {"publish": "history", "columns": columns})
     build_at(project, "2026-03-02")
-    assert items(project) == {"EXTRA_COLUMN": None}
+    assert items(project) == {}
     write(project, LIES)
-    build_at(project, "2026-03-03")
-    assert items(project) == {
-        "EXTRA_COLUMN": None,
-        "CHANGED_WITHOUT_TIMESTAMP": 1,
-        "UPDATED_BEFORE_CREATED": 1,
-        "OLDER_THAN_DELIVERED": 1,
-        "OUTSIDE_WINDOW": 2,
-        "TIMESTAMP_IN_FUTURE": 1,
-    }
-
+    project.env["TIEOUT_CUTOFF"] = "2026-03-03"
     shown = project.tieout("rebase", "orders", "--dry-run", "--json")
     assert json.loads(shown[shown.index("{") :])["difference"] == {
         "new": {"keys": 1, "examples": ["6"]},
-        "updated": {"keys": 2, "examples": ["1", "3"]},
+        "updated": {"keys": 3, "examples": ["1", "2", "3"]},
         "deleted": {"keys": 1, "examples": ["4"]},
     }
     assert len(windows(project)) == 1
+    assert items(project)["ROWS_NOT_LOADED"] == 4
 
-    shown = project.tieout("rebase", "orders")
-    assert "  updated  2  1; 3\n  deleted  1  4\n  The deleted keys are kept." in shown
+    build_at(project, "2026-03-03")
+    assert items(project) == {
+        "RESTATED_WITHOUT_TIMESTAMP": 2,
+        "UPDATED_BEFORE_CREATED": 1,
+        "OLDER_THAN_DELIVERED": 1,
+        "KEYS_LOST": 1,
+        "TIMESTAMP_IN_FUTURE": 1,
+    }
     assert project.rows(
         "select id, amount, effective_from from dim_orders where id in (1, 6) order by 1, 3"
     ) == [(1, None, "2026-03-01"), (1, "11.00", "2026-03-03"), (6, "60.00", "2026-02-20")]
-    build_at(project, "2026-03-04")
-    assert windows(project, columns="kind, row_count") == [("initial", 5), ("rebase", 3)]
-    assert not items(project).keys() & {"CHANGED_WITHOUT_TIMESTAMP", "OUTSIDE_WINDOW"}
+    assert windows(project, columns="row_count, rows_late") == [(5, 0), (4, 4)]
 
 
 def test_times_of_any_type_are_cut_in_the_feeds_zone(project):

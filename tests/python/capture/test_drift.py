@@ -1,0 +1,139 @@
+"""A feed follows its table whatever the timestamps say, or else tells by how much it does not."""
+
+import os
+import random
+from decimal import Decimal
+
+import duckdb
+import pytest
+from capture.shop import HARD_DELETES, ORDERS, ORDERS_TABLE, build_at, open_shop, windows, write
+
+ROWS = "insert into orders values (1, 1, '2026-03-01'), (2, 50, '2026-03-01');"
+FACT = "select id, amount from fct_orders order by id"
+
+
+def drift(project, feed="orders"):
+    return project.rows(
+        f"select kind, records, amount from ops.open_items where feed = '{feed}' "
+        "and kind in ('KEYS_LOST', 'OLDER_THAN_DELIVERED', 'ROWS_NOT_LOADED') order by kind"
+    )
+
+
+def follow_the_advice(project):
+    [command] = project.values(
+        "select next_command from ops.open_items where kind = 'ROWS_NOT_LOADED'"
+    )
+    return project.tieout(*command.split()[1:])
+
+
+def test_a_missed_row_is_loaded_and_a_lost_key_is_listed_while_it_is_published(project):
+    rules = {"deleted_when": "amount = 7", "reject": {"NEGATIVE": "amount < 0"}}
+    unpublished = "insert into orders values (8, 7, '2026-03-01'), (9, -9, '2026-03-01');"
+    whole = "create view whole as from orders"
+    open_shop(
+        project,
+        ORDERS_TABLE + ROWS + unpublished + whole,
+        orders=ORDERS | rules,
+        whole=ORDERS | rules | {"updated_at": None},
+    )
+    build_at(project, "2026-03-10")
+    write(
+        project, "delete from orders where id > 1; insert into orders values (3, 2, '2026-02-01')"
+    )
+    for cutoff in ("2026-03-11", "2026-03-30"):
+        build_at(project, cutoff)
+        assert project.rows(FACT) == [(1, "1.00"), (2, "50.00"), (3, "2.00")]
+        assert drift(project) == drift(project, "whole") == [("KEYS_LOST", 1, "50.00")]
+
+    write(project, "insert into orders values (2, 45, '2026-02-01')")
+    build_at(project, "2026-03-31")
+    assert drift(project) == [("OLDER_THAN_DELIVERED", 1, "5.00")]
+    assert drift(project, "whole") == []
+
+
+def test_declaring_hard_deletes_removes_the_lost_keys_and_changes_no_other(project):
+    open_shop(project, ORDERS_TABLE + ROWS, orders=ORDERS | {"publish": "history"})
+    build_at(project, "2026-03-10")
+    write(project, "delete from orders where id = 2")
+    project.declare(orders=HARD_DELETES)
+    build_at(project, "2026-03-11", "--full-refresh")
+    assert project.rows("select id, is_current from dim_orders where id > 0 order by id") == [
+        (1, True),
+        (2, False),
+    ]
+    assert drift(project) == []
+
+
+def test_what_is_discarded_is_listed_until_a_rebase_loads_it(project):
+    open_shop(project, ORDERS_TABLE + ROWS, orders=ORDERS)
+    build_at(project, "2026-03-10")
+    write(project, "update orders set amount = 3 where id = 1")
+    build_at(project, "2026-03-10")
+    assert drift(project) == [("ROWS_NOT_LOADED", 1, "3.00")]
+
+    project.env["TIEOUT_CUTOFF"] = "2026-03-11"
+    assert "  updated  1  1\n" in project.tieout("rebase", "orders")
+    project.tieout("discard", "shop.orders_2026-03-11T00-00-00Z.parquet", "--reason", "a mistake")
+    build_at(project, "2026-03-12")
+    assert project.rows(FACT) == [(1, "1.00"), (2, "50.00")]
+    assert drift(project) == [("ROWS_NOT_LOADED", 1, "3.00")]
+
+    follow_the_advice(project)
+    assert project.rows(FACT) == [(1, "3.00"), (2, "50.00")]
+    assert drift(project) == []
+
+
+def test_a_discarded_copy_of_a_whole_table_is_listed(project):
+    open_shop(project, ORDERS_TABLE + ROWS, orders=ORDERS | {"delivers": "snapshots"})
+    build_at(project, "2026-03-10")
+    project.tieout("discard", "shop.orders_2026-03-10T00-00-00Z.parquet", "--reason", "a mistake")
+    build_at(project, "2026-03-11")
+    assert drift(project) == [("ROWS_NOT_LOADED", 2, "51.00")]
+    follow_the_advice(project)
+    project.build()
+    assert (len(project.rows(FACT)), drift(project)) == (2, [])
+
+
+def test_a_narrower_type_is_no_change(project):
+    open_shop(project, ORDERS_TABLE.replace("18, 2", "18, 4") + ROWS, orders=ORDERS)
+    build_at(project, "2026-03-10")
+    write(project, "alter table orders alter amount type decimal(9, 2)")
+    write(project, "alter table orders alter updated_at type date")
+    build_at(project, "2026-03-11")
+    assert len(windows(project)) == 1
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("TIEOUT_SEEDS", 1))))
+def test_under_random_writes_the_feed_equals_its_table(project, seed):
+    rng = random.Random(seed)
+    marked = ORDERS | HARD_DELETES | {"batch_rows": 4}
+    views = "create view marked as from orders; create view versions as from orders"
+    feeds = {"orders": ORDERS, "marked": marked, "versions": marked | {"publish": "history"}}
+    open_shop(project, ORDERS_TABLE + views, **feeds)
+    table, sent = {}, {}
+    for day in range(10, 15):
+        for key in rng.sample(range(16), 9):
+            if key in table and rng.random() < 0.3:
+                del table[key]
+                continue
+            # Today's, back-dated or unmoved, but never before the key's last time.
+            before = sent.get(key, (0, "2026-01-01"))[1]
+            stamp = rng.choice([f"2026-03-{day - 1:02} 12:00", f"2026-02-{day}", before])
+            table[key] = sent[key] = (rng.randrange(1, 4), max(stamp, before))
+        with duckdb.connect(project.root / "shop.duckdb") as shop:
+            shop.execute("delete from orders")
+            shop.executemany(
+                "insert into orders values (?, ?, ?)", [(key, *row) for key, row in table.items()]
+            )
+        build_at(project, f"2026-03-{day}")
+
+        def published(relation):
+            rows = project.rows(f"select id, amount from {relation}")
+            return {key: Decimal(amount) for key, amount in rows}
+
+        expected = {key: amount for key, (amount, _) in table.items()}
+        lost = {key: amount for key, (amount, _) in sent.items() if key not in table}
+        assert published("fct_marked") == published("dim_versions where is_current") == expected
+        assert published("fct_orders") == expected | lost
+        assert drift(project) == [("KEYS_LOST", len(lost), f"{sum(lost.values())}.00")] * bool(lost)
+        assert drift(project, "marked") == drift(project, "versions") == []
