@@ -1,4 +1,4 @@
-# Each target sets up what it needs. The machine needs only Python 3.11 or later, git and make.
+# Each target sets up what it needs. The machine needs only Python 3.11 to 3.13, git and make.
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 CLUSTER := $(BIN)/python tests/trino/cluster.py

@@ -40,12 +40,13 @@
         'exclude': settings.get('exclude', {}),
         'deleted_when': settings.get('deleted_when'),
         'lookups': lookups,
+        'last_line_wins': settings.get('ties') == 'last_line',
         'hold_after': settings.get('hold_after', '0h'),
         'timezone': settings.get('timezone', 'UTC'),
         'decimal_mark': settings.get('decimal_mark', '.'),
         'currency_symbol': settings.get('currency_symbol', ''),
     } %}
-    {% do feed.update({'rules': local_md5(tojson(feed))}) %}
+    {% do feed.update({'rules': local_md5(tojson(feed)), 'has_parts': settings.get('parts', 1) > 1}) %}
     {{ return(feed) }}
 {% endmacro %}
 

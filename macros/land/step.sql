@@ -65,6 +65,7 @@ def materialize(result, session):
         'state': tieout.state_folder(),
         'trial': fromjson(env_var('TIEOUT_TRIAL', 'null')),
         'is_empty': flags.EMPTY or invocation_args_dict.get('sample') is not none,
+        'takes_nothing': env_var('TIEOUT_TAKES_NOTHING', '') != '',
         'is_full_refresh': should_full_refresh(),
         'reload': tieout.listed(var('tieout_reload', none)) + fromjson(env_var('TIEOUT_RELOAD', '[]')),
         'declarations': tieout.declarations(),
@@ -81,7 +82,6 @@ def materialize(result, session):
             'tables': tieout.input_tables(),
             'cutoff': (env_var('TIEOUT_CUTOFF', '') or var('tieout_cutoff', none) or run_started_at) | string,
             'rebase': fromjson(env_var('TIEOUT_REBASE', '{}')),
-            'compare_rows': var('tieout_compare_rows', 1000000) | int(1000000),
             'skips_tables': var('tieout_skip_tables', false) | string | lower == 'true',
         }) %}
         {% if target.type == 'trino' and tieout.declaration(name).settings.get('table') %}

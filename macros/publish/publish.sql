@@ -39,6 +39,7 @@
     {% do tieout.finish_upsert(feed, id, is_fresh) %}
     {% do tieout.execute_sql(tieout.standing_findings(feed)) %}
     {% do tieout.dimension_findings(feed, intent, after) if feed.is_history else tieout.fact_findings(feed, intent) %}
+    {% do tieout.execute_sql(tieout.name_ties(feed)) %}
     {% do tieout.execute_sql(tieout.log_publish(feed, intent, movements, is_whole)) %}
     {% do tieout.drop_scratch(feed, ['opening', 'replaced', 'movements']) %}
 {% endmacro %}

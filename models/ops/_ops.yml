@@ -60,10 +60,10 @@ models:
       - {name: kind, description: "`initial`, `changes` or `rebase`."}
       - {name: window_start, description: The first instant in the window. Null stands for the beginning.}
       - {name: window_end, description: The first instant after the window.}
-      - {name: read_from, description: "The start, less the look-back."}
+      - {name: read_from, description: "Null, unless the window is a later batch of its run."}
       - {name: status, description: The delivery's status.}
       - {name: row_count, description: "Its records, with those of the next three columns."}
-      - {name: rows_late, description: Rows before the start that the look-back found new or changed.}
+      - {name: rows_late, description: Rows before the start that were found new or changed.}
       - {name: rows_undated, description: Rows without a readable `updated_at`.}
       - {name: keys_gone, description: Keys that the table had lost.}
 

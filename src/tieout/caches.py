@@ -5,6 +5,8 @@ import uuid
 from pathlib import Path
 from typing import Any
 
+from tieout.archive.permissions import create_like
+
 
 def read_cache(path: Path, default: Any = None) -> Any:
     try:
@@ -13,10 +15,13 @@ def read_cache(path: Path, default: Any = None) -> Any:
         return default
 
 
-def write_cache(path: Path, content: object) -> None:
+def write_cache(path: Path, content: object, like: Path | None = None) -> None:
+    """`like` is the file that the content was made from, if nobody else may read that."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
+        if like:
+            create_like(draft, like)
         draft.write_text(json.dumps(content), encoding="utf-8")
         draft.replace(path)
     finally:

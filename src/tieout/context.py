@@ -31,6 +31,8 @@ class Context:
     trial: dict[str, dict[str, str]] | None
     """In a build on scratch copies: by feed and name, the files to take in place of the inbox."""
     is_empty: bool
+    takes_nothing: bool
+    """Whether to work from the archive alone."""
     is_full_refresh: bool
     reload: list[str]
     declarations: list[Declared]
@@ -39,7 +41,6 @@ class Context:
     """The instant up to which every table of the run is read."""
     rebase: dict[str, bool] = field(default_factory=dict)
     """By feed to be read afresh, whether that is a dry run."""
-    compare_rows: int = 0
     skips_tables: bool = False
     rules: str = ""
     rules_changed: str = ""

@@ -1,8 +1,9 @@
 """What the Python models of a project call."""
 
 import errno
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
 
 from duckdb import DuckDBPyConnection
 
@@ -16,18 +17,15 @@ from tieout.landing.step import land_feed
 
 
 def declare(session: DuckDBPyConnection) -> None:
-    with _step(session) as (engine, context):
-        declare_feeds(engine, context)
+    _step(session, declare_feeds)
 
 
 def land(session: DuckDBPyConnection, feed: str) -> None:
-    with _step(session) as (engine, context):
-        land_feed(engine, context, feed)
+    _step(session, partial(land_feed, name=feed))
 
 
 def judge(session: DuckDBPyConnection, feed: str) -> None:
-    with _step(session) as (engine, context):
-        judge_feed(engine, context, feed)
+    _step(session, partial(judge_feed, name=feed))
 
 
 def _engine(session: DuckDBPyConnection, context: Context) -> Engine:
@@ -38,13 +36,12 @@ def _engine(session: DuckDBPyConnection, context: Context) -> Engine:
     return step_engine(session, context)
 
 
-@contextmanager
-def _step(session: DuckDBPyConnection) -> Iterator[tuple[Engine, Context]]:
+def _step(session: DuckDBPyConnection, work: Callable[[Engine, Context], None]) -> None:
     """Give the step its engine and its context, and hand a fault to dbt as a message."""
     try:
         context = Context.of(session.sql("select getvariable('tieout_context')").fetchall()[0][0])
         with closing(_engine(session, context)) as engine:
-            yield engine, context
+            work(engine, context)
     except TieoutError as error:
         session.execute("set variable tieout_fault = ?", [str(error)])
     except OSError as error:

@@ -4,6 +4,10 @@ import hashlib
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
+from tieout.archive.name_order import NameOrder, name_order
+
+Order = tuple[datetime, list[NameOrder], datetime]
+
 
 @dataclass(frozen=True)
 class File:
@@ -35,6 +39,7 @@ class Figures:
     last_business_date: str | None = None
     hash_ties: int = 0
     money_ties: int = 0
+    """Those of the `hash_ties` that UNRANKED_VERSIONS stops."""
     first_tie_line: int | None = None
     commonest_reject: str | None = None
     summary_lines: int = 0
@@ -78,7 +83,7 @@ class Window:
     """The first instant that it does not hold."""
     read_from: str | None
     late: int = 0
-    """Rows that the look-back found."""
+    """Rows from before its start."""
     undated: int = 0
     gone: int = 0
     """Keys that the table had lost, out of the `keys` delivered before."""
@@ -99,6 +104,8 @@ class Delivery:
     window: Window | None = None
     status: str | None = None
     """None while it waits for a verdict."""
+    ranks_as: "Delivery | None" = None
+    """For an ok delivery, its duplicate with the latest name, if that is later than its own."""
 
     @property
     def name(self) -> str:
@@ -117,9 +124,18 @@ class Delivery:
         return max(datetime.fromisoformat(file.arrived_at) for file in self.files)
 
     @property
-    def order(self) -> tuple[datetime, str, datetime]:
+    def own_order(self) -> Order:
+        return self.start, [name_order(file.name) for file in self.files], self.arrived_at
+
+    @property
+    def order(self) -> Order:
         """Source order."""
-        return self.start, self.name, self.arrived_at
+        return (self.ranks_as or self).own_order
+
+    @property
+    def content(self) -> tuple[datetime, str]:
+        """What a delivery and its duplicates share."""
+        return self.start, self.sha256
 
     @property
     def is_seed(self) -> bool:

@@ -1,11 +1,12 @@
 """A feed's journal, folded into its files and deliveries as they stand now."""
 
-from dataclasses import asdict
-from datetime import datetime
+from dataclasses import asdict, replace
+from datetime import date, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from tieout.archive.delivery import Decision, Delivery, Figures, File, Verdict, Window, reach
+from tieout.archive.name_order import name_order
 from tieout.archive.source_date import local_day, span
 from tieout.archive.store import Event, Store
 from tieout.declaration.feed import Declared, Feed
@@ -94,6 +95,11 @@ class Manifest:
     def note_file(self, file: File) -> None:
         self._note({"event": "file", **asdict(file)})
 
+    def note_dates(self, dates: dict[str, str | None]) -> None:
+        """New source dates, by archived name."""
+        self._note({"event": "dates", "source_dates": dates})
+        self._settle()
+
     def note_delivery(self, delivery_id: str, files: list[File]) -> None:
         self._note({"event": "delivery", "id": delivery_id, "files": [f.stored for f in files]})
 
@@ -119,10 +125,10 @@ class Manifest:
                 self.files[file.stored] = self.latest[file.name] = file
             case "delivery" if event["id"] not in self:
                 files = [self.files[stored] for stored in event["files"]]
-                arrived_at = max(datetime.fromisoformat(file.arrived_at) for file in files)
-                start, end = span(files[0].source_date, arrived_at, self._zone)
-                day = local_day(start, self._zone)
-                self._deliveries[event["id"]] = Delivery(event["id"], files, start, end, day)
+                files.sort(key=lambda file: name_order(file.name))
+                self._deliveries[event["id"]] = Delivery(event["id"], files, *self._bounds(files))
+            case "dates":
+                self._move(event["source_dates"])
             case "figures":
                 self[event["id"]].figures = Figures(**fields)
             case "window":
@@ -131,19 +137,58 @@ class Manifest:
                 delivery = self[event["id"]]
                 delivery.verdict = Verdict(**fields)
                 delivery.status = delivery.verdict.status
+                self._accepted.pop(delivery.id, None)
                 if delivery.status == "ok":
                     self._accepted[delivery.id] = delivery.verdict
-                else:
-                    self._accepted.pop(delivery.id, None)
             case "decision":
                 delivery = self[event["id"]]
                 delivery.decision = Decision(**fields)
                 delivery.status = None if delivery.is_released else "discarded"
                 self._accepted.pop(delivery.id, None)
 
+    def _bounds(self, files: list[File]) -> tuple[datetime, datetime, date]:
+        arrived_at = max(datetime.fromisoformat(file.arrived_at) for file in files)
+        start, end = span(files[0].source_date, arrived_at, self._zone)
+        return start, end, local_day(start, self._zone)
+
+    def _move(self, dates: dict[str, str | None]) -> None:
+        for stored, source_date in dates.items():
+            self.files[stored] = replace(self.files[stored], source_date=source_date)
+        self.latest = {name: self.files[file.stored] for name, file in self.latest.items()}
+        for delivery in self._deliveries.values():
+            delivery.files = [self.files[file.stored] for file in delivery.files]
+            delivery.start, delivery.end, delivery.day = self._bounds(delivery.files)
+        # The same bytes on another source date are a delivery of their own.
+        originals = [d for d in self._deliveries.values() if d.status != "duplicate"]
+        held = {(d.start, file.sha256) for d in originals for file in d.files}
+        for copy in self._deliveries.values():
+            if copy.status == "duplicate" and (copy.start, copy.files[0].sha256) not in held:
+                copy.status = None
+
     def _settle(self) -> None:
         """A delivery is replaced only while one that was accepted after it stands in its place."""
         replaced: set[str] = set()
         for delivery_id, verdict in reversed(self._accepted.items()):
-            self[delivery_id].status = "replaced" if delivery_id in replaced else "ok"
-            replaced.update(verdict.replaces)
+            delivery = self[delivery_id]
+            delivery.status = "replaced" if delivery_id in replaced else "ok"
+            delivery.ranks_as = None
+            replaced.update(
+                id
+                for id in verdict.replaces
+                if delivery.is_seed or self[id].start == delivery.start
+            )
+        if copies := [d for d in self._deliveries.values() if d.status == "duplicate"]:
+            self._rank_as(copies)
+
+    def _rank_as(self, copies: list[Delivery]) -> None:
+        """Which of two equal files came first is chance, so both orders must give one ranking."""
+        ok: dict[datetime, list[Delivery]] = {copy.start: [] for copy in copies}
+        for delivery in self._deliveries.values():
+            if delivery.status == "ok" and delivery.start in ok:
+                ok[delivery.start].append(delivery)
+        for copy in copies:
+            beside = ok[copy.start]
+            if not any(d.redelivers(copy) and d.arrived_at > copy.arrived_at for d in beside):
+                for original in beside:
+                    if original.content == copy.content and copy.order > original.order:
+                        original.ranks_as = copy

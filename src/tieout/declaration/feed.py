@@ -73,6 +73,8 @@ class Feed:
     exclude: dict[str, str] = field(default_factory=dict)
     deleted_when: str | None = None
     lookups: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    file_date: str | None = None
+    ties: str | None = None
     parts: int = 1
     on_absent: str = "keep"
     max_retired: float = 0.1

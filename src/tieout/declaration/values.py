@@ -6,6 +6,7 @@ import zoneinfo
 from collections.abc import Iterator
 from datetime import datetime
 
+from tieout.archive.name_dates import DIRECTIVES, NO_DATES
 from tieout.declaration.faults import Fault, nearest, suggest
 from tieout.declaration.feed import Feed
 
@@ -14,6 +15,8 @@ def value_faults(feed: Feed) -> Iterator[Fault]:
     if "://" in (feed.files or ""):
         advice = "Copy the files to a folder, or mount the store as one, and name that."
         yield Fault("files", f"{feed.files!r} is a URL, and only folders can be read. {advice}")
+    if feed.file_date not in (None, NO_DATES) and (fault := _file_date_fault(feed.file_date or "")):
+        yield Fault("file_date", f'{fault} Write one such as "%d-%m-%Y", or {NO_DATES}.')
     if not _is_zone(feed.timezone):
         guess = _nearest_zone(feed.timezone)
         advice = f"Did you mean {guess}?" if guess else "Write one such as America/Chicago."
@@ -32,6 +35,27 @@ def value_faults(feed: Feed) -> Iterator[Fault]:
             f"{feed.due.cron!r} is not a cron expression that ever comes due. Write minute, hour, "
             'day, month and weekday, such as "0 6 * * 1-5".',
         )
+
+
+def _file_date_fault(pattern: str) -> str | None:
+    named = [letter for letter in re.findall("%(.?)", pattern) if letter != "%"]
+    if unknown := [letter for letter in named if letter not in DIRECTIVES]:
+        known = " ".join(f"%{letter}" for letter in DIRECTIVES)
+        return f"%{unknown[0]} is not one of {known}."
+    fields = {
+        "year": "Yy",
+        "month": "mbBj",
+        "day": "dj",
+        "hour": "HI",
+        "minute": "M",
+        "second": "S",
+    }
+    counts = [sum(letter in letters for letter in named) for letters in fields.values()]
+    if max(counts) > 1 or len(set(named)) < len(named):
+        return "it names a part of the date twice."
+    if not counts[0] or counts != sorted(counts, reverse=True) or ("z" in named and not counts[3]):
+        return f"it lacks the {list(fields)[counts.index(0)]}."
+    return "%I needs %p." if "I" in named and "p" not in named else None
 
 
 def _is_zone(name: str) -> bool:

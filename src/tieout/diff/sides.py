@@ -6,9 +6,10 @@ from pathlib import Path
 
 from tieout.archive.delivery import Delivery
 from tieout.archive.manifest import Manifest
-from tieout.archive.source_date import date_in_name, span
+from tieout.archive.source_date import span, utc_now
 from tieout.archive.store import file_hash
 from tieout.errors import TieoutError
+from tieout.landing.dates import name_date
 
 RECENT_DELIVERIES = 7
 
@@ -70,6 +71,6 @@ def _side(manifest: Manifest, handle: str) -> Side:
     sha256 = file_hash(path)
     if same := [delivery for delivery in _named(manifest, path.name) if delivery.sha256 == sha256]:
         return Side.of(manifest, same[-1])
-    source_date = date_in_name(path.name, manifest.feed.parts > 1)
+    source_date = name_date(manifest.feed, path.name, utc_now()).date
     dated = span(source_date, datetime.min, manifest.feed.zone) if source_date else None
     return Side({path.name: path}, sha256, dated, None)

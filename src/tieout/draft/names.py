@@ -4,13 +4,12 @@ import re
 import unicodedata
 from collections import Counter
 
+from tieout.archive.name_dates import replace_dates
+from tieout.archive.source_date import utc_now
 from tieout.declaration.meaning import HISTORY_COLUMNS
 from tieout.reading.header import normalise
 
 _EXTENSION = re.compile(r"(?:\.[a-z][a-z0-9]{0,6})?(?:\.gz)?$", re.IGNORECASE)
-# Wider than a source date: 13.03.2026 is not read as one, but is not in tomorrow's name either.
-_DAY = r"\d{4}([-_.]?)\d\d\1\d\d|\d\d?([-_.])\d\d?\2(?:20)?\d\d|20\d\d[-_.][01]\d"
-_DATE = re.compile(rf"(?<!\d)(?:{_DAY})(?:[T_ -]?\d\d[-:.]?\d\d(?:[-:.]?\d\d)?Z?)?(?!\d)")
 _LONGEST = 50
 
 
@@ -27,17 +26,23 @@ def has_word(name: str, words: str) -> bool:
 
 
 def feed_name(file_name: str) -> str:
-    stem = _DATE.sub(" ", _EXTENSION.sub("", file_name, count=1))
+    stem = _without_dates(_EXTENSION.sub("", file_name, count=1), " ")
     return snake_case(stem).lstrip("0123456789_")[:_LONGEST].rstrip("_") or "feed"
 
 
 def files_glob(file_name: str) -> str:
     """A glob for this file's siblings: any date, and any extension if the name says enough."""
     literal = re.sub(r"[\[\]{}*]", "?", file_name)
-    stem = _DATE.sub("*", _EXTENSION.sub("", literal, count=1))
+    stem = _without_dates(_EXTENSION.sub("", literal, count=1), "*")
     if not any(map(str.isalpha, stem)):
-        return "inbox/" + _DATE.sub("*", literal)
+        return "inbox/" + _without_dates(literal, "*")
     return f"inbox/{stem.rstrip('*')}*"
+
+
+def _without_dates(name: str, filler: str) -> str:
+    """Four digits after a date are not read as its time, but are not in tomorrow's name either."""
+    marked = replace_dates(name, utc_now().date(), "\0")
+    return re.sub(r"\0(?:[T_ -]?\d\d[-:.]?\d\d(?!\d))?", lambda _: filler, marked)
 
 
 def alias_of(header: str) -> str:

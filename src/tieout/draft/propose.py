@@ -3,7 +3,8 @@
 import codecs
 from pathlib import Path
 
-from tieout.archive.source_date import date_in_name
+from tieout.archive.name_dates import NO_DATES, read_name
+from tieout.archive.source_date import utc_now
 from tieout.declaration.shape import name_faults
 from tieout.declaration.values import is_text_codec
 from tieout.draft.names import feed_name, files_glob
@@ -41,7 +42,11 @@ def draft_feed(file: Path, name: str | None = None, encoding: str = "utf-8") -> 
     }
     if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
         settings["encoding"] = Setting(encoding)
-    is_undated = date_in_name(file.name) is None
+    dated = read_name(file.name, utc_now().date())
+    if dated.doubt:
+        question = f"How is {dated.doubt} in the file's name to be read?"
+        settings["file_date"] = Setting.ask(question, [*dated.patterns, NO_DATES])
+    is_undated = not (dated.date or dated.doubt)
     return Draft(
         name=name,
         file_name=file.name,

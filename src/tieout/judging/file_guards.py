@@ -5,8 +5,10 @@ from datetime import timedelta
 from decimal import Decimal
 
 from tieout.archive.delivery import File
-from tieout.declaration.feed import Column
+from tieout.archive.name_dates import NO_DATES, NameDate
+from tieout.declaration.feed import Column, Feed
 from tieout.judging.case import NOT_EVALUATED, PASSED, Case, failed
+from tieout.landing.dates import doubt_about
 from tieout.landing.plan import sidecar_of
 from tieout.reading.amounts import read_amount
 from tieout.reading.result import Reading
@@ -38,6 +40,24 @@ def _problem(case: Case, problem: str) -> str:
     return NOT_EVALUATED if any(reading.problem for reading in case.readings) else PASSED
 
 
+def ambiguous(case: Case) -> str:
+    for file in case.delivery.files:
+        if found := doubt_about(case.feed, file):
+            return failed(f"cannot be dated. {_part(case, file)}{dating_advice(case.feed, found)}")
+    return PASSED
+
+
+def dating_advice(feed: Feed, found: NameDate) -> str:
+    if feed.file_date:
+        return f'{found.doubt} in its name does not fit file_date: "{feed.file_date}".'
+    choices = " or ".join(f'"{pattern}"' for pattern in found.patterns)
+    advice = f"Declare file_date: {choices}" if choices else "Have it renamed, or declare file_date"
+    return (
+        f"{found.doubt} in its name is no date that can be read in one way only. {advice}. "
+        f"If it is no date at all, declare file_date: {NO_DATES}."
+    )
+
+
 def future_file(case: Case) -> str:
     delivery = case.delivery
     if delivery.start - delivery.arrived_at > timedelta(days=1):
@@ -56,6 +76,19 @@ def truncated(case: Case) -> str:
         if sign and not _is_vouched_for(case, file, reading):
             return failed(
                 f"may be cut short. {_part(case, file)}It has no final line end, and {sign.rstrip('.')}."
+            )
+    # A file that is cut at a line end shows no other sign. A declared trailer has its own guard.
+    if before and not case.feed.trailer and case.delivery.files[0].role == "data":
+        whole = sum(
+            reading.ends_with_line_end is None
+            or reading.trailer is not None
+            or _is_vouched_for(case, file, reading)
+            for file, reading in zip(case.delivery.files, case.readings, strict=True)
+        )
+        if whole < min(before[-1].figures.summary_lines, len(case.readings)):
+            return failed(
+                f"may be cut short. It has no total row, and the previous file, {before[-1].name}, "
+                "had one."
             )
     return PASSED
 

@@ -3,16 +3,20 @@
 import shlex
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from tieout.archive.access import Access
 from tieout.archive.delivery import Delivery, File
 from tieout.archive.manifest import Manifest
+from tieout.archive.source_date import span
 from tieout.declaration.feed import Feed
-from tieout.judging.case import PASSED
+from tieout.judging.file_guards import dating_advice
 from tieout.judging.verdict import CANNOT_BE_RELEASED
+from tieout.landing.dates import doubt_about, name_date
 from tieout.landing.plan import COMPARING_GUARDS, needs_verdict, suspends_retirement
 from tieout.text import counted
 
@@ -58,10 +62,11 @@ def reading_finding(access: Access) -> Item:
 
 def delivery_findings(feed: Feed, manifest: Manifest) -> list[Item]:
     items = [*quarantines(feed, manifest, name_counts([manifest])), *_lone_sidecars(feed, manifest)]
-    ok = manifest.ok
-    for previous, delivery in zip([None, *ok], ok, strict=False):
-        found = [*_remarks(feed, manifest, delivery), *_lost_total(feed, previous, delivery)]
-        items += [item | {"delivery_id": delivery.id} for item in found]
+    for delivery in manifest.ok:
+        items += [
+            item | {"delivery_id": delivery.id} for item in _remarks(feed, manifest, delivery)
+        ]
+    items += _undated(feed, manifest)
     return [{"stage": "judged", "is_blocking": False} | item for item in items]
 
 
@@ -132,20 +137,27 @@ def _lone_sidecars(feed: Feed, manifest: Manifest) -> Iterator[Item]:
             yield {"kind": "WAITING_FOR_DATA", "detail": detail}
 
 
-def _lost_total(feed: Feed, previous: Delivery | None, delivery: Delivery) -> Iterator[Item]:
-    """A file that is cut at a line end shows no other sign, unless `trailer` is declared."""
+def _undated(feed: Feed, manifest: Manifest) -> Iterator[Item]:
+    """Files that were accepted before their names were in doubt. It blocks if their order is too."""
+    ok = manifest.ok
+    doubts = {d: found for d in ok if (found := doubt_about(feed, d.files[0]))}
+    if not doubts:
+        return
 
-    before, now = (
-        d.verdict.guards.get("CONTROL_MISMATCH") if d and d.verdict else None
-        for d in (previous, delivery)
-    )
-    if before == PASSED and now is None and delivery.files[0].role == "data":
-        yield {
-            "kind": "NO_TOTAL_ROW",
-            "detail": "has no total row, and the file before it had one, so it may be cut short. "
-            "To quarantine such a file, declare `trailer`.",
-            "next_command": f"tieout diff {feed.name}",
-        }
+    def start(delivery: Delivery, pattern: str) -> datetime:
+        found = name_date(replace(feed, file_date=pattern), delivery.name, delivery.arrived_at)
+        is_read = delivery in doubts and found.date
+        return span(found.date, delivery.arrived_at, feed.zone)[0] if is_read else delivery.start
+
+    patterns = set.intersection(*(set(found.patterns) for found in doubts.values()))
+    first, found = next(iter(doubts.items()))
+    yield {
+        "kind": "DATED_BY_ARRIVAL",
+        "is_blocking": any(sorted(ok, key=partial(start, pattern=p)) != ok for p in patterns),
+        "detail": f"{counted(len(doubts), 'loaded file')} could not be dated, and may outrank newer "
+        f"ones. The first is {first.name}: {dating_advice(feed, found)} Then derive the tables again.",
+        "next_command": "tieout rebuild",
+    }
 
 
 def _remarks(feed: Feed, manifest: Manifest, delivery: Delivery) -> Iterator[Item]:
@@ -157,7 +169,7 @@ def _remarks(feed: Feed, manifest: Manifest, delivery: Delivery) -> Iterator[Ite
             "detail": f"has columns that are not declared: {names}. To load one, declare it with "
             "`optional: true`.",
         }
-    if figures.last_business_date and not delivery.is_seed and not delivery.window:
+    if figures.last_business_date and delivery.files[0].source_date and not delivery.window:
         behind = (delivery.day - date.fromisoformat(figures.last_business_date)).days
         if behind >= STALE_DAYS:
             newest = figures.last_business_date
@@ -187,7 +199,8 @@ def _remarks(feed: Feed, manifest: Manifest, delivery: Delivery) -> Iterator[Ite
             "kind": "TIE_DECIDED_BY_HASH",
             "records": figures.hash_ties,
             "detail": "has keys whose records rank equally, as on line "
-            f"{figures.first_tie_line}. A hash chose among them.",
+            f"{figures.first_tie_line}. A hash chose among them. If the later line is the newer, "
+            "declare ties: last_line.",
         }
 
 

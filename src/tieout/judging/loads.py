@@ -6,7 +6,7 @@ from tieout.archive.delivery import Delivery
 from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
-from tieout.landing.changes import reading_settings
+from tieout.landing.changes import read_with
 from tieout.landing.plan import by_start, suspends_retirement
 from tieout.ledgers import Ledgers, Row, among
 
@@ -70,7 +70,7 @@ def update_loads(
             "delivery_id": id,
             "added_step": step,
             "is_attempt": work[id]["is_attempt"],
-            "read_with": reading_settings(feed),
+            "read_with": read_with(feed, manifest[id]),
             **wanted[id],
         }
         for load_id, id in enumerate(needed, start=first_id)

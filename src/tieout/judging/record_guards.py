@@ -11,6 +11,8 @@ from tieout.text import counted
 
 FEWEST = 20
 """A handful of records says nothing, whatever its share."""
+FEWEST_OF_A_MAJORITY = 5
+"""But a small feed must not lose most of its rows either."""
 
 MAX_VOLUME_CHANGE = 0.4
 BASELINE_SPAN = timedelta(weeks=8)
@@ -71,7 +73,7 @@ def _new_normal(case: Case) -> datetime:
 def too_many_rejects(case: Case) -> str:
     figures = case.delivery.figures
     rejected = figures.outcomes.get("rejected", 0)
-    if _is_too_many(rejected, figures.rows, case.feed.max_rejected):
+    if _loses_too_many(rejected, figures.rows, case.feed.max_rejected):
         return failed(
             f"has {rejected:,} rejected records of {figures.rows:,}, most often for "
             f"{figures.commonest_reject}; max_rejected is {case.feed.max_rejected}."
@@ -92,15 +94,14 @@ def mostly_future(case: Case) -> str | None:
     return PASSED
 
 
-def unranked_versions(case: Case) -> str | None:
-    if case.feed.publish != "fact":
-        return None
+def unranked_versions(case: Case) -> str:
     figures = case.delivery.figures
     if figures.money_ties:
         return failed(
             f"has {counted(figures.money_ties, 'key')}, the first on line {figures.first_tie_line}, "
-            "whose records differ in a total with nothing to say which is newer. Declare "
-            "updated_at or sequence, or add a column to the key."
+            "whose records differ with nothing to say which is newer. If the sender writes them "
+            "in order, declare ties: last_line. Otherwise declare updated_at or sequence, or add a "
+            "column to the key."
         )
     return PASSED
 
@@ -109,7 +110,7 @@ def too_many_retired(case: Case) -> str | None:
     if (window := case.delivery.window) and case.feed.hard_deletes:
         limit = case.feed.max_retired
         figures = f"would delete {window.gone:,} keys of {window.keys:,}; max_retired is {limit}."
-        return failed(figures) if _is_too_many(window.gone, window.keys, limit) else PASSED
+        return failed(figures) if _loses_too_many(window.gone, window.keys, limit) else PASSED
     if case.feed.on_absent != "retire":
         return None
     previous = case.previous_snapshot
@@ -117,7 +118,7 @@ def too_many_retired(case: Case) -> str | None:
         return NOT_EVALUATED
     retired = case.keys_lacking(expected_from(case.feed, case.earlier) or previous, case.together)
     keys = sum(delivery.figures.distinct_keys for delivery in previous)
-    if _is_too_many(retired, keys, case.feed.max_retired):
+    if _loses_too_many(retired, keys, case.feed.max_retired):
         return failed(
             f"would retire {retired:,} keys, and {previous[-1].name} has {keys:,}; "
             f"max_retired is {case.feed.max_retired}."
@@ -135,5 +136,9 @@ def redelivery_drops_keys(case: Case) -> str | None:
     return PASSED
 
 
-def _is_too_many(count: float, whole: float, limit: float) -> bool:
-    return count >= FEWEST and count > Fraction(str(limit)) * Fraction(whole)
+def _loses_too_many(count: int, whole: int, limit: float) -> bool:
+    return _is_too_many(count, whole, limit, FEWEST_OF_A_MAJORITY if 2 * count > whole else FEWEST)
+
+
+def _is_too_many(count: float, whole: float, limit: float, fewest: int = FEWEST) -> bool:
+    return count >= fewest and count > Fraction(str(limit)) * Fraction(whole)

@@ -67,7 +67,7 @@ def judge_feed(engine: Engine, context: Context, name: str) -> None:
     refused += [d for d in candidates if d.status == "replaced"]
     with engine.transaction():
         ledgers.copy_manifest(manifest)
-        show_closes(engine, manifest.store)
+        show_closes(engine, manifest.store, context.state)
         update_loads(ledgers, manifest, feed, staged["to_step"], work)
         ledgers.log([_event(delivery, staged["to_step"]) for delivery in refused])
         ledgers.replace("_findings", delivery_findings(feed, manifest), "stage = 'judged'")
@@ -103,6 +103,7 @@ def _measure(ledgers: Ledgers, cache: Cache, step: int, deliveries: list[Deliver
             totals=totals,
             extra_columns=sorted({name for reading in readings for name in reading.extra_columns}),
             ends_with_line_end=readings[-1].ends_with_line_end,
+            summary_lines=sum(reading.trailer is not None for reading in readings),
             outcomes=outcomes[delivery.id],
             **profile,
         )

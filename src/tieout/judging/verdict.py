@@ -9,6 +9,7 @@ GUARDS = {
     "EMPTY_FILE": file_guards.empty_file,
     "UNREADABLE": file_guards.unreadable,
     "MISSING_COLUMN": file_guards.missing_column,
+    "AMBIGUOUS": file_guards.ambiguous,
     "FUTURE_FILE": file_guards.future_file,
     "TRUNCATED": file_guards.truncated,
     "CONTROL_MISMATCH": file_guards.control_mismatch,
@@ -22,17 +23,17 @@ GUARDS = {
 }
 """In the order in which they name the reason. A guard gives None where it does not apply."""
 
-CANNOT_BE_RELEASED = ("UNREADABLE", "MISSING_COLUMN")
+CANNOT_BE_RELEASED = ("UNREADABLE", "MISSING_COLUMN", "AMBIGUOUS")
 
 
 def verdict_on(case: Case) -> Verdict:
     delivery = case.delivery
-    if not delivery.is_released and (original := _original(case)):
+    if not (delivery.is_released or case.redelivered) and (original := _original(case)):
         return Verdict("duplicate", detail=f"has the same bytes as {original.name}.")
 
     is_read = not any(reading.problem for reading in case.readings)
     found = {
-        reason: guard(case) if is_read or position < 4 else NOT_EVALUATED
+        reason: guard(case) if is_read or position < 5 else NOT_EVALUATED
         for position, (reason, guard) in enumerate(GUARDS.items())
     }
     guards = {reason: result for reason, result in found.items() if result}

@@ -11,10 +11,11 @@ from pathlib import Path
 
 from tieout.archive.delivery import File
 from tieout.archive.manifest import Manifest
-from tieout.archive.source_date import date_in_name
+from tieout.archive.name_order import name_order
 from tieout.archive.store import file_hash
 from tieout.caches import read_cache, write_cache
 from tieout.declaration.feed import Feed
+from tieout.landing.dates import name_date
 from tieout.landing.inbox import finished_files, signature
 
 
@@ -73,7 +74,7 @@ def copy_in(
     latest = manifest.latest.get(name)
     if latest and latest.size == path.stat().st_size and latest.sha256 == file_hash(path):
         return latest
-    source_date = date_in_name(name, feed.parts > 1) if role == "data" else None
+    source_date = name_date(feed, name, now).date if role == "data" else None
     prefix = f"{(source_date or now.isoformat())[:10]}_{now:%Y%m%dT%H%M%S.%f}Z"
     stored, sha256, size = manifest.store.put(path, prefix, name)
     return File(name, role, stored, sha256, size, now.isoformat(), source_date)
@@ -100,7 +101,7 @@ def form_deliveries(manifest: Manifest, feed: Feed) -> list[list[File]]:
             if len(members) < feed.parts:
                 waiting.append(members)
                 continue
-            _deliver(manifest, sorted(members, key=lambda file: file.name))
+            _deliver(manifest, sorted(members, key=lambda file: name_order(file.name)))
         # A copy of a part, or a part too many, is judged alone.
         for file in parts.values():
             if file not in members and file not in used:

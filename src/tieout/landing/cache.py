@@ -1,7 +1,6 @@
 """Archived files as Parquet text. This is a cache: whatever is missing is read again."""
 
 import hashlib
-import json
 from collections.abc import Iterable
 from dataclasses import asdict
 from decimal import MAX_PREC, Decimal, localcontext
@@ -10,6 +9,8 @@ from pathlib import Path
 from tieout import __version__
 from tieout.archive.delivery import Delivery, File
 from tieout.archive.manifest import Manifest
+from tieout.archive.permissions import create_like
+from tieout.caches import read_cache, write_cache
 from tieout.declaration.feed import Feed
 from tieout.reading.result import Reading
 
@@ -28,20 +29,18 @@ class Cache:
         """Read a file unless that has been done. Its hash is checked first, if it has not just been."""
         records = self.path(file)
         summary = records.with_suffix(".json")
-        if summary.exists():
-            size, cached = json.loads(summary.read_bytes())
-            if size == _size(records):
-                return Reading(**cached)
+        size, cached = read_cache(summary, [None, None])
+        if cached and size == _size(records):
+            return Reading(**cached)
 
         from tieout.reading.read import read_file
 
         self.folder.mkdir(parents=True, exist_ok=True)
         summary.unlink(missing_ok=True)
         source = self.manifest.path(file, verify=not is_verified)
+        create_like(records, source)
         reading = read_file(source, file.name, self.feed, records)
-        draft = records.with_suffix(".draft")
-        draft.write_text(json.dumps([_size(records), asdict(reading)]), encoding="utf-8")
-        draft.replace(summary)
+        write_cache(summary, [_size(records), asdict(reading)], like=source)
         return reading
 
     def readings(self, delivery: Delivery) -> list[Reading]:

@@ -11,20 +11,61 @@ from tieout.archive.manifest import Manifest
 from tieout.archive.store import file_hash
 from tieout.declaration.feed import Feed
 from tieout.landing.cache import Cache
+from tieout.landing.plan import by_start, needs_verdict
 
 
-def reading_settings(feed: Feed) -> str:
+def reading_settings(feed: Feed) -> dict[str, Any]:
     """The settings that only decide which text lands in which column."""
-    headers = {column.name: [column.aliases, column.optional] for column in feed.columns}
-    return json.dumps({"encoding": feed.encoding, "trailer": feed.trailer, "headers": headers})
+    headers = {column.name: [list(column.aliases), column.optional] for column in feed.columns}
+    return {"encoding": feed.encoding, "trailer": feed.trailer, "headers": headers}
 
 
-def reads_the_same(manifest: Manifest, feed: Feed, delivery: Delivery, read_with: str) -> bool:
+def placement(delivery: Delivery) -> dict[str, Any]:
+    """What a load's effect on the tables depends on, besides its records and the rules."""
+    return {
+        "span": [delivery.start.isoformat(), delivery.end.isoformat()],
+        "ranks_as": (delivery.ranks_as or delivery).id,
+    }
+
+
+def read_with(feed: Feed, delivery: Delivery) -> str:
+    """For the column of that name in `ops._loads`."""
+    return json.dumps(reading_settings(feed) | placement(delivery))
+
+
+def reranked(manifest: Manifest, feed: Feed, loads: dict[str, dict[str, Any]]) -> set[str]:
+    """The loads that a duplicate's name may carry past another delivery, or back. By id."""
+    found = set()
+    for group in by_start(manifest.deliveries).values():
+        waiting = [d for d in group if group[1:] and needs_verdict(manifest, feed, d)]
+        rivals = [d for d in group if d.id in loads or d.status == "ok" or d in waiting]
+        alike: dict[str, list[Delivery]] = {}
+        for delivery in group:
+            alike.setdefault(delivery.sha256, []).append(delivery)
+        for delivery in rivals:
+            twins = alike[delivery.sha256]
+            if delivery.id not in loads or not twins[1:]:
+                continue
+            has_moved = loads[delivery.id]["ranks_as"] != placement(delivery)["ranks_as"]
+            last = max(twin.own_order for twin in twins)
+            passes = (
+                delivery.own_order < max(twin.own_order for twin in alike[other.sha256])
+                and other.own_order < last
+                for other in rivals
+                if other not in twins
+            )
+            if (has_moved or waiting) and any(passes):
+                found.add(delivery.id)
+    return found
+
+
+def reads_the_same(
+    manifest: Manifest, feed: Feed, delivery: Delivery, then: dict[str, Any]
+) -> bool:
     """Whether a loaded delivery gives the records now that it gave under its settings then.
 
     This is what lets a new alias or encoding mend one file without a full refresh.
     """
-    then: dict[str, Any] = json.loads(read_with)
     columns = tuple(
         replace(column, aliases=tuple(aliases), optional=optional)
         for column, (aliases, optional) in zip(feed.columns, then["headers"].values(), strict=True)

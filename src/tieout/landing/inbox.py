@@ -16,6 +16,8 @@ from tieout.declaration.feed import Feed
 
 QUIET_SECONDS = 1.0
 """How long a file must have been left alone before it is taken."""
+QUIET_SECONDS_OF_UPLOADS = 10.0
+"""The same for another user's file or one on a network share, of which nobody can tell that it is open."""
 
 _IN_TRANSIT = re.compile(r"^~\$|\.(tmp|temp|part|partial|filepart|crdownload|download)$", re.I)
 _WILDCARD = re.compile(r"[*?[]")
@@ -109,13 +111,21 @@ def signature(path: Path) -> list[int]:
 def finished_files(paths: list[Path]) -> dict[Path, list[int]]:
     """Wait out the quiet period once. Gives the signatures of files that stayed unchanged and closed."""
     before = {path: signature(path) for path in paths}
-    age = min((time.time() - path.stat().st_mtime for path in paths), default=QUIET_SECONDS)
-    time.sleep(QUIET_SECONDS - min(QUIET_SECONDS, max(0.0, age)))
+    time.sleep(max(map(_seconds_until_quiet, paths), default=0))
     return {
         path: found
         for path, found in before.items()
         if signature(path) == found and not _is_open_for_writing(path)
     }
+
+
+def _seconds_until_quiet(path: Path) -> float:
+    status = path.stat()
+    age = max(0.0, time.time() - status.st_mtime)
+    if age >= QUIET_SECONDS_OF_UPLOADS:
+        return 0
+    is_own = os.geteuid() in (0, status.st_uid) and (sys.platform != "linux" or _is_local(path))
+    return max(0.0, (QUIET_SECONDS if is_own else QUIET_SECONDS_OF_UPLOADS) - age)
 
 
 def _is_open_for_writing(path: Path) -> bool:

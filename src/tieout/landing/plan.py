@@ -61,13 +61,14 @@ def grounds(manifest: Manifest, feed: Feed, delivery: Delivery, reason: str | No
             and d.start < delivery.start
             and (d.is_released or (d.verdict and d.verdict.status == "ok"))
         ]
-    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def needs_verdict(manifest: Manifest, feed: Feed, delivery: Delivery) -> bool:
     if delivery.status == "quarantined" and delivery.verdict:
         now = grounds(manifest, feed, delivery, delivery.verdict.reason)
-        return delivery.verdict.grounds != now and not manifest.is_overtaken(delivery)
+        then = delivery.verdict.grounds
+        return not (then and now.startswith(then)) and not manifest.is_overtaken(delivery)
     return delivery.status is None
 
 

@@ -1,5 +1,6 @@
 """landed_<feed>: archive what is new, and show the deliveries that need work as text records."""
 
+import json
 from pathlib import Path
 
 from tieout.archive.delivery import Delivery
@@ -8,6 +9,7 @@ from tieout.archive.ownership import claim
 from tieout.archive.source_date import utc_now
 from tieout.capture.take import take_table
 from tieout.capture.windows import window_rows
+from tieout.closing.relations import check_closes
 from tieout.context import Context
 from tieout.declaration.feed import Feed
 from tieout.engines.engine import Engine
@@ -15,7 +17,8 @@ from tieout.errors import TieoutError
 from tieout.judging.findings import arrival_findings, reading_finding
 from tieout.landing.arrivals import form_deliveries, landing_lock, take_files
 from tieout.landing.cache import Cache
-from tieout.landing.changes import reading_settings, reads_the_same
+from tieout.landing.changes import placement, reading_settings, reads_the_same, reranked
+from tieout.landing.dates import date_again
 from tieout.landing.feeds import checked_feeds
 from tieout.landing.inbox import inbox_faults, not_deliveries, offered_files
 from tieout.landing.plan import Plan, plan_work
@@ -38,13 +41,16 @@ def land_feed(engine: Engine, context: Context, name: str) -> None:
             context.access.catch_up(context.declared(name))
         manifest = Manifest(context.archive, name, feed.zone)
         _check_archive(ledgers, manifest)
+        check_closes(engine, manifest.store, context.state)
         # Even a build that is refused below must not ask for a decision that has been made.
         blocking = among([delivery.id for delivery in manifest.blocking(feed)])
         ledgers.delete("_findings", f"is_blocking and delivery_id not in {blocking}")
+        if not context.is_empty:
+            date_again(manifest, feed)
         is_whole = _must_start_afresh(ledgers, context, manifest, feed, loads, progress)
         archived = set(manifest.files)
         findings = _take_arrivals(engine, context, manifest, feed)
-        redo = set(loads) if is_whole else _reloads(context, manifest)
+        redo = set(loads) if is_whole else _reloads(context, manifest, feed, loads)
         plan = plan_work(manifest, feed, set(loads), redo)
 
         with engine.transaction():
@@ -129,6 +135,14 @@ def _must_start_afresh(
     """Whether every ok delivery is staged. Refuses a changed declaration without a full refresh."""
     if context.is_full_refresh or not context.has_records:
         return True
+    then = _read_with(loads)
+    if any("span" not in settings for settings in then.values()):
+        raise TieoutError(
+            f"The tables of {feed.name} were derived by an earlier tieout, and are left as they "
+            f"are. Run: tieout upgrade --target {context.access.target.target}"
+        )
+    if any(then[id]["span"] != placement(manifest[id])["span"] for id in loads):
+        raise TieoutError(context.rules_changed)
     if any(
         progress[s]["rules"] != context.rules for s in ("records", "published") if s in progress
     ):
@@ -138,11 +152,11 @@ def _must_start_afresh(
         ledgers.engine.local.execute("set variable tieout_drop = 'records fct dim'")
         return True
     settings = reading_settings(feed)
-    reread = {id: load["read_with"] for id, load in loads.items() if load["read_with"] != settings}
-    if not all(reads_the_same(manifest, feed, manifest[id], then) for id, then in reread.items()):
+    reread = [id for id in loads if then[id] != then[id] | settings]
+    if not all(reads_the_same(manifest, feed, manifest[id], then[id]) for id in reread):
         raise TieoutError(context.rules_changed)
     if reread:
-        renewed = [load | {"read_with": settings} for load in loads.values()]
+        renewed = [loads[id] | {"read_with": json.dumps(then[id] | settings)} for id in loads]
         ledgers.replace("_loads", renewed, "removed_step is null")
     return False
 
@@ -153,12 +167,13 @@ def _take_arrivals(engine: Engine, context: Context, manifest: Manifest, feed: F
         return []
     now = utc_now()
     manifest.note_declaration(context.declared(feed.name))
-    if context.only_reads:
+    if context.trial is None and not context.only_reads:
+        claim(context.archive, context.access.target)
+    if context.only_reads or context.takes_nothing:
         manifest.commit()
-        return [reading_finding(context.access)]
+        return [reading_finding(context.access)] if context.only_reads else []
     findings = []
     if context.trial is None:
-        claim(context.archive, context.access.target)
         findings = take_table(engine, context, manifest, feed, now)
         findings += inbox_faults(context.project, feed)
         offered = offered_files(context.project, feed, [Feed.of(d) for d in context.declarations])
@@ -170,12 +185,14 @@ def _take_arrivals(engine: Engine, context: Context, manifest: Manifest, feed: F
     return findings + arrival_findings(feed, waiting, unfinished)
 
 
-def _reloads(context: Context, manifest: Manifest) -> set[str]:
+def _read_with(loads: dict[str, Row]) -> dict[str, Row]:
+    return {id: json.loads(load["read_with"]) for id, load in loads.items()}
+
+
+def _reloads(context: Context, manifest: Manifest, feed: Feed, loads: dict[str, Row]) -> set[str]:
     wanted = set(context.reload)
-    return {
-        d.id
-        for d in manifest.ok
-        if d.figures.is_borrowed or wanted & {d.id, d.name, manifest.store.feed}
+    return reranked(manifest, feed, _read_with(loads)) | {
+        d.id for d in manifest.ok if d.figures.is_borrowed or wanted & {d.id, d.name, feed.name}
     }
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tieout.archive.manifest import Manifest
+from tieout.closing.relations import verify_files
 from tieout.declaration.feed import Feed
 from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
@@ -56,6 +57,7 @@ def _check_archive(manifest: Manifest, held: list[Row]) -> None:
             raise manifest.store.lacks(row["file_name"], row["delivery_id"])
     for file in manifest.files.values():
         manifest.path(file)
+    verify_files(manifest.store)
 
 
 def _compare(warehouse: Warehouse, feed: Feed, rebuilt: str) -> Comparison:

@@ -63,6 +63,11 @@ class Deriver:
         self._starts = [written(delivery.start) for delivery in ok]
         self._future_after = [written(delivery.end + feed.hold_after) for delivery in ok]
         self.reached = max((written(delivery.end) for delivery in ok), default="")
+        self._parts = {
+            (order, file.name): part
+            for order, delivery in enumerate(ok)
+            for part, file in enumerate(delivery.files)
+        }
         self._is_history = feed.publish == "history"
         self._retiring: list[str] = []
         """The starts of the snapshots that retire what they lack."""
@@ -126,6 +131,10 @@ class Deriver:
         sequence = None if self._sequence is None else record.values[self._sequence]
         return record.updated_at, Decimal(sequence or 0), record.place[0]
 
+    def _position(self, record: Record) -> tuple[int, int]:
+        order, name, line = record.place
+        return self._parts[order, name], line
+
     def _beaten(self, records: list[Record]) -> Iterator[tuple[Place, str]]:
         """The duplicates, and the records that another of their own delivery outranks."""
         contests: dict[tuple[int, str], list[Record]] = defaultdict(list)
@@ -137,10 +146,12 @@ class Deriver:
             if len(rivals) == 1:
                 continue
             firsts: dict[tuple[Value, ...], Record] = {}
-            for record in sorted(rivals, key=lambda record: record.place):
+            from_the_end = self._feed.ties == "last_line"
+            for record in sorted(rivals, key=self._position, reverse=from_the_end):
                 if firsts.setdefault(record.values, record) is not record:
                     yield record.place, "duplicate"
-            ranked = sorted(firsts.values(), key=lambda r: (self._rank(r), md5(pieces(*r.values))))
+            ranked = sorted(firsts.values(), key=self._position if from_the_end else _digest)
+            ranked.sort(key=self._rank)
             yield from ((record.place, "superseded") for record in ranked[:-1])
 
     def _alone(self, record: Record, ruling: Ruling, is_deleted: bool) -> Judged:
@@ -200,6 +211,10 @@ class Deriver:
                     yield time, values
             if spell.retired_at:
                 yield spell.retired_at, None
+
+
+def _digest(record: Record) -> str:
+    return md5(pieces(*record.values))
 
 
 def md5(text: str) -> str:

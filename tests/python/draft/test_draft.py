@@ -226,7 +226,13 @@ def test_parquet_types_are_respected(draft, name):
 
 
 def test_a_name_without_a_source_date_is_pointed_out(draft):
-    assert "dated by its arrival" in draft("id,n\n1,2\n", "orders_13.03.2026.csv").notes[-1]
+    assert "dated by its arrival" in draft("id,n\n1,2\n", "orders_export.csv").notes[-1]
+
+
+def test_a_name_whose_date_is_in_doubt_is_asked_about(draft):
+    settings = draft("id,n\n1,2\n", "orders_02.03.2026.csv").settings
+    assert settings["file_date"].choices == ["%d.%m.%Y", "%m.%d.%Y", "none"]
+    assert draft("id,n\n1,2\n", "orders_28Feb2026.csv").settings["files"].value == "inbox/orders_*"
 
 
 def test_a_key_with_blanks_is_offered_when_no_other_will_do(draft):

@@ -18,13 +18,13 @@ def day(number, extension="csv"):
 
 # By file: its content, its verdict, and words of the open item. The order is source order.
 FILES = {
-    day(1): ("id,amt\n1,4.5\n2,52", "TRUNCATED", "'52' on line 3, has fewer decimal places"),
+    day(1): ("id,amt\n1,4.5\n2,52", "TRUNCATED", "on line 3, has fewer decimal places"),
     day(2): ("id,amt\n1,4.50\n2", "TRUNCATED", "the last record, on line 3, is incomplete"),
     day(3): ("id,amt\n3,52", "ok", None),
     day(4): ("id,amt\n4,4.50\n5,7\n6,52", "ok", None),
     day(5): ("id,amt\n7,1.00\n", "ok", None),
     day(6): ("id,amt\n8,1.00", "TRUNCATED", f"the previous file, {day(5)}, had one"),
-    day(7): ("id,amt\n9,1.00\nTotal,1.00", "ok", None),
+    day(7): ("id,amt\n9,1.00\n", "ok", None),
     day(8): (
         "id,amt\n10,1.00\nTotal,1.01\n",
         "CONTROL_MISMATCH",
@@ -40,7 +40,7 @@ FILES = {
     day(16): ("id,amt,AMT\n14,1.00,2.00\n", "MISSING_COLUMN", "amt"),
     day(17, "CSV.gz"): (gzip.compress(b"id,amt\n15,1.00\n"), "ok", None),
     day(18, "csv.gz"): (gzip.compress(b"id,amt\n16,1.00\n")[:-6], "UNREADABLE", "gzip"),
-    in_hours(23): ("id,amt\n17,1.00\n", "ok", None),
+    in_hours(23): ("id,amt\n17,1.00\nTotal,1.00", "ok", None),
     in_hours(25): ("id,amt\n18,1.00\n", "FUTURE_FILE", "but arrived on"),
     "t_2062-03-02.csv": ("id,amt\n19,1.00", "FUTURE_FILE", "Also TRUNCATED"),
     "t_2062-03-03.csv": ("", "EMPTY_FILE", "Also FUTURE_FILE"),

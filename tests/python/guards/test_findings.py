@@ -17,7 +17,8 @@ SALES = PAYMENTS | {
     "business_date": "sold",
     "lookups": {"s": "site"},
     "reject": {"NEGATIVE": "amt < 0"},
-    "columns": PAYMENTS["columns"] | {"site": "varchar", "sold": "date", "at": "timestamp"},
+    "columns": PAYMENTS["columns"]
+    | {"site": {"type": "varchar", "track": False}, "sold": "date", "at": "timestamp"},
 }
 FIRST = """\
 Sales of the day
@@ -37,6 +38,7 @@ id,amt,site,sold,at
 1,11.10,A,2026-02-27,2026-03-01 08:00
 2,-1.00,A,2026-03-01,2026-03-02 08:00
 6,160.00,A,2026-03-01,2026-04-01 08:00
+Total,170.10,,,
 """
 
 
@@ -59,7 +61,6 @@ def built(template, tmp_path_factory):
         ("t", "STALE_BUSINESS_DATE", "t_2026-03-03.csv", None, None, "2026-03-01, 2 days before"),
         ("t", "RESTATED_WITHOUT_TIMESTAMP", "t_2026-03-03.csv", 1, "1.00", "without moving at"),
         ("t", "WITHDRAWN_FACT", "t_2026-03-03.csv", 1, "20.20", "withdrawn"),
-        ("t", "NO_TOTAL_ROW", "t_2026-03-03.csv", None, None, "may be cut short"),
         ("t", "UNMATCHED_LOOKUP", None, 1, "80.00", "dim_s"),
         ("t", "HELD_RECORDS", None, 1, "160.00", "2026-04-01 08:00"),
         ("s", "RESTATED_WITHOUT_TIMESTAMP", "s_2026-02-02.csv", 1, None, "such as A"),
@@ -74,7 +75,7 @@ def test_a_finding_is_listed_once(built, feed, kind, file_name, records, amount,
 
 
 def test_there_are_no_others_and_none_blocks(built):
-    assert [item["is_blocking"] for item in items(built)] == [False] * 11
+    assert [item["is_blocking"] for item in items(built)] == [False] * 10
 
 
 def test_each_listing_that_an_item_suggests_finds_its_rows(built):
@@ -95,5 +96,5 @@ def test_findings_end_with_their_cause_or_a_week_on(built, tmp_path):
     project.drop({"s_2026-02-10.csv": "site,region,at\n" + "".join(
         f"{site},North,2026-02-09\n" for site in "ABZ"
     )})  # fmt: skip
-    project.load({"t_2026-04-01.csv": "id,amt,site,sold,at\n"})
+    project.load({"t_2026-04-01.csv": "id,amt,site,sold,at\nTotal,0,,,\n"})
     assert items(project) == []

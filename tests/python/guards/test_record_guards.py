@@ -45,14 +45,14 @@ RECORDS = {
     "over a quarter rejected": (
         timed(100, invalid=26), "TOO_MANY_REJECTS", "26 rejected records of 100, most often for INVALID_AMT",
     ),
-    "19 rejected": (timed(19, invalid=19), "ok", None),
-    "20 rejected": (timed(20, invalid=20), "TOO_MANY_REJECTS", "max_rejected is 0.25"),
+    "19 rejected": (timed(38, invalid=19), "ok", None),
+    "20 rejected": (timed(40, invalid=20), "TOO_MANY_REJECTS", "max_rejected is 0.25"),
     "half held": (timed(50, held=25), "ok", None),
     "over half held": (timed(50, held=26), "MOSTLY_FUTURE", "26 records of 50"),
     "19 held": (timed(19, held=19), "ok", None),
     "20 held": (timed(20, held=20), "MOSTLY_FUTURE", "20 records of 20"),
     "a tie in money": (TIE + "1,2.00,2019-01-01,a\n", "UNRANKED_VERSIONS", "1 key, the first on line"),
-    "a tie in words": (TIE + "1,1.00,2019-01-01,b\n", "ok", None),
+    "a tie in words": (TIE + "1,1.00,2019-01-01,b\n", "UNRANKED_VERSIONS", "ties: last_line"),
     "a copy": (TIE + "1,1.0,2019-01-01,a\n", "ok", None),
     "a tie that is outranked": (TIE + "1,2.00,2019-01-01,a\n1,3.00,2019-01-02,a\n", "ok", None),
 }  # fmt: skip
@@ -124,8 +124,7 @@ SNAPSHOT_FILES = {
 def snapshots(template, tmp_path_factory):
     project = template.copy(tmp_path_factory.mktemp("snapshots") / "project")
     project.declare(t=SNAPSHOTS, s=SNAPSHOTS | {"publish": "history", "max_retired": 0})
-    tie = "0,2.00\n"
-    small = [payments(60) + tie, payments(41) + tie, payments(41, first=20)]
+    small = [payments(60), payments(41), payments(41, first=20)]
     project.drop({f"s_2026-03-0{number + 1}.csv": text for number, text in enumerate(small)})
     project.load({name: content for name, (content, _) in SNAPSHOT_FILES.items()}, exit=1)
     return project
@@ -153,7 +152,7 @@ def test_a_suspended_retirement_is_judged_when_it_falls_due(snapshots):
     assert (item["file_name"], item["records"], item["is_blocking"]) == (day(8), 1, False)
 
 
-def test_19_keys_may_always_retire_and_a_tie_in_a_history_is_no_quarantine(snapshots):
+def test_19_keys_may_retire_while_most_stay(snapshots):
     assert list(dict(sorted(verdicts(snapshots, "s").items())).values()) == [
         "ok",
         "ok",

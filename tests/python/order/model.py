@@ -5,14 +5,19 @@ asks at each instant which one is in force. It knows the rules that `stories.py`
 """
 
 import hashlib
-import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from functools import cache
+from itertools import product
 from zoneinfo import ZoneInfo
 
 OPEN_END = datetime(9999, 12, 31)
 TICK = timedelta(microseconds=1)
+SUFFIXES = ["", " (1)", "-v2", "_9", "_10"]
+"""Of files with one start, from the first to the last."""
+SPELLINGS = ["%Y-%m-%d", "%Y_%m_%d", "%d%b%Y", "%d.%m.%Y", "%Y-%m-%dT%H-00-00"]
 
 
 class Invalid(str):
@@ -40,7 +45,7 @@ class Record:
 class Model:
     def __init__(self, feed, files):
         self.feed, self.zone = feed, ZoneInfo(feed["timezone"])
-        self.names = sorted(files, key=lambda name: (self.bounds(name)[0], name))
+        self.names = sorted(files, key=lambda name: (self.bounds(name)[0], taken_apart(name)[2]))
         self.files = {name: self.read(name, files[name]) for name in self.names}
         self.records = [record for name in self.names for record in self.files[name]]
         self.horizon = max((self.bounds(name)[1] for name in self.names), default=datetime.min)
@@ -56,11 +61,8 @@ class Model:
 
     def bounds(self, name):
         """A delivery's first and last instant."""
-        day, hour = re.search(r"(\d{4}-\d\d-\d\d)(?:T(\d\d))?", name).groups()
-        day = date.fromisoformat(day)
-        if hour:
-            return (self.utc(datetime.combine(day, time(int(hour)))),) * 2
-        return self.utc(day), self.last_instant(day)
+        moment, has_time, _ = taken_apart(name)
+        return self.utc(moment), self.utc(moment) if has_time else self.last_instant(moment.date())
 
     def clean(self, column, text):
         spec, text = self.feed["columns"][column], text.strip()
@@ -109,14 +111,16 @@ class Model:
             record.updated_at = at if isinstance(at, datetime) else self.utc(at)
             record.is_future = record.updated_at > self.bounds(record.file)[1]
         sequence = values.get(feed["sequence"])
-        record.rank = (record.updated_at, sequence, self.names.index(record.file), digest(values))
+        tie = record.line if feed["ties"] else digest(values)
+        record.rank = (record.updated_at, sequence, self.names.index(record.file), tie)
         return None
 
     def outcome(self, record, delivery):
         if record.rank is None:
             return "rejected", record.reason
         rivals = [other for other in delivery if other.rank and other.key == record.key]
-        if any(other.line < record.line and other.values == record.values for other in rivals):
+        equals = [other.line for other in rivals if other.values == record.values]
+        if record.line != (max if self.feed["ties"] else min)(equals):
             return "duplicate", None
         for other in rivals:
             by_time = self.feed["publish"] == "history" or record.is_future or other.is_future
@@ -206,6 +210,16 @@ class Model:
                     versions.append(top.values | ranges | number)
                 before = top
             yield from versions
+
+
+@cache
+def taken_apart(name):
+    """A name's date, whether that has a time, and the place of its suffix."""
+    for (place, suffix), spelling in product(enumerate(SUFFIXES), SPELLINGS):
+        with suppress(ValueError):
+            moment = datetime.strptime(name.partition("_")[2], f"{spelling}{suffix}.csv")
+            return moment, "%H" in spelling, place
+    raise ValueError(name)
 
 
 def top_ranked(records):

@@ -17,6 +17,7 @@ KEYS = [
     {"id": {"type": "varchar", "nullable": True}},
     {"id": {"type": "integer"}, "part": {"type": "varchar", "nullable": True}},
 ]
+SPELLINGS = ["{:%Y-%m-%d}", "{0.year}_{0.month}_{0.day}", "{0.day}{0:%b%Y}", "{:%d.%m.%Y}"]
 BUILDS = 4
 # New York's clocks go forward on the 8th.
 FIRST_DAY = datetime(2026, 3, 4)
@@ -29,6 +30,7 @@ class Story:
 
     def __init__(self, seed, history=None):
         self.random, self.name, self.history = random.Random(seed), f"seed{seed}", history
+        self.spelling = self.random.choice(SPELLINGS)
         self.feed = self.declaration(*KINDS[seed % len(KINDS)])
         # An orderly source sends its files in date order, and stamps changes with the file's day.
         self.is_orderly = self.chance(0.35)
@@ -66,6 +68,8 @@ class Story:
             "reject": {"NEGATIVE": "amount < 0"},
             "exclude": {"TEST": "colour = 'test'"},
             "deleted_when": "gone",
+            "file_date": "%d.%m.%Y" if self.spelling == SPELLINGS[-1] else None,
+            "ties": self.random.choice([None, "last_line"]),
             "max_rejected": 1,
             "max_retired": 1 if on_absent == "retire" else None,
             "columns": columns,
@@ -88,15 +92,18 @@ class Story:
         timed = self.random.choice([0, 0, 0.4, 1])
         for offset in sorted(self.random.sample(range(11), self.random.randint(5, 8))):
             day = FIRST_DAY + timedelta(days=offset)
-            stem = f"{self.name}_{day:%Y-%m-%d}"
+            # A declared pattern has no time, so names with one are spelt the usual way.
+            stem, spelt = (f"{self.name}_{s.format(day)}" for s in (SPELLINGS[0], self.spelling))
             if self.chance(timed):
                 for hour in sorted(self.random.sample([6, 12, 18], self.random.randint(1, 2))):
                     yield f"{stem}T{hour:02}-00-00.csv", day + timedelta(hours=hour)
                 continue
-            yield f"{stem}.csv", day + timedelta(hours=18)
-            if self.chance(0.2):
-                second = "_b" if self.feed["delivers"] == "changes" else "T12-00-00"
-                yield f"{stem}{second}.csv", day + timedelta(hours=12)
+            first, second = self.random.choice([("", " (1)"), ("", "-v2"), ("_9", "_10")])
+            yield f"{spelt}{first}.csv", day + timedelta(hours=18)
+            if self.chance(0.3):
+                is_changes = self.feed["delivers"] == "changes"
+                name = f"{spelt}{second}" if is_changes else f"{stem}T12-00-00"
+                yield f"{name}.csv", day + timedelta(hours=12)
 
     def moment(self, column, at):
         is_date = self.feed["columns"][column]["type"] == "date"
@@ -168,12 +175,17 @@ class Story:
         while len(records) < FEWEST:
             key = (str(100 + len(records)), "-")[: len(self.feed["key"])]
             records.append(self.table.setdefault(key, self.change(key, now)))
-        if self.feed["publish"] == "fact":
-            # A delivery is quarantined if the hash alone would choose between two amounts.
-            amounts = {}
+        if not self.feed["ties"]:
+            # A delivery is quarantined if the hash alone would make a choice that matters.
+            tracked = [c for c, spec in self.feed["columns"].items() if spec.get("track", True)]
+            weighty = tracked if self.feed["updated_at"] else ["amount", "gone"]
+            firsts = {}
             for record in records:
                 tie = tuple(record.get(c) for c in [*self.feed["key"], "changed", "seq"])
-                record["amount"] = amounts.setdefault(tie, record["amount"])
+                first = firsts.setdefault(tie, record)
+                record |= {column: first[column] for column in weighty}
+                if "test" in (first["colour"], record["colour"]):
+                    record["colour"] = first["colour"]
         return records
 
     def text(self, records):
@@ -185,7 +197,8 @@ class Story:
         """A file that the named one can re-deliver: other values, and for changes no other key."""
         if self.feed["delivers"] == "snapshots":
             # Not a later one, which could be quarantined as mostly future.
-            name = self.random.choice([other for other in self.files if other <= name])
+            names = list(self.files)
+            name = self.random.choice(names[: names.index(name) + 1])
         text = self.files[name].replace("blue", "pink").replace(",y", ",n")
         header, *lines = text.splitlines(keepends=True)
         return header + "".join(self.random.sample(lines, max(FEWEST, len(lines) - 3)))
