@@ -11,7 +11,7 @@ from tieout.errors import TieoutError
 COMMANDS = (
     *("init", "draft", "check", "run", "status", "release", "discard", "rebuild"),
     *("rows", "trace", "diff", "recount", "close", "explain", "report"),
-    *("window", "rebase", "plan"),
+    *("window", "rebase", "plan", "adopt", "upgrade"),
 )
 """Modules of tieout.commands. Each has `add_arguments` and `run`, and leaves its slow imports to `run`."""
 

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 from collections.abc import Callable
 from dataclasses import asdict, is_dataclass
 from pathlib import Path
@@ -20,6 +21,9 @@ def add_project_options(parser: argparse.ArgumentParser, reports: bool = True) -
         "--profiles-dir", type=Path, metavar="DIR", help="the folder of profiles.yml"
     )
     parser.add_argument(
+        "--profile", metavar="NAME", help="the dbt profile (default: the project's)"
+    )
+    parser.add_argument(
         "--target", "-t", metavar="NAME", help="the dbt target (default: the profile's)"
     )
     if reports:
@@ -30,12 +34,18 @@ def add_project_options(parser: argparse.ArgumentParser, reports: bool = True) -
 
 def add_decision_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a file name or a delivery id")
-    parser.add_argument("--reason", required=True, help="why; kept with the delivery")
-    parser.add_argument("--by", metavar="NAME", help="who decides (default: the login name)")
+    add_reason_options(parser, "the delivery")
     add_project_options(parser, reports=False)
 
 
+def add_reason_options(parser: argparse.ArgumentParser, subject: str) -> None:
+    parser.add_argument("--reason", required=True, help=f"why; kept with {subject}")
+    parser.add_argument("--by", metavar="NAME", help="who decides (default: the login name)")
+
+
 def project_of(args: argparse.Namespace) -> Project:
+    if args.profile:
+        os.environ["DBT_ENGINE_PROFILE"] = args.profile  # For this command, and for its dbt.
     return Project.find(args.project_dir, args.target, args.profiles_dir)
 
 

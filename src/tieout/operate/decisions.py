@@ -1,11 +1,14 @@
-"""Record a person's decision about a delivery. The next build acts on it."""
+"""Record a person's decision about a delivery or an archive. The next build acts on it."""
 
 import getpass
 from pathlib import PurePath
 
+from tieout.archive.access import Access, needs_upgrade
 from tieout.archive.delivery import Decision, Delivery
 from tieout.archive.manifest import Manifest
+from tieout.archive.ownership import hand_over, owner_of
 from tieout.archive.source_date import utc_now
+from tieout.archive.store import FORMAT, format_of
 from tieout.errors import TieoutError
 from tieout.judging.verdict import CANNOT_BE_RELEASED
 from tieout.project.layout import Project
@@ -23,8 +26,7 @@ def decide(
     add: bool = False,
     new_normal: bool = False,
 ) -> Delivery:
-    if not reason.strip():
-        raise TieoutError("Say why, with --reason. It is kept with the delivery for good.")
+    _insist_on(reason)
     project.access.insist_on_owning()
     named = _named(project, handle)
     manifest, delivery = _meant(handle, named)
@@ -40,13 +42,30 @@ def decide(
         add = any(d.start == delivery.start and d is not delivery for d in manifest.ok)
     if action == "release" and delivery.verdict and delivery.verdict.reason in CANNOT_BE_RELEASED:
         raise TieoutError(
-            f"{name} {printable(delivery.verdict.detail)} There are no records to release. Correct "
+            f"{name} {printable(delivery.verdict.detail)} It cannot be released. Correct "
             f"the declaration, get the file sent again, or run: tieout discard {delivery.id} --reason '<why>'"
         )
-    who = by or login_name()
+    who = by or _login_name()
     manifest.note(delivery, Decision(action, who, utc_now().isoformat(), reason, add, new_normal))
     manifest.commit()
     return delivery
+
+
+def adopt(project: Project, reason: str, by: str | None) -> Access:
+    _insist_on(reason)
+    access = project.access
+    if format_of(access.root) < FORMAT:
+        raise needs_upgrade(access.root)
+    if project.target not in project.profile.get("outputs", {}):
+        raise TieoutError(f"The profile {project.profile_name} has no target {project.target}.")
+    if not (access.root / "format.json").exists():
+        raise TieoutError(
+            f"There is no archive at {access.root}. Move it there, or set tieout_archive."
+        )
+    if owner_of(access.root) == access.target:
+        raise TieoutError(f"The archive {access.root} belongs to {access.target} already.")
+    hand_over(access.root, access.target, by or _login_name(), reason)
+    return access
 
 
 def _named(project: Project, handle: str) -> list[Found]:
@@ -89,7 +108,12 @@ def _choices(found: list[Found]) -> str:
     )
 
 
-def login_name() -> str:
+def _insist_on(reason: str) -> None:
+    if not reason.strip():
+        raise TieoutError("Say why, with --reason. It is kept in the archive for good.")
+
+
+def _login_name() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError) as error:

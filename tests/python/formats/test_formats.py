@@ -15,7 +15,8 @@ FEED = {
 
 def test_format_1_gives_its_facts_verdicts_decisions_and_closes(project):
     shutil.copytree(Path(__file__).parent / "format_1", project.root / "archive")
-    project.declare(t=FEED).build()
+    assert "Run: tieout upgrade" in project.declare(t=FEED).build(exit=1)
+    project.tieout("upgrade")
     assert project.rows("select id, amt from fct_t order by 1") == [("a", "11.00"), ("b", "20.00")]
     assert project.rows(
         "select status, decision, decided_by from ops.deliveries order by source_order"

@@ -1,16 +1,11 @@
-"""A project and a warehouse of each released format go on loading. Never edit those zip files.
+"""A project and a warehouse of each released format go on loading.
 
-warehouse_1.zip is a whole project as 0.1.0 left it after two builds and a close of March: the files
-of `tieout init`, the archive, the caches, and the warehouse as `EXPORT DATABASE` wrote it, with
-@PROJECT@ in place of its folder. `orders` is a fact of changes, which looks up `sites`, a history
-of snapshots that retire. The orders are of March 2, 4 and 6, and the sites of March 1, 3 and 7.
+warehouse_1.zip is a whole project as 0.1.0 left it after two builds and a close of March. `orders`
+is a fact of changes, which looks up `sites`, a history of snapshots that retire. The orders are of
+March 2, 4 and 6, and the sites of March 1, 3 and 7.
 """
 
-import shutil
-from contextlib import chdir, suppress
-from pathlib import Path
-
-import duckdb
+from formats.frozen import thawed
 
 TABLES = {
     "fct_orders": "id, site, day, amt, sites_key, sites_match, _file_name, _line",
@@ -24,23 +19,6 @@ TABLES = {
 }
 
 
-def thawed(project, name):
-    shutil.unpack_archive(Path(__file__).parent / name, project.root)
-    export = project.root / "export"
-    text = (export / "schema.sql").read_text().replace("@PROJECT@", str(project.root))
-    with chdir(project.root), duckdb.connect("warehouse.duckdb") as warehouse:
-        # IMPORT DATABASE would stop at a macro or view that is listed before one that it uses.
-        waiting = [statement.query for statement in warehouse.extract_statements(text)]
-        for _ in range(8):
-            for sql in list(waiting):
-                with suppress(duckdb.CatalogException):
-                    warehouse.execute(sql)
-                    waiting.remove(sql)
-        assert waiting == []
-        warehouse.execute((export / "load.sql").read_text())
-    return project
-
-
 def tables(project):
     return {
         name: project.rows(f"select {columns} from {name} order by all")
@@ -52,6 +30,7 @@ def test_format_1_takes_a_further_delivery_a_late_one_and_a_discard(project):
     thawed(project, "warehouse_1.zip")
     logged = project.rows("select run_id, delivery_id from ops.load_log")
     believed = project.rows("select dbt_scd_id, dbt_valid_from from snap_sites")
+    project.tieout("upgrade")
     header = "id,site,day,amt,at\n"
     project.tieout("discard", "orders_2026-03-04.csv", "--reason", "a test export")
     project.load({

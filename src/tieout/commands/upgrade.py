@@ -1,0 +1,48 @@
+"""Bring a target's archive and warehouse from an earlier release to this one.
+
+It dates every archived file again, derives the facts and dimensions from the archive, and prints
+each figure that moves. Logs, decisions and signed figures stay, and nothing is taken from the
+inbox. It is safe to repeat, and exits 1 if a table could not be derived.
+
+example:
+  tieout upgrade
+  tieout upgrade --target prod --owner prod
+"""
+
+import argparse
+import sys
+from functools import partial
+from pathlib import Path
+
+from tieout.commands.options import add_project_options, project_of, show
+from tieout.errors import TieoutError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--owner", metavar="TARGET", help="the target that keeps an archive which several could use"
+    )
+    add_project_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from tieout.upgrade.lines import upgrade_lines
+    from tieout.upgrade.run import upgrade
+
+    done = upgrade(project_of(args), partial(_owner, args.owner))
+    show(args, done, upgrade_lines)
+    return int(bool(done.run and done.run.errors))
+
+
+def _owner(given: str | None, archive: Path, targets: list[str]) -> str:
+    if len(targets) == 1 and given is None:
+        return targets[0]
+    question = f"The archive {archive} can belong to one target. Is it {' or '.join(targets)}?"
+    if given is None and sys.stdin.isatty():
+        print(question, end=" ", file=sys.stderr, flush=True)
+        given = sys.stdin.readline().strip()
+    if given not in targets:
+        raise TieoutError(
+            f"{question} Nothing was changed. Name it with: tieout upgrade --owner TARGET"
+        )
+    return given

@@ -1,0 +1,59 @@
+"""An upgrade in words."""
+
+import os
+
+from tieout.operate.items import item_lines, unframed
+from tieout.text import counted, money, printable, table
+from tieout.upgrade.archives import Claim
+from tieout.upgrade.figures import Movement
+from tieout.upgrade.run import Upgrade
+
+
+def upgrade_lines(done: Upgrade) -> list[str]:
+    lines = [line for claim in done.claims for line in _claim_lines(claim, done.target)]
+    if done.run is None:
+        return lines or [f"Nothing to upgrade for the target {done.target}."]
+    for change in done.changes:
+        name = printable(change.file_name)
+        lines.append(f"{change.feed}: {name} was {change.before}, and is {change.after}")
+    lines += [line for moved in done.tables for line in _table_lines(moved)]
+    for feed in done.run.feeds:
+        shown = [i for i in feed.open_items if i.is_blocking or i.kind in _CAUSED]
+        lines += [f"{feed.feed}:", *item_lines(shown)] if shown else []
+    lines += [f"ERROR {printable(unframed(error))}" for error in done.run.errors]
+    if done.run.errors:
+        return [*lines, "The upgrade is not finished. Put that right, and run it again."]
+    return [*lines, f"The target {done.target} is upgraded. Next: tieout run"]
+
+
+_CAUSED = ("CLOSED_PERIOD_MOVED", "DATED_BY_ARRIVAL", "READS_ANOTHER_ARCHIVE")
+"""The findings that an upgrade can raise."""
+
+
+def _claim_lines(claim: Claim, target: str) -> list[str]:
+    archive = printable(os.path.relpath(claim.archive) if claim.moved_from else claim.archive)
+    where = f"has moved to {archive}, and" if claim.moved_from else archive
+    lines = [f"The archive {where} belongs to the target {claim.owner}."]
+    if claim.owner != target:
+        lines.append(f"  To upgrade its tables, run: tieout upgrade --target {claim.owner}")
+    for other in claim.others:
+        if claim.moved_from:
+            lines.append(
+                f"  The target {other} now has an archive of its own, which is empty. Delete its "
+                f"warehouse to start afresh. Or, to keep that and have it read {claim.owner}'s, set "
+                f"the var tieout_archive: {{{other}: {claim.moved_from.name}/{claim.owner}}} and run: "
+                f"tieout upgrade --target {other}"
+            )
+        else:
+            lines.append(
+                f"  The target {other} only reads it. Run: tieout upgrade --target {other}"
+            )
+    return lines
+
+
+def _table_lines(moved: Movement) -> list[str]:
+    if not (moved.rows_gone or moved.rows_come):
+        return [f"{moved.table}: no row has changed"]
+    head = f"{moved.table}: {counted(moved.rows_come, 'row')} in place of {moved.rows_gone:,}"
+    moves = [[m.figure, money(m.before), "->", money(m.after)] for m in moved.moves]
+    return [head, *(table(moves) if moves else ["  No count or total has moved."])]

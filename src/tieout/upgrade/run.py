@@ -1,0 +1,133 @@
+"""Upgrade a target: its archive first, and then its tables, which are derived again from that."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tieout.archive.manifest import Manifest
+from tieout.archive.permissions import narrow_to
+from tieout.archive.store import feeds_in
+from tieout.declaration.feed import Feed
+from tieout.declaration.files import read_declarations
+from tieout.declaration.validate import validate
+from tieout.errors import TieoutError
+from tieout.landing.inbox import offered_files
+from tieout.operate.run import run_feeds
+from tieout.operate.summary import Summary
+from tieout.project.layout import Project
+from tieout.project.models import model_files, snapshot_files
+from tieout.upgrade.archives import Ask, Claim, earlier_archive, upgrade_archives
+from tieout.upgrade.figures import Movement, keep_copy, movement
+from tieout.warehouse import Warehouse, WarehouseMissingError, open_warehouse
+
+
+@dataclass(frozen=True)
+class Change:
+    """A delivery whose source date or status is not what it was."""
+
+    feed: str
+    file_name: str
+    before: str
+    after: str
+
+
+@dataclass
+class Upgrade:
+    target: str
+    claims: list[Claim]
+    changes: list[Change] = field(default_factory=list)
+    tables: list[Movement] = field(default_factory=list)
+    run: Summary | None = None
+    """None if no table had to be derived again."""
+
+
+def upgrade(project: Project, ask: Ask) -> Upgrade:
+    feeds = validate(read_declarations(project.root))
+    former = earlier_archive(project)
+    done = Upgrade(project.target, upgrade_archives(project, ask))
+    if feeds_in(former) and not project.archive_setting():
+        os.environ["TIEOUT_ARCHIVE"] = str(former)  # Its builds are told so with --vars.
+    if not project.access.other_owner:
+        _narrow_copies(project, feeds)
+    if any(found.moved_from and project.target in found.others for found in done.claims):
+        return done
+    with TemporaryDirectory(prefix="tieout-") as scratch:
+        copies = {}
+        with suppress(WarehouseMissingError), open_warehouse(project) as warehouse:
+            published = _published_feeds(warehouse) if _is_outdated(warehouse) else set()
+            copies = {f.name: Path(scratch, f.name) for f in feeds if f.name in published}
+            for feed in feeds:
+                # A table that someone has dropped is derived all the same.
+                with suppress(TieoutError):
+                    if feed.name in copies:
+                        keep_copy(warehouse, feed, copies[feed.name])
+        if not (copies or done.claims):
+            return done
+        before = dict(_standing(project.access.root, feeds))
+        done.run = _derive_again(project, feeds)
+        done.changes = [
+            Change(feed, name, before[feed, name, id], now)
+            for (feed, name, id), now in _standing(project.archive, feeds)
+            if before.get((feed, name, id), now) != now
+        ]
+        with open_warehouse(project) as warehouse:
+            kept = [feed for feed in feeds if Path(scratch, feed.name).exists()]
+            done.tables = [movement(warehouse, feed, copies[feed.name]) for feed in kept]
+    return done
+
+
+def _published_feeds(warehouse: Warehouse) -> set[str]:
+    return {row["feed"] for row in warehouse.rows("from ops._progress where stage = 'published'")}
+
+
+def _is_outdated(warehouse: Warehouse) -> bool:
+    """Whether a load dates from before loads knew their span, or an upgrade stopped or failed."""
+    declared = "feed in (select feed from ops.feeds)"
+    loads = warehouse.rows(
+        f"select read_with from ops._loads where removed_step is null and {declared}"
+    )
+    halfway = warehouse.rows(
+        f"select feed from ops._progress where stage in ('landed', 'published') and {declared} "
+        "group by feed having count(distinct rules) > 1"
+    )
+    failed = warehouse.rows(
+        f"select feed from ops._events where event in ('failed', 'published') and {declared} "
+        "group by feed having arg_max(event, happened_at) = 'failed'"
+    )
+    return bool(halfway or failed) or any(
+        "span" not in json.loads(load["read_with"]) for load in loads
+    )
+
+
+def _derive_again(project: Project, feeds: list[Feed]) -> Summary:
+    """From the archive alone, so that all that moves is the upgrade's doing. Other models stay."""
+    os.environ["TIEOUT_TAKES_NOTHING"] = "1"
+    models = [
+        Path(name).stem for feed in feeds for name in model_files(feed) | snapshot_files(feed)
+    ]
+    options = ["--full-refresh", "--select", "+tieout_open_items", *models]
+    return run_feeds(project, [*options, "--indirect-selection", "cautious"], [])
+
+
+def _standing(archive: Path, feeds: list[Feed]) -> Iterator[tuple[tuple[str, str, str], str]]:
+    for feed in feeds:
+        for delivery in Manifest(archive, feed.name, feed.zone).deliveries:
+            arrival = datetime.fromisoformat(delivery.files[0].arrived_at)
+            dated = delivery.files[0].source_date or f"by its arrival on {arrival:%Y-%m-%d}"
+            state = f"{delivery.status or 'not judged'}, dated {dated}"
+            yield (feed.name, delivery.name, delivery.id), state
+
+
+def _narrow_copies(project: Project, feeds: list[Feed]) -> None:
+    """Format 1 let anyone read every copy. Where the source is still there, it says who may."""
+    for feed in feeds:
+        manifest = Manifest(project.archive, feed.name, feed.zone)
+        offered = offered_files(project.root, feed, feeds)
+        for file in manifest.files.values():
+            if file.name in offered:
+                narrow_to(manifest.path(file, verify=False), offered[file.name])
