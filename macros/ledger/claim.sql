@@ -17,40 +17,47 @@
             {%- endfor %}
         ) as places (target_name, model_name, table_schema, table_name)
     {% endset %}
-    {% set definition = tieout.marked_view('ops._target', query) %}
-    {% if definition and tieout.may_claim(places) %}
+    {% set definition = tieout.marked_view('ops._target', query, target.schema) %}
+    {% if definition %}
+        {% set fault = tieout.claim_fault(places) %}
+        {% if fault %}
+            {#- So that the end of this build logs nothing in another's ledgers. -#}
+            {% do tieout.standing().pop('ops._events', none) %}
+            {{ exceptions.raise_database_error(fault) }}
+        {% endif %}
         create or replace view {{ tieout.ops('_target') }} as {{ definition }};
     {% endif %}
 {% endmacro %}
 
 
-{#- False if the ledgers are those of a target with another schema, which the Python step reports. -#}
-{% macro may_claim(places) %}
+{% macro claim_fault(places) %}
     {% set marked %}
         select table_schema, bool_or(table_name = '_target') from information_schema.tables
         where lower(table_catalog) = {{ tieout.literal(target.database | lower) }}
         group by table_schema having bool_or(table_name = '_warehouse')
     {% endset %}
-    {% set own = tieout.ops_schema() %}
+    {% set own, is_new = tieout.ops_schema(), 'ops._warehouse' not in tieout.standing() %}
+    {% set keep_apart = ". Nothing was changed. Have generate_schema_name keep both their logs and their models apart, or give each target its own "
+        ~ ('catalog.' if target.type == 'trino' else 'DuckDB file.') %}
     {% for schema, has_target in run_query(marked).rows %}
         {% set there = adapter.quote(target.database) ~ '.' ~ adapter.quote(schema) %}
-        {% set is_alike = run_query('select * from ' ~ there ~ '._warehouse').rows | selectattr('target_schema', 'equalto', target.schema) | list %}
+        {% set built_for = run_query('select * from ' ~ there ~ '._warehouse').rows | map(attribute='target_schema') | first %}
         {% set is_own = schema | lower == own | lower %}
-        {{ return(false) if is_own and not is_alike }}
-        {% set is_new = 'ops._warehouse' not in tieout.standing() %}
         {% set left_behind = "The logs of these feeds are in the schema " ~ schema ~ ", and the project now names it " ~ own
             ~ ". Nothing was changed. To move them, run: tieout upgrade --target " ~ target.name %}
-        {{ exceptions.raise_database_error(left_behind) if is_new and is_alike and not has_target }}
-        {% for owner, name, table_schema, table_name in (run_query('select * from ' ~ there ~ '._target').rows if has_target else []) if name in places and name != model.name %}
+        {% if is_own and built_for != target.schema %}
+            {{ return("The logs in " ~ schema ~ " belong to the target with schema " ~ built_for ~ ", and this one has schema " ~ target.schema ~ keep_apart) }}
+        {% endif %}
+        {{ return(left_behind) if is_new and built_for == target.schema and not has_target }}
+        {% set theirs = run_query('select * from ' ~ there ~ '._target').rows if has_target else [] %}
+        {% for owner, name, table_schema, table_name in theirs if name in places and name != model.name %}
             {% set is_same_table = places[name] == (table_schema, table_name) %}
             {% if owner != target.name and is_own != is_same_table %}
-                {{ exceptions.raise_database_error(
-                    "The targets " ~ owner ~ " and " ~ target.name ~ " would share " ~ ("the logs in " ~ schema if is_own else table_schema ~ "." ~ table_name)
-                    ~ ". Nothing was changed. Have generate_schema_name keep both their logs and their models apart, or give each a warehouse of its own."
-                ) }}
+                {% set shared = "the logs in " ~ schema if is_own else table_schema ~ "." ~ table_name %}
+                {{ return("The targets " ~ owner ~ " and " ~ target.name ~ " would share " ~ shared ~ keep_apart) }}
             {% endif %}
-            {{ exceptions.raise_database_error(left_behind) if is_new and is_same_table }}
+            {{ return(left_behind) if is_new and is_same_table }}
         {% endfor %}
     {% endfor %}
-    {{ return(true) }}
+    {{ return(none) }}
 {% endmacro %}
