@@ -40,6 +40,7 @@
 {%- endmacro %}
 
 
+{#- A project's own `+full_refresh` does not count: a feed's tables start afresh together or not at all. -#}
 {% macro is_new(relation) %}
-    {{ return(not execute or load_relation(relation) is none or should_full_refresh()) }}
+    {{ return(not execute or load_relation(relation) is none or flags.FULL_REFRESH) }}
 {% endmacro %}

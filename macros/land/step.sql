@@ -66,7 +66,7 @@ def materialize(result, session):
         'trial': fromjson(env_var('TIEOUT_TRIAL', 'null')),
         'is_empty': flags.EMPTY or invocation_args_dict.get('sample') is not none,
         'takes_nothing': env_var('TIEOUT_TAKES_NOTHING', '') != '',
-        'is_full_refresh': should_full_refresh(),
+        'is_full_refresh': flags.FULL_REFRESH,
         'reload': tieout.listed(var('tieout_reload', none)) + fromjson(env_var('TIEOUT_RELOAD', '[]')),
         'declarations': tieout.declarations(),
         'models': graph.nodes.values() | selectattr('resource_type', 'equalto', 'model') | map(attribute='name') | list,

@@ -17,6 +17,9 @@
 {% macro checks_whole(feed, size=none) %}
     {% if flags.WHICH not in ('build', 'run', 'retry') %}
         {{ return(true) }}
+    {% elif model.resource_type == 'test' and (flags.EMPTY or invocation_args_dict.get('sample')) %}
+        {#- dbt shows a test none or some of its model's rows, and those cannot tie to the records. -#}
+        {{ return(false) }}
     {% endif %}
     {% set sql %}
         select ({{ size or 'select count(*) from ' ~ tieout.part('records', feed.name) }}) <= {{ var('tieout_whole_check_rows', 500000) }}

@@ -10,10 +10,16 @@ pip install 'git+<the URL in packages.yml>@<its revision>'"""
 MISMATCH = """tieout's dbt package is version {version}, but its Python part is {installed}.
 Install both from the same release, then run: dbt deps"""
 
+OVERRIDDEN = """A `+materialized` directly under `models:` in dbt_project.yml overrides every package's own.
+Move it one level down, under your project's name."""
+
 
 def model(dbt: Any, session: Any) -> Any:
     dbt.config(materialized="tieout_step", schema="ops", alias="feeds")
-    context = json.loads(session.execute("select getvariable('tieout_context')").fetchall()[0][0])
+    given = session.execute("select getvariable('tieout_context')").fetchall()[0][0]
+    if given is None:
+        raise RuntimeError(OVERRIDDEN)
+    context = json.loads(given)
     try:
         from tieout import __version__ as installed
     except ImportError:

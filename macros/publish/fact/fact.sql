@@ -46,6 +46,13 @@ from staged
 {% macro before_fact(name) %}
     {% if execute %}
         {% set feed = tieout.feed(name) %}
+        {#- dbt lets no model unset this, and would then replace the table with one load, or keep its old types. -#}
+        {% if should_full_refresh() != flags.FULL_REFRESH %}
+            {{ exceptions.raise_compiler_error(
+                "The project's `full_refresh` setting covers " ~ model.name ~ ", which was left as it was. A fact must follow "
+                ~ "--full-refresh, and loses nothing by it. Keep that setting to your other models, and run the same command again."
+            ) }}
+        {% endif %}
         {% set intent = tieout.begin_writing(feed, 'published', 'records', tieout.is_new(this)) %}
         {% do tieout.insist_on_staged(feed, intent) %}
         {% for history, steps in tieout.lookup_steps(feed, intent).items() if intent.from_step > 0 and steps.from_step != steps.to_step %}

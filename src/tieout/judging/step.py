@@ -67,7 +67,7 @@ def judge_feed(engine: Engine, context: Context, name: str) -> None:
     refused += [d for d in candidates if d.status == "replaced"]
     with engine.transaction():
         ledgers.copy_manifest(manifest)
-        show_closes(engine, manifest.store, context.state)
+        show_closes(engine, manifest.store, None if context.is_full_refresh else context.state)
         update_loads(ledgers, manifest, feed, staged["to_step"], work)
         ledgers.log([_event(delivery, staged["to_step"]) for delivery in refused])
         ledgers.replace("_findings", delivery_findings(feed, manifest), "stage = 'judged'")

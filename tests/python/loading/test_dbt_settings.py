@@ -29,6 +29,7 @@ SECOND = {
     "jobs_2026-03-02.csv": "job,tech,day,amt\na,T1,2026-03-02,4\n",
 }
 REGIONS = "select region, amt from fct_jobs inner join dim_techs using (techs_key) order by job"
+AFTER_FIRST = [("North", "1.00"), ("East", "2.00")]
 AFTER_SECOND = [("South", "4.00"), ("East", "2.00")]
 
 
@@ -38,6 +39,46 @@ def configure(project, **sections):
     for section, given in sections.items():
         settings[section] = (settings.get(section) or {}) | given
     path.write_text(yaml.safe_dump(settings))
+
+
+def test_an_empty_build_is_harmless(project):
+    project.declare(**FEEDS).drop(FIRST).build("--empty")
+    assert project.rows(REGIONS) == []
+    project.build()
+    project.drop(SECOND)
+    for flags in ([], ["--full-refresh"]):
+        project.build("--empty", *flags)
+        assert project.rows(REGIONS) == AFTER_FIRST
+        assert project.values("select count(*) from audit_jobs") == [2]
+    project.build()
+    assert project.rows(REGIONS) == AFTER_SECOND
+    assert project.values("select count(*) from snap_techs") == [3]
+
+    project.forget_all_but_the_archive()
+    project.build("--empty")
+    project.build()
+    assert project.rows(REGIONS) == AFTER_SECOND
+    assert project.values("select count(*) from ops.load_log where status = 'ok'") == [4]
+
+
+def test_a_full_refresh_setting_spares_history_and_is_refused_where_it_would_harm_a_fact(project):
+    configure(project, models={"+full_refresh": False})
+    project.declare(**FEEDS).load(FIRST)
+    project.declare(
+        techs={"columns": {"tech": "varchar", "region": {"type": "varchar", "fold": "upper"}}}
+    )
+    assert "setting covers fct_jobs" in project.build("--full-refresh", exit=1)
+    configure(project, models={"+full_refresh": True})
+    assert "setting covers fct_jobs" in project.load(SECOND, exit=1)
+    assert project.values("select count(*) from dim_techs where region = upper(region)") == [3]
+    configure(project, models={"+full_refresh": None})
+    project.build()
+    assert project.rows(REGIONS) == [("SOUTH", "4.00"), ("EAST", "2.00")]
+
+
+def test_a_materialization_for_every_package_is_refused_with_the_remedy(project):
+    configure(project, models={"+materialized": "table"})
+    assert "under your project's name" in project.declare(**FEEDS).build(exit=1)
 
 
 @pytest.mark.parametrize(
