@@ -38,7 +38,10 @@
 {%- endmacro %}
 
 
-{#- The package's own models live in `ops` itself, not in `<target schema>_ops`. -#}
+{#- The project's own macro names the schema. Under dbt's it is `ops` itself, not `<target schema>_ops`. -#}
 {% macro generate_schema_name(custom_schema_name, node) -%}
-    {{ 'ops' if custom_schema_name == 'ops' else dbt.generate_schema_name(custom_schema_name, node) }}
+    {%- set own = context.get(project_name, {}).get('generate_schema_name') if project_name != 'tieout' else none -%}
+    {%- set chosen = own or adapter.dispatch('generate_schema_name', 'dbt') -%}
+    {%- set is_stock = chosen.macro.package_name in ('dbt', 'dbt_' ~ target.type) -%}
+    {{ 'ops' if is_stock and custom_schema_name == 'ops' else chosen(custom_schema_name, node) }}
 {%- endmacro %}

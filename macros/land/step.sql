@@ -57,7 +57,6 @@ def materialize(result, session):
         'run_id': invocation_id,
         'this': this.render(),
         'ops': tieout.ops(''),
-        'schema': target.schema,
         'warehouse': target.path if target.type == 'duckdb' else 'the catalog ' ~ target.database,
         'target': {'name': target.name, 'profile': target.profile_name, 'type': target.type},
         'options': {'profiles_dir': flags.PROFILES_DIR | string, 'vars': given},

@@ -21,7 +21,7 @@
         {% endfor %}
     {% endset %}
     {% do run_query(log_endings) %}
-    {% if is_plain or not adapter.get_relation(target.database, 'ops', 'open_items') %}
+    {% if is_plain or not adapter.get_relation(target.database, tieout.ops_schema(), 'open_items') %}
         {{ return('') }}
     {% endif %}
 

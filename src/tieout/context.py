@@ -18,7 +18,6 @@ class Context:
     """The relation that the step must make."""
     ops: str
     """What to put before the name of a table of the `ops` schema."""
-    schema: str
     warehouse: str
     trino: dict[str, Any] | None
     """The variables that say how files are shared with the cluster. None on DuckDB."""

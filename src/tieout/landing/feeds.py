@@ -82,12 +82,6 @@ def _is_listed(engine: Engine, context: Context) -> bool:
 
 
 def _check_warehouse(engine: Engine, context: Context) -> None:
-    version, schema = engine.rows(f"select * from {engine.ops}_warehouse")[0].values()
+    version = engine.rows(f"select format from {engine.ops}_warehouse")[0]["format"]
     if version > WAREHOUSE_FORMAT:
         raise TieoutError(f"{context.warehouse} was written by a newer tieout. Upgrade tieout.")
-    if schema != context.schema:
-        raise TieoutError(
-            f"The `ops` schema of {context.warehouse} belongs to the target with schema {schema}, "
-            f"and this target has schema {context.schema}. Give each target its own "
-            + ("catalog." if context.trino else "DuckDB file.")
-        )

@@ -72,19 +72,20 @@ class Idleness:
         """Put the run into `ops.load_log`. False if the warehouse cannot be opened."""
         import duckdb
 
-        from tieout.engines.duck import DuckDb
+        from tieout.errors import TieoutError
         from tieout.ledgers import Ledgers
+        from tieout.warehouse import open_warehouse
 
         run_id = str(uuid.uuid4())
         try:
-            with duckdb.connect(self.project.warehouse) as session:
-                ledgers = Ledgers(DuckDb(session), "", run_id)
+            with open_warehouse(self.project, writes=True) as warehouse:
+                ledgers = Ledgers(warehouse.engine, "", run_id)
                 ledgers.log([
                     {"feed": feed.name, "event": event, "happened_at": utc_now()}
                     for feed in State(self.project.state).feeds
                     for event in ("begun", "published")
                 ])  # fmt: skip
-        except duckdb.Error:
+        except (duckdb.Error, TieoutError):
             return False
         self._marker.write_text(self._fingerprint(self._inputs))
         return True

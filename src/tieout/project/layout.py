@@ -157,7 +157,8 @@ class Project:
         database = self._render(output.get("database", ""))
         for attached in output.get("attach") or []:
             path = self._render(attached.get("path", ""))
-            if database == (self._render(attached.get("alias") or "") or Path(path).stem):
+            unaliased = Path(path).name.lstrip(".").partition(".")[0]
+            if database == (self._render(attached.get("alias") or "") or unaliased):
                 return self.root / path
         return self.root / self._render(output.get("path", ":memory:"))
 

@@ -43,7 +43,8 @@ class Stretches:
     @cached_property
     def _loads(self) -> dict[str, int]:
         loads = self.warehouse.engine.rows(
-            "select delivery_id, load_id from ops._stage_loads where stage = 'published' and is_in_force"
+            f"select delivery_id, load_id from {self.warehouse.engine.ops}_stage_loads "
+            "where stage = 'published' and is_in_force"
         )
         return {load["delivery_id"]: load["load_id"] for load in loads}
 

@@ -97,7 +97,7 @@ def test_an_existing_project_keeps_its_ways_and_sees_nothing_of_the_example(tmp_
     assert "[WARNING]" not in output
     assert project.values("select payments from shop.fct_work_orders") == [2]
     assert project.values("select count(*) from shop_x_intake.dim_h where is_current") == [3]
-    assert project.values("select status from ops.deliveries") == ["ok", "ok"]
+    assert project.values("select status from shop_x_ops.deliveries") == ["ok", "ok"]
     manifest = json.loads((root / "target/manifest.json").read_text())
     assert "test.shop.control_total_t" in {id.rpartition(".")[0] for id in manifest["nodes"]}
     names = [

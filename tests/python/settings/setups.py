@@ -47,3 +47,10 @@ def show_tracking():
         dbt.tracking.do_not_track()
 
     dbt.cli.requires.initialize_from_flags = initialize
+
+
+def move():
+    from tieout.engines.move import move_ledgers
+    from tieout.project.layout import Project
+
+    print("moved:", move_ledgers(Project.find(None)))
