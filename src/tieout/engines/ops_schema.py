@@ -76,7 +76,7 @@ def is_for_schema(project: Project, ops: OpsSchema) -> bool:
 
 
 def output_setting(project: Project, name: str, default: str) -> str:
-    return project._render(str(project.output.get(name) or default))
+    return project.render(str(project.output.get(name) or default))
 
 
 def schema_in(manifest: Any) -> str:

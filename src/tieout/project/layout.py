@@ -60,7 +60,7 @@ class Project:
         return (
             self.chosen_profile
             or dbt_setting("PROFILE")
-            or self._render(self.settings.get("profile", ""))
+            or self.render(self.settings.get("profile", ""))
         )
 
     @property
@@ -68,7 +68,7 @@ class Project:
         return (
             self.chosen_target
             or dbt_setting("TARGET")
-            or self._render(self.profile.get("target", "default"))
+            or self.render(self.profile.get("target", "default"))
         )
 
     @property
@@ -100,9 +100,9 @@ class Project:
         if not isinstance(value, str) or "{{" not in value:
             return value
         output = self.profile.get("outputs", {}).get(self.target) or {}
-        target = {key: self._render(str(output[key])) for key in output if f"target.{key}" in value}
+        target = {key: self.render(str(output[key])) for key in output if f"target.{key}" in value}
         names = {"name": self.target, "profile_name": self.profile_name}
-        return self._render(value, target=target | names)
+        return self.render(value, target=target | names)
 
     def archive_setting(self, given: dict[str, Any] | None = None) -> str | None:
         chosen = os.environ.get("TIEOUT_ARCHIVE") or self.var("tieout_archive", given)
@@ -148,19 +148,19 @@ class Project:
     @property
     def is_on_trino(self) -> bool:
         output = self.profile.get("outputs", {}).get(self.target) or {}
-        return self._render(output.get("type", "")) == "trino"
+        return self.render(output.get("type", "")) == "trino"
 
     @property
     def warehouse(self) -> Path:
         """The DuckDB file that holds the target's database, which may be an attached one."""
         output = self.output
-        database = self._render(output.get("database", ""))
+        database = self.render(output.get("database", ""))
         for attached in output.get("attach") or []:
-            path = self._render(attached.get("path", ""))
+            path = self.render(attached.get("path", ""))
             unaliased = Path(path).name.lstrip(".").partition(".")[0]
-            if database == (self._render(attached.get("alias") or "") or unaliased):
+            if database == (self.render(attached.get("alias") or "") or unaliased):
                 return self.root / path
-        return self.root / self._render(output.get("path", ":memory:"))
+        return self.root / self.render(output.get("path", ":memory:"))
 
     @property
     def trino_settings(self) -> dict[str, Any]:
@@ -183,7 +183,7 @@ class Project:
             )
         return Manifest(self.archive, feed)
 
-    def _render(self, text: str, **names: object) -> str:
+    def render(self, text: str, **names: object) -> str:
         if "{{" not in text:
             return text
         import jinja2

@@ -13,6 +13,8 @@ def upgrade_lines(done: Upgrade) -> list[str]:
     lines = [line for claim in done.claims for line in _claim_lines(claim, done.target)]
     if done.run is None:
         return lines or [f"Nothing to upgrade for the target {done.target}."]
+    if done.moved_logs:
+        lines.append("The logs have moved from the schema {} to {}.".format(*done.moved_logs))
     for change in done.changes:
         name = printable(change.file_name)
         lines.append(f"{change.feed}: {name} was {change.before}, and is {change.after}")

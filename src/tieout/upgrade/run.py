@@ -23,6 +23,7 @@ from tieout.project.layout import Project
 from tieout.project.models import model_files, snapshot_files
 from tieout.upgrade.archives import Ask, Claim, earlier_archive, upgrade_archives
 from tieout.upgrade.figures import Movement, keep_copy, movement
+from tieout.upgrade.ledgers import move_ledgers
 from tieout.warehouse import Warehouse, WarehouseMissingError, open_warehouse
 
 
@@ -40,6 +41,8 @@ class Change:
 class Upgrade:
     target: str
     claims: list[Claim]
+    moved_logs: tuple[str, str] | None = None
+    """From one schema to another."""
     changes: list[Change] = field(default_factory=list)
     tables: list[Movement] = field(default_factory=list)
     run: Summary | None = None
@@ -57,16 +60,14 @@ def upgrade(project: Project, ask: Ask) -> Upgrade:
     if any(found.moved_from and project.target in found.others for found in done.claims):
         return done
     with TemporaryDirectory(prefix="tieout-") as scratch:
-        copies = {}
+        is_outdated = False
         with suppress(WarehouseMissingError), open_warehouse(project) as warehouse:
-            published = _published_feeds(warehouse) if _is_outdated(warehouse) else set()
-            copies = {f.name: Path(scratch, f.name) for f in feeds if f.name in published}
-            for feed in feeds:
-                # A table that someone has dropped is derived all the same.
-                with suppress(TieoutError):
-                    if feed.name in copies:
-                        keep_copy(warehouse, feed, copies[feed.name])
-        if not (copies or done.claims):
+            is_outdated = _is_outdated(warehouse)
+            for feed in feeds if is_outdated else []:
+                with suppress(TieoutError):  # It has no table yet, or someone has dropped that.
+                    keep_copy(warehouse, feed, Path(scratch, feed.name))
+        done.moved_logs = move_ledgers(project) if _owns_its_logs(project) else None
+        if not (is_outdated or done.claims or done.moved_logs):
             return done
         before = dict(_standing(project.access.root, feeds))
         done.run = _derive_again(project, feeds)
@@ -75,14 +76,20 @@ def upgrade(project: Project, ask: Ask) -> Upgrade:
             for (feed, name, id), now in _standing(project.archive, feeds)
             if before.get((feed, name, id), now) != now
         ]
-        with open_warehouse(project) as warehouse:
-            kept = [feed for feed in feeds if Path(scratch, feed.name).exists()]
-            done.tables = [movement(warehouse, feed, copies[feed.name]) for feed in kept]
+        if copies := [(f, path) for f in feeds if (path := Path(scratch, f.name)).exists()]:
+            with open_warehouse(project) as warehouse:
+                done.tables = [movement(warehouse, feed, path) for feed, path in copies]
     return done
 
 
-def _published_feeds(warehouse: Warehouse) -> set[str]:
-    return {row["feed"] for row in warehouse.rows("from ops._progress where stage = 'published'")}
+def _owns_its_logs(project: Project) -> bool:
+    """Targets in one database once shared their logs, which then stay with the archive's owner."""
+    places = [
+        [output.get(setting) for setting in ("path", "host", "database", "schema")]
+        for output in (project.output, *project.profile["outputs"].values())
+    ]
+    is_shared = places.count(places[0]) > 2
+    return not is_shared or (not project.access.other_owner and bool(project.feed_names()))
 
 
 def _is_outdated(warehouse: Warehouse) -> bool:

@@ -151,6 +151,21 @@ def test_an_archive_that_a_setting_names_stays_where_it_is(old, tmp_path):
     assert not (old.root / "archive").exists()
 
 
+def test_the_logs_move_to_the_schema_that_the_projects_macro_names(old):
+    logged = old.rows(KEPT[0])
+    (old.root / "macros/schemas.sql").write_text(
+        "{% macro generate_schema_name(custom, node) %}"
+        "{{ 'team_' ~ custom if custom else target.schema }}{% endmacro %}"
+    )
+
+    output = old.tieout("upgrade")
+
+    assert "from the schema ops to team_ops" in output
+    assert "29.00  ->  30.00" in output
+    assert set(logged) < set(old.rows(KEPT[0].replace("ops.", "team_ops.")))
+    assert old.values("select sum(amt) from team_ops.signed_pay") == ["29.00"]
+
+
 def test_an_archive_that_a_scoped_var_never_reached_is_not_left_behind(old):
     with (old.root / "dbt_project.yml").open("a") as settings:
         settings.write("vars: {tieout: {tieout_archive: elsewhere}}\n")

@@ -50,7 +50,7 @@ def show_tracking():
 
 
 def move():
-    from tieout.engines.move import move_ledgers
     from tieout.project.layout import Project
+    from tieout.upgrade.ledgers import move_ledgers
 
     print("moved:", move_ledgers(Project.find(None)))
