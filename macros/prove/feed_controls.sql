@@ -12,6 +12,49 @@
 {%- endmacro %}
 
 
+{% macro facts_point_at_versions(feed, relation, history, dimension) -%}
+    select '{{ history }}' as lookup, staged._file_name, staged._line
+    from {{ relation }} as staged
+    left join {{ dimension }} as versions on staged.{{ history }}_key = versions.{{ history }}_key
+    where not coalesce(case
+        when staged.{{ history }}_match = 'matched' then versions._key = {{ tieout.lookup_key(feed, history) }}
+            and {{ tieout.as_of(feed) }} >= versions.effective_from
+            and {{ tieout.as_of(feed) }} < versions.effective_to
+        else versions.{{ history }}_key = {{ tieout.unknown_member() }}
+    end, false)
+{%- endmacro %}
+
+
+{#- Versions, the closed ones too, that differ from those which the whole snapshot gives. -#}
+{% macro matches_history(feed, relation, snapshot) -%}
+    {%- set expected -%}
+        with points as (
+            select *, case when not _is_deleted then {{ tieout.packed(feed.columns | selectattr('tracked') | list) }} end as _tracked
+            from {{ snapshot }}
+            where dbt_valid_to is null and not _is_withdrawn
+        ),
+
+        ranges as (
+            select
+                *,
+                count(case when not _is_deleted then 1 end) over (partition by _key order by _version_time) as version_number,
+                lead(_version_time, 1, {{ tieout.open_end() }}) over (partition by _key order by _version_time) as effective_to
+            from (select *, lag(_tracked) over (partition by _key order by _version_time) as _tracked_before from points) as neighbours
+            where _tracked is distinct from _tracked_before
+        )
+
+        select *, _version_id as {{ feed.name }}_key, _version_time as effective_from, effective_to = {{ tieout.open_end() }} as is_current
+        from ranges
+        where not _is_deleted
+    {%- endset -%}
+    {{ tieout.unmatched_rows(
+        'select * from ' ~ tieout.versions(feed, relation) ~ ' as versions',
+        expected,
+        feed.columns | map(attribute='sql') | list + [feed.name ~ '_key', '_key', 'version_number', 'effective_from', 'effective_to', 'is_current'],
+    ) }}
+{%- endmacro %}
+
+
 {#- A fact's rows, or a dimension's current ones. -#}
 {% macro live_rows(feed, relation) -%}
     select * from {{ relation }}{{ ' where is_current' if feed.is_history }}

@@ -4,10 +4,18 @@
         {% set difference %}{% for name, value in failure.items() %}{{ name }} = {{ value }}{{ ', ' if not loop.last }}{% endfor %}{% endset %}
         {{ exceptions.raise_database_error(
             'The control ' ~ control ~ ' failed, so ' ~ this.identifier ~ ' was left as it was. First difference: ' ~ difference
-            ~ '. If the table was edited by hand, derive it again with: ' ~ tieout.build_command() ~ ' --full-refresh --select +' ~ model.name ~ '+'
+            ~ '. ' ~ tieout.mending_advice(model.name.partition('_')[2])
         ) }}
     {% endfor %}
 {% endmacro %}
+
+
+{#- Any table between the archive and the failed one may be at fault, and so may a dimension that it looks up. -#}
+{% macro mending_advice(name) -%}
+    If a table was edited by hand, derive it again with: {{ tieout.build_command() }} --full-refresh --select
+    {%- for feed in [name] + tieout.declaration(name).settings.get('lookups', {}) | list %} landed_{{ feed }}+{% endfor %}
+    {{- ' --target ' ~ target.name if invocation_args_dict.get('target') and '--target' not in tieout.build_command() }}
+{%- endmacro %}
 
 
 {#-

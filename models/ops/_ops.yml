@@ -123,9 +123,11 @@ models:
 
   - name: tieout_open_items
     config: *log
-    description: What needs a person. A finding about one delivery is listed until the feed is a week further on.
+    description: >
+      What needs a person. A finding about one delivery is listed until the feed is a week further on
+      than when that was loaded. Withdrawn rows and unresolved rejects are listed while they last.
     columns:
-      - {name: feed, description: Null for a file that matches no feed.}
+      - {name: feed, description: "Null for a file that matches no feed, or a failed node that is no feed's."}
       - {name: kind, description: "A guard's reason, a failure, or a finding."}
       - {name: is_blocking, description: Whether builds fail until it is dealt with.}
       - {name: delivery_id, description: The delivery concerned.}

@@ -4,18 +4,28 @@
 -- depends_on: {{ tieout.input('tieout_load_totals') }}
 -- depends_on: {{ tieout.input('tieout_publish_log') }}
 -- depends_on: {{ tieout.input('tieout_windows') }}
-with deliveries as (
+with loads as (
     select
         delivery_id,
-        file_name,
-        status,
-        start_at,
-        arrived_at,
-        max(case when status = 'ok' then start_at end) over (partition by feed) as newest_start
-    from {{ tieout.input('tieout_deliveries') }}
+        source_order,
+        feed,
+        max(start_at) over (partition by feed) as newest_start,
+        -- How far the feed had come when this delivery was loaded, however old its own date.
+        max(start_at) over (partition by feed order by added_step) as reached
+    from {{ tieout.ops('_stage_loads') }}
+    where stage = 'published' and is_in_force
 ),
 
--- A finding about an ok delivery is listed until the feed is a week further on.
+-- A finding about an ok delivery is listed until the feed is a week further on than it was then.
+ages as (
+    select
+        delivery_id,
+        reached >= newest_start - interval '7' day as is_recent,
+        max(reached) over (partition by feed order by source_order)
+        >= newest_start - interval '7' day as follows_recent
+    from loads
+),
+
 findings as (
     select distinct
         findings.feed,
@@ -28,15 +38,17 @@ findings as (
         concat_ws(' ', deliveries.file_name, findings.detail) as detail,
         findings.next_command
     from {{ tieout.ops('_findings') }} as findings
-    left join deliveries on findings.delivery_id = deliveries.delivery_id
+    left join {{ tieout.input('tieout_deliveries') }} as deliveries
+        on findings.delivery_id = deliveries.delivery_id
+    left join ages on findings.delivery_id = ages.delivery_id
     where
         findings.is_blocking
         or findings.delivery_id is null
-        or (
-            deliveries.status = 'ok'
-            and if(findings.kind = 'CHANGED_REDELIVERY', deliveries.arrived_at, deliveries.start_at)
-            >= deliveries.newest_start - interval '7' day
-        )
+        or ages.is_recent
+        -- A late file can turn the rows of a later one into restatements.
+        or (findings.kind = 'RESTATED_WITHOUT_TIMESTAMP' and ages.follows_recent)
+        -- These losses stand, and each publish counts them again.
+        or findings.kind in ('WITHDRAWN_FACT', 'REJECTED_RECORDS')
 ),
 
 endings as (
@@ -56,7 +68,7 @@ failures as (
     select
         feed,
         case
-            when message like '%The control %' or message like '%, configured to fail%' then 'CONTROL_FAILED'
+            when message like '%If a table was edited by hand%' then 'CONTROL_FAILED'
             else 'LOAD_FAILED'
         end as kind,
         true as is_blocking,
@@ -65,13 +77,48 @@ failures as (
         null as records,
         null as amount,
         message as detail,
+        -- A message may quote a sender's text, so only plain words at the end of a line are a command.
         coalesce(
-            nullif(regexp_extract(message, '(?:dbt build|tieout run) --[^\n]*'), ''), 'tieout run'
+            nullif(
+                regexp_extract(message, '(?sm).*(?:un|with): ((?:dbt build|tieout run) --[\w +.-]+)$', 1), ''
+            ),
+            nullif(regexp_extract(message, '[Rr]un: (tieout (?:init|upgrade))', 1), '') || ' && tieout run',
+            'tieout run'
         ) as next_command
     from endings
     where recency = 1 and event = 'failed'
+),
+
+failed_nodes as (
+    {{ tieout.failed_nodes() }}
+),
+
+items as (
+    select * from findings
+    union all
+    select * from failures
+    union all
+    select
+        null as feed,
+        'RUN_FAILED' as kind,
+        true as is_blocking,
+        null as delivery_id,
+        null as file_name,
+        null as records,
+        null as amount,
+        message as detail,
+        'tieout run' as next_command
+    from failed_nodes
 )
 
-select * from findings
-union all
-select * from failures
+select
+    feed,
+    kind,
+    is_blocking,
+    delivery_id,
+    file_name,
+    records,
+    amount,
+    detail,
+    {{ tieout.for_target('next_command') }} as next_command
+from items

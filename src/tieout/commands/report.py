@@ -23,12 +23,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from tieout.archive.source_date import utc_now
+    from tieout.operate.inspection import inspect
     from tieout.report.page import page_of
     from tieout.report.verdict import verdict_of
     from tieout.report.write import write_page
 
     project = project_of(args)
-    page = page_of(project, utc_now())
+    page = page_of(project, utc_now(), inspect(project))
     path, verdict = write_page(page, args.output, project), verdict_of(page)
     if args.json:
         print_json({"output": path, "verdict": verdict, **asdict(page)})

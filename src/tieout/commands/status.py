@@ -1,7 +1,7 @@
 """Show how each feed stands: its last good load, what needs a person, and the next command.
 
-It does not open the warehouse, so it works during a build. It exits 1 when something blocks or
-is overdue.
+It compares the tables with their records if the warehouse has changed, and works during a build.
+It exits 1 when something blocks or is overdue, and after a failed run.
 
 example:
   tieout status --json
@@ -18,8 +18,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from tieout.archive.source_date import utc_now
+    from tieout.operate.inspection import inspect
     from tieout.operate.status import status_lines, status_of
 
-    status = status_of(project_of(args), utc_now())
+    project = project_of(args)
+    status = status_of(project, utc_now(), inspect(project))
     show(args, status, status_lines)
     return int(status.needs_attention)

@@ -14,15 +14,23 @@ from pathlib import Path
 from tieout import __version__
 from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import utc_now
+from tieout.caches import read_cache, write_cache
 from tieout.declaration.feed import Feed
+from tieout.errors import TieoutError
 from tieout.landing.arrivals import unlanded_files
-from tieout.landing.inbox import offered_files, signature, stray_files
+from tieout.landing.inbox import inbox_faults, offered_files, signature, stray_files
 from tieout.operate.build import Build
+from tieout.operate.failures import last_errors
+from tieout.operate.inspection import only_logging, warehouse_signature
 from tieout.operate.state import State
 from tieout.project.layout import Project
 from tieout.project.models import model_files, snapshot_files
 
-_KINDS = ("model", "macro", "seed", "snapshot", "test")
+_FOLDERS = {
+    "model": "models", "macro": "macros", "seed": "seeds", "snapshot": "snapshots", "test": "tests",
+    "analysis": "analyses", "function": "functions", "docs": "models",
+}  # fmt: skip
+_IN_PACKAGES = ("dbt_project.yml", "macros", "models", "seeds", "snapshots", "tests/generic")
 _SHELL_NOISE = (
     "_",
     "PWD",
@@ -39,15 +47,16 @@ class Idleness:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self._marker = project.state / "idle"
+        self._marker = project.state / "idle.json"
         self._sources = self._source_signatures()
         self._inputs: list[object] = []
 
     def holds(self) -> bool:
-        if not self._marker.exists():
+        noted = read_cache(self._marker)
+        if not noted or last_errors(self.project, State(self.project.state)):
             return False
         self._inputs = self._input_signatures()
-        return self._marker.read_text() == self._fingerprint(self._inputs)
+        return bool(noted == self._fingerprint(self._inputs))
 
     def note(self, build: Build) -> None:
         """Remember the state after a build, if the same state would make the next one pointless."""
@@ -62,8 +71,8 @@ class Idleness:
             # Taken first, so that a file or a decision that comes in between is not covered by it.
             fingerprint = self._fingerprint(self._input_signatures())
             manifests = (Manifest(self.project.archive, feed.name, feed.zone) for feed in feeds)
-            if not self._has_unlanded(feeds) and not any(map(state.unbuilt, manifests)):
-                self._marker.write_text(fingerprint)
+            if not self._has_arrivals(feeds) and not any(map(state.unbuilt, manifests)):
+                write_cache(self._marker, fingerprint)
 
     def forget(self) -> None:
         self._marker.unlink(missing_ok=True)
@@ -72,41 +81,44 @@ class Idleness:
         """Put the run into `ops.load_log`. False if the warehouse cannot be opened."""
         import duckdb
 
-        from tieout.errors import TieoutError
         from tieout.ledgers import Ledgers
         from tieout.warehouse import open_warehouse
 
         run_id = str(uuid.uuid4())
         try:
-            with open_warehouse(self.project, writes=True) as warehouse:
+            with only_logging(self.project), open_warehouse(self.project, writes=True) as warehouse:
                 ledgers = Ledgers(warehouse.engine, "", run_id)
                 ledgers.log([
                     {"feed": feed.name, "event": event, "happened_at": utc_now()}
                     for feed in State(self.project.state).feeds
                     for event in ("begun", "published")
                 ])  # fmt: skip
-        except (duckdb.Error, TieoutError):
+        except (TieoutError, duckdb.Error):
             return False
-        self._marker.write_text(self._fingerprint(self._inputs))
+        write_cache(self._marker, self._fingerprint(self._inputs))
         return True
 
-    def _has_unlanded(self, feeds: list[Feed]) -> bool:
+    def _has_arrivals(self, feeds: list[Feed]) -> bool:
+        """Or may have: an inbox that cannot be read is not an empty one."""
         root, state = self.project.root, self.project.state
-        return any(unlanded_files(offered_files(root, feed, feeds), state, feed) for feed in feeds)
+        if self.project.access.other_owner:
+            return self.project.archive_behind()
+        return any(
+            inbox_faults(root, feed)
+            or unlanded_files(offered_files(root, feed, feeds), state, feed)
+            for feed in feeds
+        )
 
     def _source_signatures(self) -> list[object]:
         project = self.project
         packages = project.root / project.settings.get("packages-install-path", "dbt_packages")
         folders = [
             project.root / name
-            for kind in _KINDS
-            for name in project.settings.get(f"{kind}-paths", [f"{kind}s"])
-        ] + [
-            *packages.glob("*/macros"),
-            *packages.glob("*/models"),
-            *packages.glob("*/tests/generic"),
-        ]
-        settings = [*project.root.glob("*.yml"), project.profiles_dir / "profiles.yml"]
+            for kind, default in _FOLDERS.items()
+            for name in project.settings.get(f"{kind}-paths", [default])
+        ] + [package / part for package in sorted(packages.glob("*")) for part in _IN_PACKAGES]
+        settings = [*sorted(project.root.glob("*.yml")), project.profiles_dir / "profiles.yml"]
+        settings += [project.root / ".dbtignore", project.root / ".env"]
         environment = sorted(item for item in os.environ.items() if item[0] not in _SHELL_NOISE)
         return [__version__, environment, *_signatures(settings + folders)]
 
@@ -114,19 +126,25 @@ class Idleness:
         project = self.project
         feeds = State(project.state).feeds
         return [
-            self._has_unlanded(feeds),
+            self._has_arrivals(feeds),
             stray_files(project.root, feeds),
-            *_signatures([project.archive]),
+            *_signatures(
+                [project.archive, project.state / "state.json", project.state / "target.json"]
+            ),
         ]
 
     def _fingerprint(self, inputs: list[object]) -> str:
-        warehouse = [self.project.warehouse, Path(f"{self.project.warehouse}.wal")]
-        found = [self._sources, inputs, *_signatures(warehouse)]
+        found = [self._sources, inputs, warehouse_signature(self.project)]
         return hashlib.sha256(ascii(found).encode()).hexdigest()
 
 
-def _signatures(paths: list[Path]) -> Iterator[object]:
-    for path in paths:
-        for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-            if file.is_file():
-                yield str(file), signature(file)
+def _signatures(paths: list[Path], above: frozenset[Path] = frozenset()) -> Iterator[object]:
+    """Of every file at or below some paths. Links are followed, but not into a folder `above`."""
+    for path in dict.fromkeys(paths):
+        try:
+            if not path.is_dir():
+                yield str(path), signature(path)
+            elif (folder := path.resolve()) not in above:
+                yield from _signatures(sorted(path.iterdir()), above | {folder})
+        except OSError as error:
+            yield str(path), error.errno

@@ -1,8 +1,10 @@
 """What needs a person, in one shape whether it comes from the warehouse, the archive or the clock."""
 
 import re
+import shlex
 import textwrap
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tieout.declaration.feed import Feed
@@ -37,19 +39,33 @@ class Item:
         return cls(row["kind"], row["is_blocking"], unframed(row["detail"]), **given)
 
 
+def for_target(items: list[Item], target: str | None) -> list[Item]:
+    """With commands that name the target, which is None for the profile's default."""
+    return [
+        replace(item, next_command=f"{item.next_command} --target {shlex.quote(target)}")
+        if target and item.next_command and " --target " not in item.next_command
+        else item
+        for item in items
+    ]
+
+
 def unframed(error: str) -> str:
     """tieout's own message, without the "Database Error" that dbt wraps around it."""
     return _STEP_FRAME.sub("", error)
 
 
-def item_lines(items: list[Item]) -> list[str]:
-    """The first few blocking items of each kind, since those are decided first, and the last finding."""
+def item_lines(items: list[Item], latest: Collection[str] = ()) -> list[str]:
+    """The first few blocking items of each kind, since those are decided first.
+
+    Of other kinds, the last few about the `latest` deliveries, or else the last one.
+    """
     kinds: dict[str, list[Item]] = {}
     for item in items:
         kinds.setdefault(item.kind, []).append(item)
     lines = []
     for alike in kinds.values():
-        shown = alike[:MOST_SHOWN] if alike[-1].is_blocking else alike[-1:]
+        fresh = [item for item in alike if item.delivery_id in latest][-MOST_SHOWN:]
+        shown = alike[:MOST_SHOWN] if alike[-1].is_blocking else fresh or alike[-1:]
         for item in shown:
             lines += _lines(item, len(alike) - len(shown) if item is shown[-1] else 0)
     return lines

@@ -1,11 +1,11 @@
 """The state that the last build left beside the warehouse. macros/ledger/export_state.sql writes it."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from tieout.archive.manifest import Manifest
+from tieout.caches import read_cache
 from tieout.declaration.feed import Feed
 from tieout.text import exact
 
@@ -21,6 +21,7 @@ class Load:
     run_id: str
     finished_at: str
     files: list[str]
+    delivery_ids: list[str]
     rows_in: int
     rows: dict[str, int]
     """By outcome."""
@@ -30,13 +31,16 @@ class Load:
 
 class State:
     def __init__(self, folder: Path) -> None:
-        exported, located = folder / "state.json", folder / "target.json"
-        self._data = json.loads(exported.read_bytes()) if exported.exists() else {}
-        declarations = json.loads(located.read_bytes())["declarations"] if located.exists() else []
+        self._data = read_cache(folder / "state.json", {})
+        declarations = read_cache(folder / "target.json", {}).get("declarations", [])
         self.feeds = [Feed.of(declared) for declared in declarations]
         """As declared at the last build that got past validation."""
         self.run_id: str | None = self._data.get("run_id")
         self.published: set[str] = set(self._data.get("published") or [])
+
+    def correct(self, open_items: list[Row], published: set[str]) -> None:
+        """Go by what the warehouse holds now."""
+        self._data["open_items"], self.published = open_items, published
 
     def rows(self, kind: str, feed: str | None) -> list[Row]:
         """A feed's `attempts`, `amounts`, `publishes` or `open_items`."""
@@ -64,6 +68,7 @@ class State:
             run_id=attempts[0]["run_id"],
             finished_at=max(row["finished_at"] for row in attempts)[:19],
             files=[row["file_name"] for row in attempts],
+            delivery_ids=[row["delivery_id"] for row in attempts],
             rows_in=sum(row["rows_in"] for row in attempts),
             rows={name: sum(row[f"rows_{name}"] for row in attempts) for name in OUTCOMES},
             amounts=amounts,

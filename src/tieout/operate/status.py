@@ -1,4 +1,4 @@
-"""How each feed stands, from the archive and the last build's state. The warehouse stays closed."""
+"""How each feed stands, from the inbox, the archive, the last build's state and the warehouse."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,13 +12,19 @@ from tieout.errors import TieoutError
 from tieout.judging.findings import name_counts, quarantines
 from tieout.judging.verdict import GUARDS
 from tieout.landing.arrivals import unlanded_files
-from tieout.landing.inbox import offered_files
+from tieout.landing.inbox import inbox_faults, offered_files
 from tieout.landing.plan import needs_verdict
-from tieout.operate.items import Item, item_lines
+from tieout.operate.agreement import archive_items, table_items, warehouse_items
+from tieout.operate.failures import last_errors
+from tieout.operate.inspection import Inspection
+from tieout.operate.items import Item, for_target, item_lines, unframed
 from tieout.operate.state import Load, State
-from tieout.project.layout import Project
+from tieout.project.layout import Project, dbt_setting
 from tieout.schedule import last_read, next_due
 from tieout.text import counted, money, printable
+
+_FOUND_LIVE = (*GUARDS, "INBOX_UNREADABLE")
+_HEADLINES = {"NOT_CHECKED": "not checked", "NOT_BUILT_YET": "work waits"}
 
 
 @dataclass(frozen=True)
@@ -37,33 +43,63 @@ class Status:
     """Those of no one feed."""
 
 
-def status_of(project: Project, now: datetime) -> Status:
+def status_of(project: Project, now: datetime, found: Inspection | None = None) -> Status:
+    """Without an inspection of the warehouse, the last build's word for it is taken."""
     state = State(project.state)
+    if found and not found.obstacle:
+        published = {row["delivery_id"] for row in found.deliveries if row["status"] == "ok"}
+        state.correct(found.open_items, published)
     feeds = _feeds(project, state)
     manifests = [Manifest(project.archive, feed.name, feed.zone) for feed in feeds]
     names = name_counts(manifests)
-    found = []
+    only_reads, is_behind = project.access.other_owner is not None, project.archive_behind()
+    target = _target_to_name(project)
+    statuses = []
     for feed, manifest in zip(feeds, manifests, strict=True):
-        unlanded = unlanded_files(offered_files(project.root, feed, feeds), project.state, feed)
+        offered = {} if only_reads else offered_files(project.root, feed, feeds)
+        unlanded = unlanded_files(offered, project.state, feed)
         waiting = sorted({*unlanded, *state.unbuilt(manifest)})
         read_at = last_read(project.state, feed)
         due = next_due(feed, manifest, now, read_at)
         load = state.last_load(feed)
+        rows = [] if only_reads else inbox_faults(project.root, feed)
+        rows += [r for r in state.rows("open_items", feed.name) if r["kind"] not in _FOUND_LIVE]
+        # A reader's copy of the journals is a cache, which may have been deleted.
+        is_lost = only_reads and not manifest.deliveries
         items = [
             *_quarantines(feed, manifest, names, unlanded),
             *_overdue(feed, due, now, waiting),
+            *(table_items(found, feed) if found else []),
             *_quiet(feed, manifest, read_at),
-            *(
-                Item.of(r, feed)
-                for r in state.rows("open_items", feed.name)
-                if r["kind"] not in GUARDS
-            ),
-            *_not_built(feed, state, waiting),
-            *_rejected(feed, load),
+            *(Item.of(row, feed) for row in rows),
+            *_not_built(feed, state, waiting, is_behind or (is_lost and not state.run_id)),
         ]
-        found.append(FeedStatus(feed.name, load, due, items))
+        if found and not is_lost and not any(item.kind.endswith("_FAILED") for item in items):
+            items += archive_items(found, feed, manifest)
+        statuses.append(FeedStatus(feed.name, load, due, for_target(items, target)))
+
     general = [Item.of(row, None) for row in state.rows("open_items", None)]
-    return Status(any(item.is_blocking for s in found for item in s.open_items), found, general)
+    if found:
+        general += warehouse_items(found, any(m.ok for m in manifests) or bool(state.run_id))
+    listed = general + [item for status in statuses for item in status.open_items]
+    general += _failed_run(last_errors(project, state), listed)
+    is_blocked = any(item.is_blocking for item in listed + general)
+    return Status(is_blocked, statuses, for_target(general, target))
+
+
+def _target_to_name(project: Project) -> str | None:
+    is_default = project.target == project.profile.get("target") and not dbt_setting("TARGET")
+    return None if is_default or not project.profile else project.target
+
+
+def _failed_run(errors: list[str], listed: list[Item]) -> Iterator[Item]:
+    """An error starts with its node's name, which an item gives in another way."""
+    told = [item.detail for item in listed if item.kind.endswith("_FAILED")]
+    for error in errors:
+        message = error.partition(": ")[2] or error
+        wordings = {message[:60], unframed(error)[:60]}
+        if not any(words in detail for words in wordings for detail in told):
+            yield Item("RUN_FAILED", True, unframed(error), "tieout run")
 
 
 def _feeds(project: Project, state: State) -> list[Feed]:
@@ -100,7 +136,7 @@ def _quarantines(
         yield replace(item, detail=f"{item.detail}\n{hope}", next_command="tieout run")
 
 
-def _not_built(feed: Feed, state: State, waiting: list[str]) -> Iterator[Item]:
+def _not_built(feed: Feed, state: State, waiting: list[str], is_behind: bool) -> Iterator[Item]:
     """`waiting` names the files that the next build would land, judge, publish or back out."""
     if any(built.name == feed.name and built != feed for built in state.feeds):
         detail = "The declaration has changed since the last build."
@@ -108,6 +144,9 @@ def _not_built(feed: Feed, state: State, waiting: list[str]) -> Iterator[Item]:
     elif waiting:
         files = counted(len(waiting), "file")
         detail = f"The next build has work for {files}, such as {waiting[0]}."
+        yield Item("NOT_BUILT_YET", False, detail, "tieout run")
+    elif is_behind:
+        detail = "The archive that this target reads has entries that no build here has taken in."
         yield Item("NOT_BUILT_YET", False, detail, "tieout run")
 
 
@@ -132,23 +171,17 @@ def _quiet(feed: Feed, manifest: Manifest, read_at: datetime | None) -> Iterator
             yield Item("TABLE_UNCHANGED", False, detail)
 
 
-def _rejected(feed: Feed, load: Load | None) -> Iterator[Item]:
-    if load and load.rows["rejected"]:
-        yield Item.of({
-            "kind": "REJECTED_RECORDS",
-            "is_blocking": False,
-            "detail": "The last load rejected records.",
-            "records": load.rows["rejected"],
-            "amount": load.amounts[feed.totals[0]].get("rejected") if feed.totals else None,
-            "next_command": f"tieout rows {feed.name} --rejected",
-        }, feed)  # fmt: skip
+def _headline(items: list[Item]) -> str:
+    if any(item.is_blocking for item in items):
+        return "NEEDS ATTENTION"
+    kinds = {item.kind for item in items}
+    return next((words for kind, words in _HEADLINES.items() if kind in kinds), "ok")
 
 
 def status_lines(status: Status) -> list[str]:
     lines = []
     for feed in status.feeds:
-        is_blocked = any(item.is_blocking for item in feed.open_items)
-        lines.append(f"{feed.feed}: {'NEEDS ATTENTION' if is_blocked else 'ok'}")
+        lines.append(f"{feed.feed}: {_headline(feed.open_items + status.open_items)}")
         if load := feed.last_good_load:
             more = f" and {len(load.files) - 1} before it" if len(load.files) > 1 else ""
             totals = "".join(
@@ -164,7 +197,7 @@ def status_lines(status: Status) -> list[str]:
             lines.append("  last good load: none on record")
         if feed.next_due:
             lines.append(f"  next due: {feed.next_due:%Y-%m-%d %H:%M} UTC")
-        lines += [*item_lines(feed.open_items), ""]
+        lines += [*item_lines(feed.open_items, load.delivery_ids if load else []), ""]
     if not status.feeds:
         lines.append("No feed is declared here. To draft one, run: tieout draft FILE")
     return lines + item_lines(status.open_items)

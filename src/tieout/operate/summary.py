@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from tieout.declaration.feed import Feed
 from tieout.operate.build import Build
+from tieout.operate.failures import without_notice
 from tieout.operate.items import Item, item_lines, unframed
 from tieout.operate.state import OUTCOMES, Load, Row, State, places
 from tieout.text import counted, exact, money, printable, table
@@ -38,9 +39,8 @@ def summary_of(state: State, build: Build) -> Summary:
         return Summary(build.succeeded, [], [], build.errors)
     feeds = [_feed_summary(state, build, feed) for feed in state.feeds]
     general = [Item.of(row, None) for row in state.rows("open_items", None)]
-    return Summary(
-        build.succeeded, [feed for feed in feeds if feed.attempts], general, build.errors
-    )
+    errors = without_notice(build.errors)
+    return Summary(build.succeeded, [feed for feed in feeds if feed.attempts], general, errors)
 
 
 def idle_summary(state: State) -> Summary:
@@ -80,11 +80,22 @@ def summary_lines(summary: Summary) -> list[str]:
         lines += _outcome_lines(feed.load) if feed.load else []
         lines += _publish_lines(feed.table, feed.publish) if feed.publish else []
         lines += _control_lines(feed)
-        # A failure of this build is printed once, with the errors.
-        shown = [i for i in feed.open_items if not (i.kind.endswith("_FAILED") and summary.errors)]
-        lines += [*item_lines(shown), ""]
-    lines += item_lines(summary.open_items)
-    return lines + [f"ERROR {printable(unframed(error))}" for error in summary.errors]
+        latest = feed.load.delivery_ids if feed.load else []
+        lines += [*item_lines(_untold(feed.open_items, summary), latest), ""]
+    lines += item_lines(_untold(summary.open_items, summary))
+    lines += [f"ERROR {printable(unframed(error))}" for error in summary.errors]
+    mends = [
+        f"next: {printable(item.next_command)}"
+        for feed in summary.feeds
+        for item in feed.open_items
+        if item.kind == "CONTROL_FAILED" and item.next_command and summary.errors
+    ]
+    return lines + mends
+
+
+def _untold(items: list[Item], summary: Summary) -> list[Item]:
+    """A failure of this build is printed once, with the errors."""
+    return [item for item in items if not (item.kind.endswith("_FAILED") and summary.errors)]
 
 
 def _headline(attempts: list[Row]) -> str:

@@ -1,15 +1,12 @@
 """Each control of a feed as passed, failed or not evaluated. What did not run never passes."""
 
-import json
-from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from tieout.archive.delivery import Delivery
+from tieout.caches import read_cache
 from tieout.declaration.feed import Feed
 from tieout.judging.case import NOT_EVALUATED, PASSED
 from tieout.judging.verdict import GUARDS
-from tieout.operate.build import explained
 from tieout.operate.items import Item
 from tieout.operate.state import Row, State
 from tieout.project import properties
@@ -54,52 +51,27 @@ class Control:
     note: str = ""
 
 
-@dataclass(frozen=True)
-class LastRun:
-    tests: dict[str, Row]
-    """dbt's results, by the test's name."""
-    errors: list[str]
-
-
-def keep_errors(project: Project, errors: Sequence[str]) -> None:
-    """dbt keeps no results of a run that never started. These stand until a build ends."""
-    project.state.mkdir(parents=True, exist_ok=True)
-    kept = {"after": State(project.state).run_id, "errors": list(errors)}
-    (project.state / "errors.json").write_text(json.dumps(kept), encoding="utf-8")
-
-
-def last_run(project: Project, state: State) -> LastRun:
-    """dbt overwrites its results with every command, for any target, so they may be another's."""
-    kept = _read(project.state / "errors.json")
-    told = kept["errors"] if kept and kept["after"] == state.run_id else []
-    run = _read(project.root / project.settings.get("target-path", "target") / "run_results.json")
-    if not run or state.run_id not in (None, run["metadata"].get("invocation_id")):
-        return LastRun({}, told)
-    tests, errors = {}, []
-    for result in run["results"]:
-        kind, _, name, *_ = result["unique_id"].split(".")
-        if kind == "test":
-            tests[name] = result
-        if result["status"] in ("error", "fail") and kind != "operation":
-            errors.append(explained(f"{name}: {result['message']}"))
-    return LastRun(tests, told or errors)
-
-
-def _read(path: Path) -> Row:
-    """Empty if the file is missing, or still being written."""
-    try:
-        return dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError):
+def last_tests(project: Project, state: State) -> dict[str, Row]:
+    """dbt's results by the test's name. Every command overwrites them, so they may be another's."""
+    path = project.root / project.settings.get("target-path", "target") / "run_results.json"
+    run = read_cache(path)
+    if not run or state.run_id != run["metadata"].get("invocation_id"):
         return {}
+    results = {tuple(result["unique_id"].split(".")): result for result in run["results"]}
+    return {id[2]: result for id, result in results.items() if id[0] == "test"}
 
 
-def table_controls(feed: Feed, run: LastRun, items: list[Item]) -> list[Control]:
+def table_controls(feed: Feed, tests: dict[str, Row], items: list[Item]) -> list[Control]:
     controls = []
     for name in properties.controls(feed):
-        test = run.tests.get(f"{name}_{feed.name}", {})
+        test = tests.get(f"{name}_{feed.name}", {})
         is_gated = name in _GATED or (name == "control_total" and feed.publish == "fact")
-        if any(f"The control {name} failed" in item.detail for item in items):
-            result, note = FAILED, "The load was undone."
+        if kinds := [item.kind for item in items if f"The control {name} failed" in item.detail]:
+            is_undone = "CONTROL_FAILED" in kinds
+            result, note = (
+                FAILED,
+                "The load was undone." if is_undone else "On the table as it is now.",
+            )
         elif test.get("status") in ("fail", "error", "warn"):
             result, note = FAILED, test["message"] or ""
         elif test.get("status") != "pass":

@@ -10,12 +10,14 @@ from tieout.archive.manifest import Manifest
 from tieout.closing.record import closes_of
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
+from tieout.operate.failures import last_errors
+from tieout.operate.inspection import Inspection
 from tieout.operate.items import Item
 from tieout.operate.state import Load, Row, State
 from tieout.operate.status import FeedStatus, status_of
 from tieout.project.layout import Project
 from tieout.report import flow
-from tieout.report.controls import Control, LastRun, file_controls, last_run, table_controls
+from tieout.report.controls import Control, file_controls, last_tests, table_controls
 from tieout.report.samples import Samples, samples_of
 from tieout.report.stretches import Copies, Stretches
 from tieout.warehouse import Warehouse, WarehouseMissingError, open_warehouse
@@ -49,8 +51,8 @@ class Page:
     project: str
     target: str
     made_at: datetime
-    errors: list[str]
-    """Of the last run, and from reading the archive."""
+    errors: list[str] = field(default_factory=list)
+    """What kept the feeds from being read."""
     feeds: list[FeedPage] = field(default_factory=list)
     open_items: list[Item] = field(default_factory=list)
     """Those of no one feed."""
@@ -59,22 +61,24 @@ class Page:
     warehouse_fault: str | None = None
 
 
-def page_of(project: Project, now: datetime, warehouse: Warehouse | None = None) -> Page:
+def page_of(
+    project: Project, now: datetime, found: Inspection, warehouse: Warehouse | None = None
+) -> Page:
     state = State(project.state)
-    run = last_run(project, state)
-    page = Page(project.settings.get("name", ""), project.target, now, run.errors)
+    tests = last_tests(project, state)
+    page = Page(project.settings.get("name", ""), project.target, now)
     try:
-        status = status_of(project, now)
+        status = status_of(project, now, found)
         declared = state.feeds or [project.manifest(name).feed for name in project.feed_names()]
         manifests = {f.name: Manifest(project.archive, f.name, f.zone) for f in declared}
     except TieoutError as error:
-        page.errors = list(dict.fromkeys([*page.errors, str(error)]))
+        page.errors = list(dict.fromkeys([*last_errors(project, state), str(error)]))
         return page
 
     feeds = {feed.name: feed for feed in declared}
     page.open_items = status.open_items
     page.feeds = [
-        _feed_page(feeds[s.feed], manifests[s.feed], s, state, run)
+        _feed_page(feeds[s.feed], manifests[s.feed], s, state, tests)
         for s in status.feeds
         if s.feed in feeds
     ]
@@ -93,10 +97,10 @@ def page_of(project: Project, now: datetime, warehouse: Warehouse | None = None)
 
 
 def _feed_page(
-    feed: Feed, manifest: Manifest, status: FeedStatus, state: State, run: LastRun
+    feed: Feed, manifest: Manifest, status: FeedStatus, state: State, tests: dict[str, Row]
 ) -> FeedPage:
     load = status.last_good_load
-    ids = [row["delivery_id"] for row in state.rows("attempts", feed.name) if row["status"] == "ok"]
+    ids = load.delivery_ids if load else []
     loaded = [manifest[id] for id in ids if id in manifest]
     steps = flow.waterfall(feed, load, loaded) if load else []
     publish = next(iter(state.rows("publishes", feed.name)), None)
@@ -107,10 +111,10 @@ def _feed_page(
         is_snapshots=feed.is_snapshots,
         load=load,
         load_ids=ids,
-        open_items=status.open_items,
+        open_items=sorted(status.open_items, key=lambda item: item.delivery_id in ids),
         waterfall=steps,
         is_balanced=not steps or flow.is_balanced(steps),
-        table_controls=table_controls(feed, run, status.open_items),
+        table_controls=table_controls(feed, tests, status.open_items),
         file_controls=file_controls(loaded + manifest.blocking(feed)),
         published_at=publish["published_at"] if publish else None,
         roll_forward=flow.roll_forward(feed, publish) if publish else [],

@@ -1,5 +1,6 @@
 """The sentence at the top of the report. It claims no more than the page shows."""
 
+import re
 from dataclasses import dataclass
 
 from tieout.judging.case import PASSED
@@ -21,14 +22,19 @@ def verdict_of(page: Page) -> Verdict:
     failing = [
         feed.name
         for feed in page.feeds
-        if not feed.is_balanced or any(c.result == FAILED for c in feed.table_controls)
+        if not feed.is_balanced
+        or any(control.result == FAILED for control in feed.table_controls)
+        or any(item.kind in ("TABLE_DIFFERS", "CONTROL_FAILED") for item in feed.open_items)
     ]
     if failing:
         return Verdict("bad", f"Do not rely on {_listed(failing)}: a control failed.")
     if blocking:
         items = counted(sum(blocking.values()), "blocking item needs", "blocking items need")
         return Verdict("bad", f"Not complete: {items} a person, in {_listed(list(blocking))}.")
-    if page.errors:
+    general = [item for item in page.open_items if item.is_blocking]
+    if faults := [item.detail for item in general if item.kind != "RUN_FAILED"]:
+        return Verdict("bad", f"Do not rely on these figures. {re.split('[.:]', faults[0])[0]}.")
+    if general or page.errors:
         return Verdict("bad", "The last run failed, so these figures may be out of date.")
     if not loads:
         return Verdict("caution", "No finished load is on record, so there is nothing to tie out.")
@@ -39,6 +45,8 @@ def verdict_of(page: Page) -> Verdict:
     kinds = {item.kind for feed in page.feeds for item in feed.open_items}
     reservations = {
         f"{page.warehouse_fault}": page.warehouse_fault is not None,
+        "not every table was compared with its records": "NOT_CHECKED" in kinds
+        and page.warehouse_fault is None,
         "newer work waits for the next run": "NOT_BUILT_YET" in kinds,
         "a signed period has moved": "CLOSED_PERIOD_MOVED" in kinds,
         "the last run did not test every table": any(

@@ -11,9 +11,10 @@ from markupsafe import Markup
 from tieout import __version__
 from tieout.archive.source_date import utc_now
 from tieout.errors import TieoutError
+from tieout.operate.failures import keep_errors
+from tieout.operate.inspection import inspect, inspect_built
 from tieout.project.layout import Project
 from tieout.report import charts
-from tieout.report.controls import keep_errors
 from tieout.report.page import Page, page_of
 from tieout.report.stretches import LONG_STRETCH
 from tieout.report.verdict import verdict_of
@@ -28,11 +29,20 @@ def write_report(
     output: Path | None = None,
     errors: Sequence[str] | None = None,
     warehouse: Warehouse | None = None,
+    was_sound: bool = False,
 ) -> Path:
-    """`errors` are those of a run that has just ended, and `warehouse` is one that it left open."""
+    """`errors` are those of a run that has just ended, and `warehouse` is one that it left open.
+
+    A run does not wait for large tables to be compared whole. `was_sound` vouches for them.
+    """
     if errors is not None:
         keep_errors(project, errors)
-    return write_page(page_of(project, utc_now(), warehouse), output, project)
+    found = (
+        inspect_built(project, warehouse, was_sound)
+        if warehouse
+        else inspect(project, is_quick=True)
+    )
+    return write_page(page_of(project, utc_now(), found, warehouse), output, project)
 
 
 def write_page(page: Page, output: Path | None, project: Project) -> Path:
@@ -65,6 +75,7 @@ def render(page: Page, caches: Path) -> str:
     )
     environment.filters |= {
         "money": _money, "change": _change, "counted": counted, "text": _text, "moment": _moment,
+        "untargeted": lambda command: command.partition(" --target ")[0],
         "bars": charts.bars, "falls": charts.falls, "timeline": charts.timeline,
     }  # fmt: skip
     return environment.get_template("page.html").render(

@@ -104,7 +104,7 @@ def test_status_knows_of_decisions_before_a_build_and_of_a_build_that_failed(bui
     project.declare(t={"rejcet": {}}).build(exit=1)
     assert "rejcet" in project.tieout("status", exit=1)
     project.declare(t={"rejcet": None}).build()
-    assert kinds(project, exit=0) == ["HELD_RECORDS"]
+    assert kinds(project, exit=0) == ["HELD_RECORDS", "REJECTED_RECORDS"]
 
 
 def test_a_name_that_two_feeds_share_gives_way_to_an_id(project):

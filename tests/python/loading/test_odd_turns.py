@@ -81,7 +81,7 @@ def test_findings_on_facts_do_not_depend_on_batching_and_clear_when_mended(proje
         "columns": COLUMNS | {"at": "date"},
     }
     project.declare(t=CHANGES | feed)
-    items = "select kind, amount from ops.open_items order by 1"
+    items = "select kind, amount from ops.open_items where kind <> 'REJECTED_RECORDS' order by 1"
     project.load({
         "t_2026-03-01.csv": "id,amt,at\n1,10,2026-03-01\n2,20,2026-03-01\n3,-5,2026-03-01\n",
         "t_2026-03-02.csv": "id,amt,at\n1,11,2026-03-01\n2,-1,2026-03-02\n",

@@ -108,12 +108,12 @@ def test_it_works_with_less_and_less(example, report_of):
         assert report_of(example).verdict.endswith("but the warehouse could not be read.")
     (example.root / "warehouse.duckdb").unlink()
     report = report_of(example)
-    assert report.verdict.endswith("but the warehouse is missing.")
+    assert report.verdict == "Do not rely on these figures. The warehouse is missing."
     assert "1,485.00" in report.text("waterfall")
 
     shutil.rmtree(example.root / ".tieout")
     report = report_of(example)
-    assert report.verdict.startswith("No finished load is on record")
+    assert report.data["verdict"]["tone"] == "bad"
     assert "work_orders_fixture.csv" in report.text("deliveries")
 
     next(example.root.glob("archive/dev/work_orders/journal/00000001_*")).unlink()
@@ -126,7 +126,7 @@ def test_a_run_that_never_started_is_reported_until_one_succeeds(example, report
     assert report.verdict.startswith("The last run failed")
     assert "bad <yaml>" in report.text("items")
     example.build("--select", "+fct_work_orders")
-    assert report_of(example).data["errors"] == []
+    assert report_of(example).data["open_items"] == []
 
 
 def test_the_output_can_be_chosen(example_once, tmp_path):

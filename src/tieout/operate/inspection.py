@@ -1,0 +1,258 @@
+"""What the warehouse holds now, and whether its tables still agree with their records.
+
+A build is never kept waiting. The answer for a DuckDB file is kept until that file changes.
+"""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tieout.caches import read_cache, write_cache
+from tieout.errors import TieoutError
+from tieout.landing.inbox import signature
+from tieout.operate.state import Row, State
+from tieout.project.layout import Project
+
+if TYPE_CHECKING:
+    from tieout.warehouse import Warehouse
+
+_WATCH_SECONDS = 0.05
+
+
+@dataclass
+class Inspection:
+    obstacle: str | None = None
+    """Why the warehouse was not read: it is `missing`, `busy`, `unreadable` or `elsewhere`."""
+    error: str = ""
+    open_items: list[Row] = field(default_factory=list)
+    deliveries: list[Row] = field(default_factory=list)
+    has_last_build: bool = True
+    unfinished: list[str] = field(default_factory=list)
+    """Feeds whose last build never ended."""
+    differences: dict[str, str] = field(default_factory=dict)
+    """By feed, what is wrong with its table."""
+    unchecked: list[str] = field(default_factory=list)
+
+
+class _BusyError(Exception):
+    """A build, or someone's connection, may be writing."""
+
+
+def inspect(project: Project, is_quick: bool = False) -> Inspection:
+    """`is_quick` leaves out the tables that are too large for a load to check whole."""
+    run_id = State(project.state).run_id
+    try:
+        found_at = warehouse_signature(project)
+    except TieoutError:
+        return Inspection("elsewhere")
+    kept = read_cache(project.state / "inspection.json", {})
+    last = Inspection(**kept["found"]) if kept and kept["run_id"] == run_id else None
+    if last and found_at and kept["signature"] == found_at and (is_quick or not last.unchecked):
+        return last
+    if not project.is_on_trino and not found_at:
+        is_a_file = ":" not in str(project.warehouse).removeprefix(str(project.root))
+        return Inspection("missing" if is_a_file else "elsewhere")
+
+    is_sound = _is_sound(project)
+    found = _attempt(project, None, run_id, is_quick, is_sound)
+    if found.obstacle == "busy" and last:
+        found.differences = last.differences
+    if found_at and not found.obstacle:
+        _keep(
+            project, "inspection", {"signature": found_at, "run_id": run_id, "found": asdict(found)}
+        )
+        if not found.differences and not found.unchecked:
+            _keep(project, "sound", found_at)
+    return found
+
+
+def inspect_built(project: Project, warehouse: "Warehouse", was_sound: bool) -> Inspection:
+    """The same, quickly, through the connection of a build that has just ended."""
+    return _attempt(project, warehouse, State(project.state).run_id, True, was_sound)
+
+
+@contextmanager
+def staying_sound(project: Project) -> Iterator[bool]:
+    """Around a build, which keeps sound tables sound: its gates check every key that it touches."""
+    was_sound = _is_sound(project)
+    yield was_sound
+    if was_sound:
+        _keep(project, "sound", warehouse_signature(project))
+
+
+@contextmanager
+def only_logging(project: Project) -> Iterator[None]:
+    """Around a write that changes nothing which an inspection looks at."""
+    kept = read_cache(project.state / "inspection.json", {})
+    is_current = kept.get("signature") == warehouse_signature(project)
+    with staying_sound(project):
+        yield
+    if is_current:
+        _keep(project, "inspection", kept | {"signature": warehouse_signature(project)})
+
+
+def warehouse_signature(project: Project) -> list[list[int]]:
+    """Empty if there is no file."""
+    if project.is_on_trino or not project.warehouse.exists():
+        return []
+    logs = {Path(f"{path}.wal") for path in (project.warehouse, project.warehouse.resolve())}
+    found = []
+    for path in (project.warehouse, *sorted(logs)):
+        with suppress(FileNotFoundError):
+            found.append(signature(path))
+    return found
+
+
+def _is_sound(project: Project) -> bool:
+    """Whether nothing but builds has written the file since its tables were compared, or since it began."""
+    now = warehouse_signature(project)
+    return not project.is_on_trino and now in ([], read_cache(project.state / "sound.json"))
+
+
+def _keep(project: Project, name: str, content: object) -> None:
+    # Whoever may only read the project still gets an answer.
+    with suppress(OSError):
+        write_cache(project.state / f"{name}.json", content)
+
+
+def _attempt(
+    project: Project, opened: "Warehouse | None", run_id: str | None, is_quick: bool, is_sound: bool
+) -> Inspection:
+    import duckdb
+
+    from tieout.warehouse import WarehouseMissingError
+
+    try:
+        if opened:
+            return _read(opened, run_id, is_quick, is_sound)
+        with (_cluster if project.is_on_trino else _unlocked_file)(project) as warehouse:
+            return _read(warehouse, run_id, is_quick, is_sound)
+    except _BusyError:
+        return Inspection("busy")
+    except (WarehouseMissingError, duckdb.CatalogException):
+        return Inspection("missing")
+    except (TieoutError, duckdb.Error) as error:
+        return Inspection("unreadable", str(error.__cause__ or error))
+
+
+def _read(warehouse: "Warehouse", run_id: str | None, is_quick: bool, is_sound: bool) -> Inspection:
+    from tieout.ledgers import literal
+
+    rows, ops = warehouse.engine.rows, warehouse.engine.ops
+    items = rows(
+        f"select * from {ops}open_items order by is_blocking desc, kind, file_name, detail"
+    )
+    last_events = rows(f"""
+        select feed, max_by(event, happened_at) as event
+        from {ops}_events
+        where event in ('begun', 'ended', 'published', 'failed')
+            and feed in (select feed from {ops}feeds)
+        group by feed
+    """)
+    found = Inspection(
+        open_items=[
+            row | {"amount": None if row["amount"] is None else str(row["amount"])} for row in items
+        ],
+        deliveries=rows(f"select feed, delivery_id, file_name, status from {ops}deliveries"),
+        has_last_build=run_id is None
+        or bool(
+            rows(f"select 1 as one from {ops}_events where run_id = {literal(run_id)} limit 1")
+        ),
+        unfinished=[row["feed"] for row in last_events if row["event"] == "begun"],
+    )
+    for row in rows(f"""
+        select feed, bool_or(controls_checked <> 'whole table') as is_large
+        from {ops}_publishes
+        where feed in (select feed from {ops}feeds)
+        group by feed
+    """):
+        if not row["is_large"] or not (is_sound or is_quick):
+            _compare(warehouse, row["feed"], found)
+        elif not is_sound:
+            found.unchecked.append(row["feed"])
+    return found
+
+
+def _compare(warehouse: "Warehouse", feed: str, found: Inspection) -> None:
+    """macros/prove/between_builds.sql makes the view, at the end of a build."""
+    import duckdb
+
+    try:
+        view = warehouse.located(f"_controls_{feed}")
+    except TieoutError:
+        found.unfinished.append(feed)
+        return
+    try:
+        if failed := sorted(
+            {row["control"] for row in warehouse.engine.rows(f"select * from {view}")}
+        ):
+            found.differences[feed] = " ".join(f"The control {name} failed." for name in failed)
+    except (TieoutError, duckdb.Error) as error:
+        is_altered = isinstance(error, duckdb.ProgrammingError | duckdb.DataError)
+        if not is_altered and getattr(error.__cause__, "error_type", None) != "USER_ERROR":
+            raise
+        found.differences[feed] = f"The controls cannot run. {str(error).splitlines()[0]}"
+
+
+@contextmanager
+def _unlocked_file(project: Project) -> Iterator["Warehouse"]:
+    """Read without keeping a build out, and give up as soon as one writes."""
+    from tieout.warehouse import open_warehouse
+
+    before, finished = warehouse_signature(project), threading.Event()
+
+    def watch(warehouse: "Warehouse") -> None:
+        while not finished.wait(_WATCH_SECONDS):
+            if warehouse_signature(project) != before:
+                warehouse.connection.interrupt()
+
+    try:
+        with open_warehouse(project) as opened:
+            # A process loses its POSIX lock on a file when it closes any descriptor of that file.
+            project.warehouse.open("rb").close()
+            watcher = threading.Thread(target=watch, args=[opened])
+            watcher.start()
+            try:
+                yield opened
+            finally:
+                finished.set()
+                watcher.join()
+    except TieoutError as error:
+        if "Could not set lock on file" in str(error):
+            raise _BusyError from error
+        raise
+    finally:
+        if warehouse_signature(project) != before:
+            raise _BusyError
+
+
+@contextmanager
+def _cluster(project: Project) -> Iterator["Warehouse"]:
+    """Read without the lock. What was read counts if no build ran meanwhile, and each logs its start."""
+    from tieout.engines.ops_schema import ops_schemas, own_schema
+    from tieout.engines.trino.client import Client
+    from tieout.engines.trino.lock import reading_lock
+    from tieout.engines.trino.mirror import mirror_of
+
+    def insist_on_quiet() -> None:
+        try:
+            with reading_lock(project):
+                pass
+        except TieoutError as error:
+            raise _BusyError from error
+
+    insist_on_quiet()
+    client = Client.of(project)
+    ops = own_schema(project, ops_schemas(lambda sql: client.run(sql).rows, client.catalog))
+    with mirror_of(project, client, ops) as mirror:
+        events = f"select count(*) as events from {mirror.engine.ops}_events"
+        before = mirror.engine.rows(events)
+        try:
+            yield mirror
+        finally:
+            insist_on_quiet()
+            if mirror.engine.rows(events) != before:
+                raise _BusyError

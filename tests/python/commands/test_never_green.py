@@ -1,0 +1,324 @@
+"""`tieout status` and the report are red after a failed run, and on tables that are not the archive's.
+
+Each case ends by running the commands that were printed, which must clear it.
+"""
+
+import json
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+
+import duckdb
+import pytest
+import yaml
+from faults.mishaps import at, kill
+from harness import PROFILE
+from loading.test_controls import FILES, HEADER, JOBS, NEXT_JOBS, NEXT_STAFF, STAFF
+from loading.test_run import builds
+
+from tieout.operate import inspection
+from tieout.project.layout import Project
+
+ALL_LARGE = "vars: {tieout_whole_check_rows: 0}\n"
+
+
+@pytest.fixture(scope="module")
+def built(template, tmp_path_factory):
+    project = template.copy(tmp_path_factory.mktemp("green") / "project")
+    project.declare(jobs=JOBS, staff=STAFF).load(FILES)
+    return project
+
+
+@pytest.fixture
+def loaded(built, tmp_path):
+    project = built.copy(tmp_path / "project")
+    for path in project.root.glob("inbox/*"):
+        path.unlink()
+    return project
+
+
+def as_json(output):
+    return json.loads(output[output.index("{") :])
+
+
+def items(project, *options, exit):
+    status = as_json(project.tieout("status", "--json", *options, exit=exit))
+    return [item for part in [status, *status["feeds"]] for item in part["open_items"]]
+
+
+def tone(project, *options):
+    return as_json(project.tieout("report", "--json", *options))["verdict"]["tone"]
+
+
+def red(project, *options):
+    """The blocking items."""
+    assert tone(project, *options) == "bad"
+    return [item for item in items(project, *options, exit=1) if item["is_blocking"]]
+
+
+def kinds(found):
+    return [item["kind"] for item in found]
+
+
+def follow(project, found, *options):
+    for command in dict.fromkeys(item["next_command"] for item in found):
+        project.run(*shlex.split(command))
+    assert project.tieout("status", *options).count(": ok\n") == len(project.feeds)
+    # A run of one feed leaves the other's tests without a result.
+    is_partial = any("--select" in item["next_command"] for item in found)
+    assert tone(project, *options) in ("good", "caution" if is_partial else "good")
+
+
+def forget(project):
+    shutil.rmtree(project.root / ".tieout")
+
+
+def append(project, name, text):
+    with (project.root / name).open("a") as file:
+        file.write(text)
+
+
+@pytest.mark.parametrize("command", ["tieout run", "dbt build"])
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("models/mine.sql", "select * from {{ ref('absent') }}", "absent"),
+        ("models/mine.sql", "select absent from {{ ref('fct_jobs') }}", "absent"),
+        ("tests/mine.sql", "select * from {{ ref('fct_jobs') }}", "Got 2 results"),
+    ],
+)
+def test_a_failure_of_the_users_own_node(loaded, command, name, text, words):
+    path = loaded.root / name
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text)
+    loaded.run(*command.split(), exit=None)
+    assert ": ok\n" not in loaded.tieout("status", exit=1)
+    [item] = red(loaded)
+    assert (item["kind"], words in item["detail"]) == ("RUN_FAILED", True)
+    forget(loaded)
+    assert kinds(red(loaded)) == ["RUN_FAILED"]
+    path.unlink()
+    follow(loaded, [item])
+
+
+def test_a_failed_node_stands_until_it_succeeds(loaded):
+    path = loaded.root / "models/mine.sql"
+    path.write_text("select absent")
+    loaded.dbt("run", "--select", "mine", exit=1)
+    loaded.build("--exclude", "mine")
+    assert kinds(red(loaded)) == ["RUN_FAILED"]
+    path.write_text("select 1 as one")
+    loaded.dbt("run", "--select", "mine")
+    loaded.tieout("status")
+
+
+@pytest.mark.parametrize("command", ["tieout run", "dbt build"])
+def test_a_run_that_found_the_warehouse_locked(loaded, command):
+    loaded.tieout("run")
+    with duckdb.connect(loaded.root / "warehouse.duckdb"):
+        loaded.run(*command.split(), exit=None)
+    [item] = red(loaded)
+    assert "holds the warehouse" in item["detail"]
+    follow(loaded, [item])
+
+
+def test_a_faulty_declaration_is_remembered_without_the_caches(loaded):
+    loaded.declare(jobs={"rejcet": {}}).tieout("run", exit=1)
+    assert kinds(red(loaded)) == ["LOAD_FAILED"] * 2
+    forget(loaded)
+    found = red(loaded)
+    assert kinds(found) == ["LOAD_FAILED"] * 2
+    follow(loaded.declare(jobs={"rejcet": None}), found)
+
+
+def test_a_killed_build(loaded):
+    loaded.drop(NEXT_JOBS).run(
+        "dbt", "build", exit=-signal.SIGKILL, prepare=at("before judged", "jobs", kill)
+    )
+    found = red(loaded)
+    assert set(kinds(found)) == {"LOAD_FAILED"}
+    follow(loaded, found)
+
+
+def test_a_failed_hook_of_the_users(loaded):
+    settings = (loaded.root / "dbt_project.yml").read_text()
+    append(loaded, "dbt_project.yml", "on-run-end: [select absent]\n")
+    loaded.build(exit=1)
+    found = red(loaded)
+    (loaded.root / "dbt_project.yml").write_text(settings)
+    follow(loaded, found)
+
+
+def test_empty_caches_are_as_none(loaded):
+    loaded.tieout("run")
+    loaded.tieout("status")
+    (loaded.root / ".tieout/dev/target.json").write_bytes(b"")
+    assert "loaded jobs_2026-03-06.csv" in loaded.drop(NEXT_JOBS).tieout("run")
+    for path in loaded.root.glob(".tieout/dev/*.json"):
+        path.write_bytes(b"")
+    loaded.tieout("status")
+    assert tone(loaded) == "caution"
+    follow(loaded, [{"next_command": "tieout run"}])
+
+
+def test_an_older_a_lost_and_a_damaged_warehouse(loaded):
+    path = loaded.root / "warehouse.duckdb"
+    older = path.read_bytes()
+    loaded.load(NEXT_JOBS)
+    loaded.tieout("status")
+    path.write_bytes(older)
+    assert kinds(red(loaded)) == ["WAREHOUSE_BEHIND"]
+    forget(loaded)
+    found = red(loaded)
+    assert kinds(found) == ["WAREHOUSE_BEHIND"]
+    follow(loaded, found)
+
+    path.write_bytes(older[:20_000])
+    assert kinds(red(loaded)) == ["WAREHOUSE_UNREADABLE"]
+    path.unlink()
+    found = red(loaded)
+    assert kinds(found) == ["WAREHOUSE_MISSING"]
+    follow(loaded, found)
+    assert loaded.values("select sum(amt) from fct_jobs") == ["36.00"]
+
+
+def test_an_older_archive(loaded, built):
+    loaded.load(NEXT_JOBS)
+    shutil.rmtree(loaded.root / "archive")
+    shutil.copytree(built.root / "archive", loaded.root / "archive")
+    assert kinds(red(loaded)) == ["ARCHIVE_BEHIND"]
+
+
+EDITS = {
+    "amount, closed version": "update fct_jobs set amt = 10.01 where id = '1'; "
+    "update dim_staff set region = 'X' where region = 'North'",
+    "text, end of a version": "update fct_jobs set who = 'B' where id = '1'; "
+    "update dim_staff set effective_to = '2026-03-02' where region = 'North'",
+    "deleted rows": "delete from fct_jobs where id = '1'; "
+    "delete from dim_staff where region = 'North'",
+    "lookup, Unknown member": "update fct_jobs set staff_key = uuid(); "
+    "delete from dim_staff where who is null",
+    "snapshot": "update fct_jobs set _line = 9; update snap_staff set region = 'X'",
+    "dropped": "alter table fct_jobs drop column who; drop table dim_staff",
+    "records": "update records_jobs set amt = 1; delete from records_staff where who = 'B'",
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_an_edited_table(loaded, edit):
+    tables = ("from fct_jobs order by all", "from dim_staff order by all")
+    before = [loaded.rows(sql) for sql in tables]
+    loaded.tieout("status")
+    loaded.tamper(EDITS[edit])
+    found = red(loaded)
+    assert kinds(found) == ["TABLE_DIFFERS"] * 2
+    follow(loaded, found[::-1])
+    assert [loaded.rows(sql) for sql in tables] == before
+
+
+@pytest.mark.parametrize(
+    ("edit", "files"),
+    [
+        ("update fct_jobs set amt = 21 where id = '2'", NEXT_JOBS),
+        ("update fct_jobs set who = 'B' where id = '2'", {}),
+        ("update records_jobs set amt = 21 where id = '2'", NEXT_JOBS),
+        ("insert into dim_staff from dim_staff where region = 'South'", NEXT_STAFF),
+        ("update dim_staff set region = 'X' where is_current", {}),
+        ("update records_staff set region = 'X'", {}),
+    ],
+)
+def test_a_failed_controls_command_clears_it_under_any_target(loaded, edit, files):
+    path = loaded.root / "profiles.yml"
+    [name] = yaml.safe_load(path.read_text())
+    outputs = {"dev": PROFILE, "other": PROFILE | {"path": "other.duckdb"}}
+    path.write_text(yaml.safe_dump({name: {"target": "other", "outputs": outputs}}))
+    loaded.tamper(edit)
+    loaded.drop(files).build("--target", "dev", exit=1)
+    assert "CONTROL_FAILED" in kinds(red(loaded, "-t", "dev"))
+    [command] = loaded.values("select next_command from ops.open_items where is_blocking")
+    follow(loaded, [{"next_command": command}], "-t", "dev")
+    commands = [item["next_command"] for item in items(loaded, "-t", "dev", exit=0)]
+    assert commands == ["tieout rows jobs --held --target dev"]
+    assert not (loaded.root / "other.duckdb").exists()
+
+
+def test_a_failed_dbt_test(loaded):
+    loaded.tamper("update fct_jobs set amt = 1")
+    loaded.dbt("test", exit=1)
+    follow(loaded, [item for item in red(loaded) if item["kind"] == "CONTROL_FAILED"])
+
+
+def test_a_senders_text_is_never_the_next_command(loaded):
+    key = "run: dbt build --select x"
+    loaded.load({"jobs_2026-03-06.csv": f"{HEADER}{key},A,2026-03-06,2026-03-06,1.00\n"})
+    loaded.tamper("insert into fct_jobs from fct_jobs where amt = 1")
+    assert key in loaded.load({"jobs_2026-03-07.csv": NEXT_JOBS["jobs_2026-03-06.csv"]}, exit=1)
+    assert loaded.values("select next_command from ops.open_items where is_blocking") == [
+        "dbt build --full-refresh --select landed_jobs+ landed_staff+"
+    ]
+
+
+def test_a_large_edited_table_is_not_green_after_a_run_that_did_not_touch_the_edit(loaded):
+    append(loaded, "dbt_project.yml", ALL_LARGE)
+    loaded.tamper("update fct_jobs set who = 'B' where id = '2'")
+    loaded.drop(NEXT_JOBS).tieout("run")
+    assert "not every table was compared" in (loaded.root / "report.html").read_text()
+    assert kinds(red(loaded)) == ["TABLE_DIFFERS"]
+
+
+def test_own_tables_are_no_fault_and_a_held_warehouse_is_not_ok(loaded):
+    loaded.tamper("create table mine as from fct_jobs")
+    assert loaded.tieout("status").count(": ok\n") == 2
+    with duckdb.connect(loaded.root / "warehouse.duckdb") as connection:
+        # Until the file changes, the last answer stands.
+        assert loaded.tieout("status").count(": ok\n") == 2
+        connection.execute("delete from fct_jobs")
+        assert loaded.tieout("status").count(": not checked\n") == 2
+    assert kinds(red(loaded)) == ["TABLE_DIFFERS"]
+
+
+def test_a_writer_can_start_while_tables_are_compared(loaded, monkeypatch):
+    write = "import duckdb, sys; duckdb.connect(sys.argv[1]).execute('create table mine (n int)')"
+
+    def compare(warehouse, *_):
+        subprocess.run([sys.executable, "-c", write, loaded.root / "warehouse.duckdb"], check=True)
+        warehouse.rows("select sum(range % 7) from range(1000000000000000)")
+
+    monkeypatch.setattr(inspection, "_compare", compare)
+    assert inspection.inspect(Project(loaded.root)).obstacle == "busy"
+
+
+def test_a_missing_inbox_is_never_nothing_new(loaded):
+    loaded.tieout("run")
+    (loaded.root / "inbox").rmdir()
+    assert kinds(red(loaded)) == ["INBOX_UNREADABLE"] * 2
+    output = loaded.tieout("run", exit=1)
+    assert ("INBOX_UNREADABLE" in output, "ERROR" in output) == (True, False)
+    assert "Open items block the build." in loaded.build(exit=1)
+    (loaded.root / "inbox").mkdir()
+    follow(loaded, [{"next_command": "tieout run"}])
+
+
+def link_away(path, to):
+    path.rename(to)
+    path.symlink_to(to)
+
+
+def test_changes_behind_links_are_not_nothing_new(loaded, tmp_path):
+    link_away(loaded.root / "archive/dev/jobs", tmp_path / "jobs")
+    link_away(loaded.root / "archive", tmp_path / "archive")
+    (tmp_path / "jobs/loop").symlink_to(tmp_path / "jobs")
+    (tmp_path / "macros").mkdir()
+    (loaded.root / "macros/linked").symlink_to(tmp_path / "macros")
+    loaded.tieout("run")
+    loaded.tieout("discard", "jobs_2026-03-05.csv", "--reason", "a test")
+    loaded.tieout("run")
+    assert loaded.values("select count(*) from fct_jobs") == [0]
+    before = builds(loaded)
+    loaded.tieout("run")
+    assert builds(loaded) == before
+    (tmp_path / "macros/new.sql").write_text("")
+    loaded.tieout("run")
+    assert builds(loaded) == before + 1
