@@ -104,6 +104,13 @@ from versions
         {% endfor %}
     {% endfor %}
     update {{ this }} set _content = null where dbt_valid_to is null and _content <> {{ tieout.version_content(feed) }};
+    {#- A row that was moved, withdrawn or copied by hand is believed no longer. #}
+    update {{ this }} set dbt_valid_to = {{ tieout.this_moment() }}
+    where dbt_valid_to is null and (
+        (_key is not null and _version_id <> {{ tieout.uuid_of(tieout.pieces([tieout.key_column(feed), {'sql': '_version_time', 'type': 'timestamp'}])) }})
+        or (_is_withdrawn and _content is not null)
+        or _version_id in (select _version_id from {{ this }} where dbt_valid_to is null group by _version_id having count(*) > 1)
+    );
 {% endmacro %}
 
 

@@ -4,13 +4,15 @@ import gc
 import json
 import os
 import sys
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from typing import TYPE_CHECKING
 
 from tieout.errors import TieoutError
 from tieout.landing.early import landing_early
 from tieout.operate.build import dbt_build
+from tieout.operate.failures import keep_errors
 from tieout.operate.idle import Idleness
+from tieout.operate.inspection import staying_sound
 from tieout.operate.late_close import LateClose
 from tieout.operate.state import State
 from tieout.operate.summary import Summary, idle_summary, summary_of
@@ -31,7 +33,12 @@ def run_feeds(project: Project, dbt_options: list[str], reload: list[str]) -> Su
     # An option may select other models or another archive, so only a plain run takes short cuts.
     is_plain = not (dbt_options or reload or any(map(dbt_setting, _NARROWING)))
     run = _run_on_trino if project.is_on_trino else _run_on_duckdb
-    return run(project, dbt_options, is_plain)
+    try:
+        return run(project, dbt_options, is_plain)
+    except (TieoutError, OSError) as error:
+        with suppress(TieoutError, OSError):
+            keep_errors(project, [str(error)])
+        raise
 
 
 def _run_on_duckdb(project: Project, dbt_options: list[str], is_plain: bool) -> Summary:
@@ -39,12 +46,12 @@ def _run_on_duckdb(project: Project, dbt_options: list[str], is_plain: bool) -> 
     if is_plain and idleness.holds() and idleness.log():
         return _reported(project, idle_summary(State(project.state)))
     idleness.forget()
-    with ExitStack() as stack:
+    with staying_sound(project) as was_sound, ExitStack() as stack:
         with _landing(project, is_plain):
             closing = stack.enter_context(LateClose())
             build = dbt_build(project, dbt_options)
         warehouse = closing.built()
-        summary = _reported(project, summary_of(State(project.state), build), warehouse)
+        summary = _reported(project, summary_of(State(project.state), build), warehouse, was_sound)
     if is_plain:
         idleness.note(build)
     return summary
@@ -67,11 +74,16 @@ def _landing(project: Project, is_plain: bool) -> AbstractContextManager[None]:
     return landing_early(project) if is_plain else nullcontext()
 
 
-def _reported(project: Project, summary: Summary, warehouse: "Warehouse | None" = None) -> Summary:
+def _reported(
+    project: Project,
+    summary: Summary,
+    warehouse: "Warehouse | None" = None,
+    was_sound: bool = False,
+) -> Summary:
     from tieout.report.write import write_report
 
     try:
-        write_report(project, errors=summary.errors, warehouse=warehouse)
+        write_report(project, errors=summary.errors, warehouse=warehouse, was_sound=was_sound)
     except (TieoutError, OSError) as error:
         print(f"The report could not be refreshed: {error}", file=sys.stderr)
     return summary

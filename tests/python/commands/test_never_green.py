@@ -201,6 +201,10 @@ EDITS = {
     "lookup, Unknown member": "update fct_jobs set staff_key = uuid(); "
     "delete from dim_staff where who is null",
     "snapshot": "update fct_jobs set _line = 9; update snap_staff set region = 'X'",
+    "snapshot's rows": "update fct_jobs set _line = 0; "
+    "insert into snap_staff from snap_staff where who = 'B'; "
+    "update snap_staff set _version_time = '2025-01-01' where region = 'North'; "
+    "update snap_staff set _is_withdrawn = true where region = 'South'",
     "dropped": "alter table fct_jobs drop column who; drop table dim_staff",
     "records": "update records_jobs set amt = 1; delete from records_staff where who = 'B'",
 }  # fmt: skip
@@ -266,6 +270,14 @@ def test_a_large_edited_table_is_not_green_after_a_run_that_did_not_touch_the_ed
     loaded.drop(NEXT_JOBS).tieout("run")
     assert "not every table was compared" in (loaded.root / "report.html").read_text()
     assert kinds(red(loaded)) == ["TABLE_DIFFERS"]
+
+
+def test_runs_keep_a_large_table_sound_without_comparing_it_whole(loaded):
+    append(loaded, "dbt_project.yml", ALL_LARGE)
+    loaded.tieout("status")
+    for files in (NEXT_JOBS, NEXT_STAFF, {}):
+        loaded.drop(files).tieout("run")
+        assert "not every table was compared" not in (loaded.root / "report.html").read_text()
 
 
 def test_own_tables_are_no_fault_and_a_held_warehouse_is_not_ok(loaded):

@@ -75,12 +75,18 @@ def test_a_finding_is_listed_once(built, feed, kind, file_name, records, amount,
 
 
 def test_there_are_no_others_and_none_blocks(built):
-    assert [item["is_blocking"] for item in items(built)] == [False] * 10
+    assert [item["is_blocking"] for item in items(built)] == [False] * 12
 
 
 def test_each_listing_that_an_item_suggests_finds_its_rows(built):
     commands = [item["next_command"] for item in items(built, "next_command like 'tieout rows%'")]
-    assert [json.loads(built.run(*c.split(), "--json"))["rows"] for c in commands] == [1, 1, 2]
+    assert [json.loads(built.run(*c.split(), "--json"))["rows"] for c in commands] == [
+        1,
+        2,
+        2,
+        1,
+        2,
+    ]
 
 
 def test_the_manifest_has_the_figures_of_the_file(built):
@@ -97,4 +103,7 @@ def test_findings_end_with_their_cause_or_a_week_on(built, tmp_path):
         f"{site},North,2026-02-09\n" for site in "ABZ"
     )})  # fmt: skip
     project.load({"t_2026-04-01.csv": "id,amt,site,sold,at\nTotal,0,,,\n"})
-    assert items(project) == []
+    assert [item["kind"] for item in items(project)] == [
+        *["REJECTED_RECORDS"] * 2,
+        "WITHDRAWN_FACT",
+    ]
