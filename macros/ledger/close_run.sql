@@ -36,7 +36,11 @@
         {{ return('') }}
     {% endif %}
 
-    {% do (adapter.tieout_locally if target.type == 'trino' else run_query)(tieout.export_state()) %}
+    {% if target.type == 'trino' %}
+        {% do adapter.tieout_locally(tieout.export_state()) %}
+    {% elif tieout.has_state_folder() %}
+        {% do run_query(tieout.export_state()) %}
+    {% endif %}
     {% set notice = tieout.blocking_notice(endings) if flags.WHICH != 'test' %}
     {{ return('select ' ~ ('fail' if target.type == 'trino' else 'error') ~ '(' ~ tieout.literal(notice) ~ ')' if notice else '') }}
 {% endmacro %}

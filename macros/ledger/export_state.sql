@@ -50,6 +50,17 @@
 {% endmacro %}
 
 
+{#- A step makes it, and SQL cannot. So there is none for `dbt test` in a fresh checkout. -#}
+{% macro has_state_folder() %}
+    {{ return(tieout.value_of('select count(*) from glob(' ~ tieout.literal(tieout.unglobbed(tieout.state_folder()) ~ '/**') ~ ')')) }}
+{% endmacro %}
+
+
+{% macro unglobbed(path) %}
+    {{ return(modules.re.sub('([*?[])', '[\\1]', path)) }}
+{% endmacro %}
+
+
 {#- Where a target keeps its caches. -#}
 {% macro state_folder() %}
     {{ return(env_var('TIEOUT_STATE', tieout.project_folder() ~ '/.tieout/' ~ target.name)) }}

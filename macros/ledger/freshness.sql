@@ -16,7 +16,7 @@
         {% set known = schedule.get(declared.name) %}
         {% set since = known['overdue_at'] if known else now %}
         {% set files = declared.settings.get('files', '') if target.type == 'duckdb' else '' %}
-        {% set folder = modules.re.sub('([*?[])', '[\\1]', tieout.project_folder()) %}
+        {% set folder = tieout.unglobbed(tieout.project_folder()) %}
         {% set waiting %}
             select count(*)
             from glob({{ tieout.literal(files if files.startswith('/') else folder ~ '/' ~ files) }}) as inbox

@@ -123,6 +123,7 @@
 
 {% macro build_command() -%}
     {{ 'tieout run --target ' ~ target.name if target.type == 'trino' else 'dbt build' }}
+    {{- ' --target ' ~ target.name if target.type != 'trino' and invocation_args_dict.get('target') }}
 {%- endmacro %}
 
 

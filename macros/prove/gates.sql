@@ -14,7 +14,6 @@
 {% macro mending_advice(name) -%}
     If a table was edited by hand, derive it again with: {{ tieout.build_command() }} --full-refresh --select
     {%- for feed in [name] + tieout.declaration(name).settings.get('lookups', {}) | list %} landed_{{ feed }}+{% endfor %}
-    {{- ' --target ' ~ target.name if invocation_args_dict.get('target') and '--target' not in tieout.build_command() }}
 {%- endmacro %}
 
 

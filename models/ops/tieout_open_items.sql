@@ -82,7 +82,8 @@ failures as (
             nullif(
                 regexp_extract(message, '(?sm).*(?:un|with): ((?:dbt build|tieout run) --[\w +.-]+)$', 1), ''
             ),
-            nullif(regexp_extract(message, '[Rr]un: (tieout (?:init|upgrade))', 1), '') || ' && tieout run',
+            nullif(regexp_extract(message, '[Rr]un: (tieout init)', 1), '') || ' && tieout run',
+            nullif(regexp_extract(message, '[Rr]un: (tieout upgrade)', 1), ''),
             'tieout run'
         ) as next_command
     from endings

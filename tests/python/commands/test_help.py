@@ -5,7 +5,7 @@ import pytest
 
 from tieout.cli import COMMANDS, build_parser, main
 
-REPORTS = [name for name in COMMANDS if name not in ("init", "release", "discard")]
+REPORTS = [name for name in COMMANDS if name not in ("init", "release", "discard", "adopt")]
 
 
 def help_of(command, capsys):

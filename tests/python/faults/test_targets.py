@@ -126,6 +126,15 @@ def test_commands_follow_an_archive_that_the_last_build_was_told(project):
     assert Project(project.root).archive == project.root / "told"
 
 
+def test_a_fresh_checkout_tests_a_warehouse_and_is_told_which_target_to_refresh(project):
+    with_targets(project).drop({"t_2026-03-01.csv": payments(2)}).build("--target", "prod")
+    shutil.rmtree(project.root / ".tieout/prod")
+    project.dbt("test", "--target", "prod")
+
+    project.declare(t={"reject": {"NEGATIVE": "amt < 0"}})
+    assert "dbt build --target prod --full-refresh" in project.build("--target", "prod", exit=1)
+
+
 def test_a_var_with_two_values_is_refused(project):
     with_targets(project, {"tieout": {"tieout_archive": "a"}, "project": {"tieout_archive": "b"}})
     with pytest.raises(TieoutError, match="two values"):

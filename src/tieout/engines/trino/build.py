@@ -42,6 +42,7 @@ def python_steps(project: Project) -> Iterator[None]:
 
     def locally(adapter: Any, sql: str) -> None:
         try:
+            project.state.mkdir(parents=True, exist_ok=True)
             with mirror_of(project, _own_client(), built_schema("trino")) as mirror:
                 mirror.execute(sql)
         except EngineError as error:
