@@ -18,16 +18,28 @@ _MONTH = (
 _YEAR, _FAR_YEAR = r"(?:19|20)\d\d", r"(?:19|2\d)\d\d"
 _GAP = r"[^\dA-Za-z]"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
-_MARKED_TIME = r"T\d\d[-:.]?\d\d(?:[-:.]?\d\d)?|[ _-]\d\d[-:.]\d\d[-:.]\d\d|\d{6}"
-_BARE_TIME = r"[ _-](?!000)\d{6}|\d{4}|[T _-]\d\d_\d\d_\d\d"
+_MARKED_TIME = (
+    r"[T _-](?:at )?\d\d?(?:[-:._]?\d\d){0,2}[ _-]?(?P<half>[AaPp])[Mm](?![a-z])"
+    r"|T\d\d[-:.]?\d\d(?:[-:.]?\d\d)?|[ _-]\d\d[-:.]\d\d[-:.]\d\d"
+)
+_BARE_TIME = r"[ _-](?!000)\d{6}|[T _-]\d\d_\d\d_\d\d"
 _ZONE = r"Z|[+-](?:0\d|1[0-4]):?(?:00|30|45)"
+_RANDOM = re.compile(
+    r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?<![\da-z])(?=\d*[a-f])[\da-f]{20,}(?![\da-z])",
+    re.IGNORECASE,
+)
+"""A UUID or a digest, whose digits fall like a date now and then."""
 
-_DAYS = (
-    rf"(?P<y>{_FAR_YEAR})(?P<m>\d\d)(?P<d>\d\d)",
-    rf"(?P<y>{_FAR_YEAR})(?P<gap>{_GAP})(?P<m>\d\d?)(?P=gap)(?P<d>\d\d|\d(?!\d))",
+_YEAR_FIRST = (
+    rf"(?P<y>{_FAR_YEAR})(?P<gap>-?)(?P<m>\d\d)(?P=gap)(?P<d>\d\d)",
+    rf"(?P<y>{_FAR_YEAR})(?P<gap>{_GAP})(?P<m>\d\d?)(?P=gap)(?P<d>\d\d?)",
+    r"(?P<y>20[1-9]\d)(?P<gap>)(?P<m>\d\d)(?P<d>\d\d)(?:[01]\d|2[0-3])",
+)
+"""Only in the first may a time's digits follow the day's. The last has an hour, or a number."""
+_NAMED_DAYS = (
     rf"{_DAY}(?P<gap>{_GAP}?)(?P<m>{_MONTH})(?P=gap)(?P<y>{_YEAR})",
-    rf"(?P<y>{_YEAR})(?P<gap>{_GAP}?)(?P<m>{_MONTH})(?P=gap)(?P<d>\d\d|\d(?!\d))",
-    rf"(?P<m>{_MONTH}){_GAP}?{_DAY}(?:{_GAP}{{1,2}}|(?<=\d\d))(?P<y>{_YEAR})",
+    rf"(?P<y>{_YEAR})(?P<gap>{_GAP}?)(?P<m>{_MONTH})(?P=gap)(?P<d>\d\d?)",
+    rf"(?P<m>{_MONTH})(?P<gap>{_GAP}?){_DAY}(?:{_GAP}{{1,2}}|(?<=\d\d))(?P<y>{_YEAR})",
 )
 _WHOLE_MONTHS = (
     rf"(?P<m>{_MONTH}){_GAP}{{0,2}}(?P<y>{_YEAR})",
@@ -37,8 +49,8 @@ _WHOLE_MONTHS = (
     r"(?P<y>20(?:1[3-9]|[2-9]\d))(?P<m>0[1-9]|1[0-2])",
 )
 _DOUBTS = (
-    rf"\d\d?(?P<gap>{_GAP})\d\d?(?P=gap){_YEAR}(?!(?!(?P=gap))({_GAP})\d\d\2\d\d)",
-    rf"\d{{4}}{_YEAR}",
+    rf"\d\d?(?P<gap>{_GAP})\d\d?(?P=gap){_YEAR}",
+    rf"\d{{4}}{_YEAR}(?P<clock>\d{{4}}|\d{{6}})?",
     rf"(?<![vV])\d\d?(?P<gap>{_GAP})\d\d?(?P=gap)\d\d(?!(?P=gap){_YEAR})",
     rf"\d\d?{_GAP}?{_MONTH}{_GAP}?(?:{_YEAR}|\d\d)",
     rf"{_MONTH}{_GAP}?(?:\d\d?{_GAP})?\d\d",
@@ -74,6 +86,7 @@ def read_name(
     """Of several dates, the latest. Bare digits after one are a time, unless they may number parts."""
     if file_date == NO_DATES:
         return NameDate()
+    name = _masked(name)
     if file_date and (texts := _finder(file_date).findall(name)):
         dates = [read for text in texts if (read := _as_declared(text, file_date))]
         return NameDate(max(dates)) if dates else NameDate(doubt=texts[0])
@@ -88,9 +101,13 @@ def read_name(
 
 def replace_dates(name: str, arrived: date, filler: str) -> str:
     """The name with `filler` in place of all that is a date, or may be one."""
-    for _, place in reversed(list(_scan(name, arrived, False))):
+    for _, place in reversed(list(_scan(_masked(name), arrived, False))):
         name = name[: place.start] + filler + name[place.stop :]
     return name
+
+
+def _masked(name: str) -> str:
+    return _RANDOM.sub(lambda found: "x" * len(found[0]), name)
 
 
 def _scan(name: str, arrived: date, numbered_parts: bool) -> Iterator[tuple[NameDate, slice]]:
@@ -104,25 +121,59 @@ def _scan(name: str, arrived: date, numbered_parts: bool) -> Iterator[tuple[Name
 
 
 def _at(name: str, start: int, arrived: date, numbered_parts: bool) -> tuple[NameDate, int]:
-    times = _MARKED_TIME if numbered_parts else f"{_MARKED_TIME}|{_BARE_TIME}"
-    for form in _DAYS:
-        timed = rf"{form}(?:(?P<time>{times})(?:(?:\.\d+)?(?P<zone>{_ZONE}))?)?"
-        if match := _ending(timed).match(name, start):
-            with suppress(ValueError):
-                day = date(int(match["y"]), _month(match["m"]), int(match["d"]))
-                return NameDate(day.isoformat() + _time_of(match)), match.end()
-            if not match[0].isdigit():
-                return NameDate(doubt=match[0], patterns=_patterns(match[0], arrived)), match.end()
+    """What begins at a place, and where it ends. It leaves a whole date that begins inside it alone."""
+    for form in (*_YEAR_FIRST, *_NAMED_DAYS):
+        match = _timed(form, numbered_parts).match(name, start)
+        inner = match and _date_inside(match)
+        if not match or (inner and (form in _YEAR_FIRST or match["gap"] not in ("", inner["gap"]))):
+            continue
+        day = _day(match)
+        if numbered_parts and re.fullmatch(rf"\d{{4}}{_GAP}\d\d{_GAP}\d(?:\.\D+)?", name[start:]):
+            month = f"%Y{match['gap']}%m"
+            return NameDate(
+                doubt=match[0], patterns=(month, f"{month}{match['gap']}%d")
+            ), match.end()
+        if day and (match["time"] or not inner):
+            return NameDate(day.isoformat() + _time_of(match)), match.end()
+        if not match[0].isdigit():
+            return NameDate(doubt=match[0], patterns=_patterns(match[0], arrived)), match.end()
     for form in _DOUBTS:
         match = _ending(form).match(name, start)
-        if match and (patterns := _patterns(match[0], arrived)):
-            return NameDate(doubt=match[0], patterns=patterns), match.end()
+        inner = match and _date_inside(match)
+        if not match or (inner and match.groupdict().get("gap") != inner["gap"]):
+            continue
+        clock = match.groupdict().get("clock") or ""
+        if patterns := _patterns(match[0].removesuffix(clock), arrived):
+            timed = tuple(pattern + "%H%M%S"[: len(clock)] for pattern in patterns)
+            return NameDate(doubt=match[0], patterns=timed), match.end()
     for form in _WHOLE_MONTHS:
         match = _ending(form).match(name, start)
-        # In store_2001_3_2026-03-02, the month must leave the date its year.
-        if match and not re.match(rf"{_GAP}?{_YEAR}", name[match.start("m") :]):
+        if match and not _date_inside(match):
             return NameDate(f"{match['y']}-{_month(match['m']):02}"), match.end()
     return NameDate(), start
+
+
+def _date_inside(outer: re.Match[str]) -> re.Match[str] | None:
+    name = outer.string
+    for start in range(outer.start() + 1, outer.end()):
+        for form in _YEAR_FIRST if not name[start - 1].isdigit() else ():
+            if (match := _timed(form, False).match(name, start)) and _day(match):
+                return match
+    return None
+
+
+def _day(match: re.Match[str]) -> date | None:
+    with suppress(ValueError):
+        return date(int(match["y"]), _month(match["m"]), int(match["d"]))
+    return None
+
+
+@cache
+def _timed(form: str, numbered_parts: bool) -> re.Pattern[str]:
+    times = [_MARKED_TIME] if numbered_parts else [_MARKED_TIME, _BARE_TIME]
+    if form == _YEAR_FIRST[0]:
+        times += [r"\d{6}"] if numbered_parts else [r"\d{6}(?:\d{3})?|\d{4}"]
+    return _ending(rf"{form}(?:(?P<time>{'|'.join(times)})(?:(?:\.\d+)?(?P<zone>{_ZONE}))?)?")
 
 
 @cache
@@ -135,11 +186,14 @@ def _month(text: str) -> int:
 
 
 def _time_of(match: re.Match[str]) -> str:
+    digits = re.sub(r"\D", "", match["time"] or "")[:6]
+    if match["half"]:
+        digits = digits.zfill(len(digits) + len(digits) % 2)
+        digits = f"{int(digits[:2]) % 12 + 12 * (match['half'] in 'Pp'):02}{digits[2:]}"
     try:
-        clock = time.fromisoformat(re.sub(r"\D", "", match["time"] or ""))
+        return f"T{time.fromisoformat(digits)}{match['zone'] or ''}"
     except ValueError:
         return ""
-    return f"T{clock}{match['zone'] or ''}"
 
 
 def _patterns(text: str, arrived: date) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ import json
 import os
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -66,11 +66,19 @@ class Store:
         mark_format(self.root)
         write_once(self.journal / f"{number:08}_{_entry_hash(content)}.json", content)
 
-    def put(self, source: Path, prefix: str, name: str) -> tuple[str, str, int]:
-        """Copy a file in. Gives its archived name, its SHA-256 and its size."""
+    def put(
+        self, source: Path, prefix: str, name: str, made_from: Sequence[Path] = ()
+    ) -> tuple[str, str, int]:
+        """Copy a file in. Gives its archived name, its SHA-256 and its size.
+
+        The copy is no more readable than the file, or than those that the file was `made_from`.
+        """
         digest = hashlib.sha256()
         mark_format(self.root)
-        with _draft(self.files, like=source) as (draft, out), source.open("rb") as original:
+        with (
+            _draft(self.files, like=made_from or [source]) as (draft, out),
+            source.open("rb") as original,
+        ):
             while block := original.read(1 << 20):
                 digest.update(block)
                 out.write(block)
@@ -155,13 +163,13 @@ def _entry_hash(content: bytes) -> str:
 
 
 @contextmanager
-def _draft(folder: Path, like: Path | None = None) -> Iterator[tuple[Path, BinaryIO]]:
+def _draft(folder: Path, like: Sequence[Path] = ()) -> Iterator[tuple[Path, BinaryIO]]:
     """A file that is removed unless it is renamed, in which case the new name is made durable."""
     folder.mkdir(parents=True, exist_ok=True)
     draft = folder / f".draft-{uuid.uuid4().hex}"
     try:
         if like:
-            create_like(draft, like)
+            create_like(draft, *like)
         with draft.open("wb") as out:
             yield draft, out
     finally:

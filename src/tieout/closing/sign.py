@@ -54,9 +54,15 @@ def sign(project: Project, name: str, period: Period, by: str, expect: list[str]
             return Signing(False, close)
 
         store, files = manifests[name].store, {}
+        sources = [
+            manifest.path(file, verify=False)
+            for manifest in manifests.values()
+            for delivery in manifest.ok
+            for file in delivery.files
+        ]
         for part, path in (("signed", position.signed), ("others", position.others)):
             stored, sha256, size = store.put(
-                path, f"{MARK}_{period.name}_{close.revision}", path.name
+                path, f"{MARK}_{period.name}_{close.revision}", path.name, sources
             )
             files[part] = {"stored": stored, "sha256": sha256, "size": size}
         close = replace(close, files=files)

@@ -34,8 +34,8 @@ def run(args: argparse.Namespace) -> int:
     return int(bool(done.run and done.run.errors))
 
 
-def _owner(given: str | None, archive: Path, targets: list[str]) -> str:
-    if len(targets) == 1 and given is None:
+def _owner(given: str | None, archive: Path, targets: list[str], is_evident: bool) -> str:
+    if is_evident and given is None:
         return targets[0]
     question = f"The archive {archive} can belong to one target. Is it {' or '.join(targets)}?"
     if given is None and sys.stdin.isatty():
@@ -43,6 +43,7 @@ def _owner(given: str | None, archive: Path, targets: list[str]) -> str:
         given = sys.stdin.readline().strip()
     if given not in targets:
         raise TieoutError(
-            f"{question} Nothing was changed. Name it with: tieout upgrade --owner TARGET"
+            f"{question} Nothing was changed. Name it with: tieout upgrade --owner TARGET\n"
+            "If it belongs to a target of another machine, upgrade there first."
         )
     return given

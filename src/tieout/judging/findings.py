@@ -17,7 +17,7 @@ from tieout.declaration.feed import Feed
 from tieout.judging.file_guards import dating_advice
 from tieout.judging.verdict import CANNOT_BE_RELEASED
 from tieout.landing.dates import doubt_about, name_date
-from tieout.landing.plan import COMPARING_GUARDS, needs_verdict, suspends_retirement
+from tieout.landing.plan import COMPARING_GUARDS, by_start, needs_verdict, suspends_retirement
 from tieout.text import counted
 
 Item = dict[str, Any]
@@ -66,7 +66,7 @@ def delivery_findings(feed: Feed, manifest: Manifest) -> list[Item]:
         items += [
             item | {"delivery_id": delivery.id} for item in _remarks(feed, manifest, delivery)
         ]
-    items += _undated(feed, manifest)
+    items += [*_undated(feed, manifest), *_sent_twice(manifest), *_orphaned(feed, manifest)]
     return [{"stage": "judged", "is_blocking": False} | item for item in items]
 
 
@@ -158,6 +158,42 @@ def _undated(feed: Feed, manifest: Manifest) -> Iterator[Item]:
         f"ones. The first is {first.name}: {dating_advice(feed, found)} Then derive the tables again.",
         "next_command": "tieout rebuild",
     }
+
+
+def _sent_twice(manifest: Manifest) -> Iterator[Item]:
+    """Those that were accepted side by side while their name had no date."""
+    last: dict[str, Delivery] = {}
+    for delivery in sorted(manifest.ok, key=lambda delivery: delivery.arrived_at):
+        earlier = last.get(delivery.name)
+        if earlier and delivery.redelivers(earlier) and not delivery.is_added:
+            yield {
+                "kind": "SENT_TWICE",
+                "delivery_id": delivery.id,
+                "detail": "counts together with an earlier file of its name, as it did while that "
+                "name had no date. If it is a correction, discard the earlier one.",
+                "next_command": f"tieout discard {earlier.id} --reason '<why>'",
+            }
+        last[delivery.name] = delivery
+
+
+def _orphaned(feed: Feed, manifest: Manifest) -> Iterator[Item]:
+    """A duplicate that overruled another file, and whose original has been sent again otherwise."""
+    for group in [] if feed.is_snapshots else by_start(manifest.deliveries).values():
+        ok = [d for d in group if d.status == "ok"]
+        replaced = {d.sha256: d for d in group if d.status == "replaced"}
+        for copy in (d for d in group if d.status == "duplicate" and d.sha256 in replaced):
+            original = replaced[copy.sha256]
+            between = [
+                d for d in ok if original.order < d.order < copy.order and d.name != original.name
+            ]
+            if between and not any(d.sha256 == copy.sha256 or d.redelivers(copy) for d in ok):
+                yield {
+                    "kind": "COPY_OF_REPLACED",
+                    "is_blocking": True,
+                    "detail": f"{copy.name} overruled {between[-1].name}, as a copy of "
+                    f"{original.name}, which has been replaced. Release it if it still holds, or discard it.",
+                    "next_command": f"tieout release {copy.id} --reason '<why>'",
+                }
 
 
 def _remarks(feed: Feed, manifest: Manifest, delivery: Delivery) -> Iterator[Item]:

@@ -78,7 +78,9 @@ def _unreadable(project: Path, feed: Feed, folder: Path) -> Iterator[tuple[Path,
             os.scandir(f"{path}/.").close()
         except OSError as error:
             yield path, error.strerror or ""
-    for path in sorted(_glob(project, feed.files or "")):
+    links = (_glob(project, pattern) for pattern in above if _WILDCARD.search(pattern))
+    broken = {path for found in links for path in found if not os.path.exists(path)}  # noqa: PTH110
+    for path in sorted(_glob(project, feed.files or "") | broken):
         if (
             not _IN_TRANSIT.search(path.name)
             and os.path.lexists(path)

@@ -85,8 +85,8 @@ class Project:
         """Those of the last build that got past validation."""
         return list(self._last_build.get("declarations", []))
 
-    def var(self, name: str, given: dict[str, Any] | None = None) -> Any:
-        """A var that is one for the whole project, in whichever scope it is set, or `given` to dbt.
+    def written_var(self, name: str) -> Any:
+        """A var that is one for the whole project, in whichever scope it is set.
 
         dbt itself would show a scoped one to the package's models or to the feeds', and not to both.
         """
@@ -95,7 +95,11 @@ class Project:
         scoped = [scope[name] for scope in scopes if name in scope]
         if scoped[1:] and scoped[0] != scoped[1]:
             raise TieoutError(f"dbt_project.yml gives the var {name} two values. Keep one.")
-        value = (given or {}).get(name, scoped[0] if scoped else written.get(name))
+        return scoped[0] if scoped else written.get(name)
+
+    def var(self, name: str, given: dict[str, Any] | None = None) -> Any:
+        """Its value for this target. What was `given` to dbt with --vars comes first."""
+        value = (given or {}).get(name, self.written_var(name))
         value = value.get(self.target) if isinstance(value, dict) else value
         if not isinstance(value, str) or "{{" not in value:
             return value

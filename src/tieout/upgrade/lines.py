@@ -10,7 +10,7 @@ from tieout.upgrade.run import Upgrade
 
 
 def upgrade_lines(done: Upgrade) -> list[str]:
-    lines = [line for claim in done.claims for line in _claim_lines(claim, done.target)]
+    lines = _claim_lines(done.claim, done.target) if done.claim else []
     if done.run is None:
         return lines or [f"Nothing to upgrade for the target {done.target}."]
     if done.moved_logs:
@@ -28,7 +28,7 @@ def upgrade_lines(done: Upgrade) -> list[str]:
     return [*lines, f"The target {done.target} is upgraded. Next: tieout run"]
 
 
-_CAUSED = ("CLOSED_PERIOD_MOVED", "DATED_BY_ARRIVAL", "READS_ANOTHER_ARCHIVE")
+_CAUSED = ("CLOSED_PERIOD_MOVED", "DATED_BY_ARRIVAL", "SENT_TWICE", "READS_ANOTHER_ARCHIVE")
 """The findings that an upgrade can raise."""
 
 

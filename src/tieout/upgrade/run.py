@@ -21,7 +21,7 @@ from tieout.operate.run import run_feeds
 from tieout.operate.summary import Summary
 from tieout.project.layout import Project
 from tieout.project.models import model_files, snapshot_files
-from tieout.upgrade.archives import Ask, Claim, earlier_archive, upgrade_archives
+from tieout.upgrade.archives import Ask, Claim, earlier_archive, upgrade_archive
 from tieout.upgrade.figures import Movement, keep_copy, movement
 from tieout.upgrade.ledgers import move_ledgers
 from tieout.warehouse import Warehouse, WarehouseMissingError, open_warehouse
@@ -40,7 +40,7 @@ class Change:
 @dataclass
 class Upgrade:
     target: str
-    claims: list[Claim]
+    claim: Claim | None
     moved_logs: tuple[str, str] | None = None
     """From one schema to another."""
     changes: list[Change] = field(default_factory=list)
@@ -52,12 +52,12 @@ class Upgrade:
 def upgrade(project: Project, ask: Ask) -> Upgrade:
     feeds = validate(read_declarations(project.root))
     former = earlier_archive(project)
-    done = Upgrade(project.target, upgrade_archives(project, ask))
+    done = Upgrade(project.target, upgrade_archive(project, ask))
     if feeds_in(former) and not project.archive_setting():
         os.environ["TIEOUT_ARCHIVE"] = str(former)  # Its builds are told so with --vars.
     if not project.access.other_owner:
         _narrow_copies(project, feeds)
-    if any(found.moved_from and project.target in found.others for found in done.claims):
+    if done.claim and done.claim.moved_from and project.target in done.claim.others:
         return done
     with TemporaryDirectory(prefix="tieout-") as scratch:
         is_outdated = False
@@ -67,7 +67,7 @@ def upgrade(project: Project, ask: Ask) -> Upgrade:
                 with suppress(TieoutError):  # It has no table yet, or someone has dropped that.
                     keep_copy(warehouse, feed, Path(scratch, feed.name))
         done.moved_logs = move_ledgers(project) if _owns_its_logs(project) else None
-        if not (is_outdated or done.claims or done.moved_logs):
+        if not (is_outdated or done.claim or done.moved_logs):
             return done
         before = dict(_standing(project.access.root, feeds))
         done.run = _derive_again(project, feeds)

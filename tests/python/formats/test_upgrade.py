@@ -18,7 +18,7 @@ from harness import PROFILE
 
 from tieout.errors import TieoutError
 from tieout.project.layout import Project
-from tieout.upgrade.archives import upgrade_archives
+from tieout.upgrade.archives import upgrade_archive
 
 KEPT = [
     "select run_id, delivery_id, started_at from ops.load_log",
@@ -129,8 +129,8 @@ def test_a_move_that_is_killed_after_any_step_is_finished_by_the_next(done, old,
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Path, "rename", dying)
-        upgrade_archives(Project(old.root), lambda *_: "dev")
-    upgrade_archives(Project(old.root), lambda *_: pytest.fail("It was answered."))
+        upgrade_archive(Project(old.root), lambda *_: "dev")
+    upgrade_archive(Project(old.root), lambda *_: pytest.fail("It was answered."))
 
     assert contents(Project(old.root).archive) == evidence
     assert [path.name for path in (old.root / "archive").iterdir()] == ["dev"]
@@ -149,6 +149,18 @@ def test_an_archive_that_a_setting_names_stays_where_it_is(old, tmp_path):
     assert (tmp_path / "kept/owner_0001.json").exists()
     assert copy.stat().st_mode & 0o077 == 0
     assert not (old.root / "archive").exists()
+
+
+@pytest.mark.parametrize("setting", ["{{dev: {0}, prod: {0}}}", "{}"])
+def test_an_archive_that_another_machine_may_write_is_not_claimed_unasked(setting, old, tmp_path):
+    shutil.move(old.root / "archive", tmp_path / "shared")
+    with (old.root / "dbt_project.yml").open("a") as settings:
+        settings.write(f"vars: {{tieout_archive: {setting.format(tmp_path / 'shared')}}}\n")
+    if "prod" not in setting:
+        old.tamper("update ops._events set happened_at = happened_at + interval 1 day")
+
+    assert "--owner TARGET" in old.tieout("upgrade", exit=2)
+    assert not list(tmp_path.glob("shared/owner_*"))
 
 
 def test_the_logs_move_to_the_schema_that_the_projects_macro_names(old):
@@ -171,4 +183,4 @@ def test_an_archive_that_a_scoped_var_never_reached_is_not_left_behind(old):
         settings.write("vars: {tieout: {tieout_archive: elsewhere}}\n")
     (old.root / ".tieout/dev/target.json").unlink()
     with pytest.raises(TieoutError, match="Move the archive there"):
-        upgrade_archives(Project(old.root), lambda *_: "dev")
+        upgrade_archive(Project(old.root), lambda *_: "dev")

@@ -75,10 +75,13 @@ def test_whatever_hides_a_file_is_a_fault(root, pattern, closed, mode):
     assert (faults[0]["is_blocking"], offered) == (True, {})
 
 
-@pytest.mark.parametrize("link", ["drops", "inbox/t_2.csv"])
-def test_a_link_to_nothing_is_a_fault(root, link):
+@pytest.mark.parametrize(
+    ("link", "pattern"),
+    [("drops", "drops/t_*"), ("inbox/t_2.csv", "inbox/t_*"), ("inbox/april", "inbox/*/t_*")],
+)
+def test_a_link_to_nothing_is_a_fault(root, link, pattern):
     (root / link).symlink_to(root / "unmounted")
-    [fault] = inbox_faults(root, Feed("t", (), (), files=f"{link.partition('/')[0]}/t_*"))
+    [fault] = inbox_faults(root, Feed("t", (), (), files=pattern))
     assert (link in fault["detail"], fault["next_command"]) == (True, "tieout run")
 
 
@@ -100,6 +103,25 @@ def test_another_users_upload_that_stalls_for_a_few_seconds_is_not_taken(root, m
     with path.open("a", buffering=1) as upload, as_another_user():
         monkeypatch.setattr("time.sleep", lambda seconds: seconds > 5 and upload.write("a\n"))
         assert finished_files([path]) == {}
+
+
+@pytest.mark.parametrize(("mode", "shared"), [(0o700, 0), (0o750, 0o040), (0o711, 0o044)])
+def test_a_folder_that_keeps_people_from_a_file_keeps_them_from_its_copy(root, mode, shared):
+    (root / "inbox").chmod(mode)
+    create_like(root / "copy", root / "inbox/march/t_1.csv")
+    assert (root / "copy").stat().st_mode & 0o077 == shared
+
+
+def test_signed_rows_are_no_more_readable_than_the_files_behind_them(project):
+    dated = {"business_date": "day", "columns": PAYMENTS["columns"] | {"day": "date"}}
+    project.declare(t=PAYMENTS | dated)
+    for day, mode in ((1, 0o644), (2, 0o600)):
+        project.drop({f"t_2026-03-0{day}.csv": f"id,amt,day\n{day},1,2026-03-01\n"})
+        (project.root / f"inbox/t_2026-03-0{day}.csv").chmod(mode)
+        project.build()
+        project.tieout("close", "t", "2026-03", "--by", "finance")
+    signed = sorted(project.root.glob("archive/dev/t/files/*_signed.parquet"))
+    assert [path.stat().st_mode & 0o077 for path in signed] == [0o044, 0]
 
 
 def test_copies_of_a_file_are_no_more_readable_than_it(project):

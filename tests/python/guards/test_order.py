@@ -46,6 +46,34 @@ def test_a_duplicate_lends_its_name_for_as_long_as_it_stands(project):
     assert amounts(project) == ["99.00"]
 
 
+def test_a_copy_that_overruled_a_file_needs_a_decision_once_its_original_is_replaced(project):
+    sent = {
+        "t_2026-03-01_1.csv": one(10),
+        "t_2026-03-01_2.csv": one(99),
+        "t_2026-03-01_3.csv": one(10),
+    }
+    twice = {"t_2026-03-02.csv": one(1, "b"), "t_2026-03-02 (1).csv": one(1, "b")}
+    project.declare(t=PAYMENTS).load(sent | twice)
+
+    project.load({"t_2026-03-01_1.csv": one(11), "t_2026-03-02.csv": one(2, "b")}, exit=1)
+
+    [item] = items(project, "is_blocking")
+    project.run(*item["next_command"].split())
+    project.build()
+    assert amounts(project) == ["10.00", "2.00"]
+
+
+def test_files_of_one_name_that_were_loaded_undated_are_pointed_out(project):
+    project.declare(t=PAYMENTS | {"file_date": "none"}).load({"t_2026-05.csv": one(100, "wrong")})
+    project.load({"t_2026-05.csv": one(4)})
+    project.declare(t={"file_date": None}).build("--full-refresh")
+
+    [item] = items(project, "kind = 'SENT_TWICE'")
+    project.run(*item["next_command"].split())
+    project.build()
+    assert (amounts(project), items(project)) == (["4.00"], [])
+
+
 def test_a_redelivery_with_another_files_bytes_replaces_its_own_name(project):
     project.declare(t=PAYMENTS).load({"t_2026-03-01_a.csv": one(10), "t_2026-03-01_b.csv": one(99)})
     project.load({"t_2026-03-01_b.csv": one(10)})

@@ -1,5 +1,6 @@
 import random
 from datetime import date, datetime, timedelta
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -39,6 +40,20 @@ def date_in_name(name, **settings):
         ("t_2024-02-29.csv", "2024-02-29"),
         ("t_20260302T103015-0500.csv", "2026-03-02T10:30:15-0500"),
         ("t_20260302T103015-0001.csv", "2026-03-02T10:30:15"),
+        ("2026/03/20260325.csv", "2026-03-25"),
+        ("2026-03-20260325.csv", "2026-03-25"),
+        ("2026/Mar/20260302.csv", "2026-03-02"),
+        ("2026/03/101230.csv", "2026-03"),
+        ("t_Jan_2026-03-02.csv", "2026-03-02"),
+        ("March/2026-03-02.csv", "2026-03-02"),
+        ("t_01_DEC_2026-03-02.csv", "2026-03-02"),
+        ("t_2Mar2026-10-30-00.csv", "2026-03-02T10:30:00"),
+        ("t_2026-03-02 01_00_00 PM.csv", "2026-03-02T13:00:00"),
+        ("t 2026-03-02 at 9.05.10 am.csv", "2026-03-02T09:05:10"),
+        ("t_20260302_1230AM.csv", "2026-03-02T00:30:00"),
+        ("t_2026-03-02_1_amended.csv", "2026-03-02"),
+        ("t_2026030210.csv", "2026-03-02"),
+        ("t_20260302103000123.csv", "2026-03-02T10:30:00"),
         ("t_2026_3_9.csv", "2026-03-09"),
         ("t 2026.03.9.csv", "2026-03-09"),
         ("2026/03/02/t.csv", "2026-03-02"),
@@ -84,6 +99,8 @@ def test_the_date_in_a_name(name, expected):
         ("t_02.03.2026.csv", ["%d.%m.%Y", "%m.%d.%Y"]),
         ("t_2_3_2026.csv", ["%d_%m_%Y", "%m_%d_%Y"]),
         ("t_01-02-2026-10-30.csv", ["%d-%m-%Y", "%m-%d-%Y"]),
+        ("t_31122025103000.csv", ["%d%m%Y%H%M%S"]),
+        ("t_2Mar2026-10-30.csv", ["%d%b%Y"]),
         ("t_31122025.csv", ["%d%m%Y"]),
         ("t_02-03-26.csv", ["%d-%m-%y", "%m-%d-%y", "%y-%m-%d"]),
         ("t_260302.csv", ["%y%m%d"]),
@@ -146,6 +163,19 @@ def test_any_day_in_any_spelling_is_read_rightly_or_not_at_all():
         ]
         assert date_in_name(names[0]) == str(day), names
         assert read_name(names[1], ARRIVED).doubt, names
+
+
+def test_a_uuid_or_a_digest_is_no_date():
+    chance = random.Random(1)
+    for _ in range(3000):
+        random_text = UUID(int=chance.getrandbits(128))
+        assert date_in_name(f"t_{random_text}_{random_text.hex}.csv") is None
+    assert date_in_name(f"t_2026-03-02_{random_text}.csv") == "2026-03-02"
+
+
+def test_the_last_number_of_a_part_may_be_a_day_or_not():
+    found = read_name("t_2026_04_1.csv", ARRIVED, numbered_parts=True)
+    assert (found.date, found.patterns) == (None, ("%Y_%m", "%Y_%m_%d"))
 
 
 def test_names_are_in_the_order_that_people_read_them():
