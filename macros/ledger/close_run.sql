@@ -111,6 +111,9 @@
 {% macro node_endings(results) %}
     {% set events = [] %}
     {% set succeeded = {} %}
+    {#- `graph` has no unit tests, so one is gone only if a build of everything did not run it. -#}
+    {% set narrowing = ['select', 'exclude', 'selector', 'resource_types', 'exclude_resource_types'] %}
+    {% set is_whole = flags.WHICH == 'build' and not invocation_args_dict.items() | selectattr(0, 'in', narrowing) | selectattr(1) | list %}
     {% for result in results %}
         {% set id = result.node.unique_id %}
         {% do succeeded.update({id: result.status not in ('error', 'fail', 'partial success')}) %}
@@ -118,7 +121,7 @@
     {% endfor %}
     {% for row in run_query('select node from (' ~ tieout.failed_nodes() ~ ') as failed_nodes') %}
         {% set id = row['node'] %}
-        {% set is_gone = flags.WHICH == 'build' if id.startswith('unit_test.') else id not in graph.nodes %}
+        {% set is_gone = is_whole if id.startswith('unit_test.') else id not in graph.nodes %}
         {% if succeeded.get(id, is_gone or id.startswith('operation.') or graph.nodes.get(id, {}).get('config', {}).get('materialized') == 'ephemeral') %}
             {% do events.append({'feed': '', 'event': 'mended', 'message': id}) %}
         {% endif %}

@@ -1,5 +1,6 @@
 """A feed's table in one run: how to query it, and how to archive what a query gives."""
 
+import re
 import shutil
 import stat
 from collections.abc import Iterator
@@ -22,6 +23,9 @@ from tieout.ledgers import literal
 from tieout.text import printable
 from tieout.warehouse import quoted
 
+_AS_TEXT = re.compile(r"HUGEINT$|^(INTERVAL|BLOB|BIT|TIME WITH TIME ZONE)$")
+"""The types that Parquet would not give back as they are."""
+
 
 class Source:
     def __init__(
@@ -39,9 +43,8 @@ class Source:
         self._check_columns(whole)
         names = ", ".join(map(quoted, whole.declared))
         self.relation = engine.readable(f"(select {names} from {relation})")
-        # Parquet would store the widest integers as doubles.
         cells = [
-            f"{quoted(name)}{'::varchar' if whole.types[name].endswith('HUGEINT') else ''} "
+            f"{quoted(name)}{'::varchar' if _AS_TEXT.search(whole.types[name]) else ''} "
             f"as {quoted(name)}"
             for name in whole.declared
         ]

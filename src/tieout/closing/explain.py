@@ -6,11 +6,11 @@ from tempfile import TemporaryDirectory
 from tieout.closing.book import Book, manifests_behind
 from tieout.closing.bridge import Bridge, bridge_of
 from tieout.closing.earlier import earlier_load, position_after
+from tieout.closing.kept import check_closes, shown_closes
 from tieout.closing.movers import Comparison
 from tieout.closing.period import Period
 from tieout.closing.position import Position
 from tieout.closing.record import Row, closes_of
-from tieout.closing.relations import check_none_lost
 from tieout.errors import TieoutError
 from tieout.ledgers import literal
 from tieout.project.layout import Project
@@ -29,7 +29,7 @@ def explain(
     store = manifests[name].store
     closes = closes_of(store)
     with open_warehouse(project) as live:
-        check_none_lost(live.engine, store, closes)
+        check_closes(store, shown_closes(live.engine, store.feed), project.state)
     closes = [close for close in closes if close.period == period.name]
     if revision is not None and not 1 <= revision <= len(closes):
         raise TieoutError(

@@ -6,24 +6,25 @@ from tieout.archive.store import file_hash
 from tieout.closing.book import Book
 from tieout.closing.movers import Comparison
 from tieout.errors import TieoutError
-from tieout.judging.verdict import GUARDS
 from tieout.landing.arrivals import unlanded_files
 from tieout.landing.inbox import offered_files
-from tieout.operate.items import Item, item_lines
+from tieout.operate.inspection import inspect_open
+from tieout.operate.items import item_lines
 from tieout.operate.status import status_of
 from tieout.project.layout import Project
 from tieout.text import counted, printable
 
 
 def check_nothing_blocks(project: Project, book: Book) -> None:
-    """The status knows of failures from a cache, so the warehouse itself is asked too."""
-    status = {feed.feed: feed.open_items for feed in status_of(project, utc_now()).feeds}
+    found = inspect_open(project, book.warehouse)
+    if found.obstacle:
+        raise TieoutError(f"Nothing was signed: the tables could not be checked. {found.error}")
     lines = []
-    for name, manifest in book.manifests.items():
-        logged = book.warehouse.rows("from ops.open_items where is_blocking and feed = ?", name)
-        items = [item for item in status.get(name, []) if item.is_blocking]
-        items += [Item.of(row, manifest.feed) for row in logged if row["kind"] not in GUARDS]
-        lines += [f"{name}:", *item_lines(list(dict.fromkeys(items)))] if items else []
+    for feed in status_of(project, utc_now(), found).feeds:
+        items = [item for item in feed.open_items if item.is_blocking]
+        lines += (
+            [f"{feed.feed}:", *item_lines(items)] if items and feed.feed in book.manifests else []
+        )
     if lines:
         raise TieoutError("\n".join(["Nothing was signed. Deal with this first.", *lines]))
 

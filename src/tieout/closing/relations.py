@@ -2,47 +2,19 @@
 
 import json
 from datetime import datetime
+from decimal import Decimal
 from pathlib import Path
 
 from tieout.archive.store import Store
-from tieout.caches import read_cache, write_cache
-from tieout.closing.record import Close, closes_of, in_force
+from tieout.closing.kept import check_closes, shown_closes
+from tieout.closing.record import in_force
 from tieout.closing.signed_rows import signed_rows
-from tieout.engines.engine import Engine, Row
-from tieout.errors import TieoutError
-from tieout.landing.inbox import signature
+from tieout.engines.engine import Engine
 from tieout.ledgers import Ledgers
 
 
-def check_closes(engine: Engine, store: Store, state: Path | None = None) -> list[Close]:
-    """The archive's closes, provided that their files are whole and the warehouse has no other.
-
-    Given the folder of caches, a file is hashed only if it has been touched since it last was.
-    """
-    closes = closes_of(store)
-    check_none_lost(engine, store, closes)
-    _check_files(store, closes, state)
-    return closes
-
-
-def verify_files(store: Store) -> None:
-    """Hash every file of every close."""
-    _check_files(store, closes_of(store), None)
-
-
-def check_none_lost(engine: Engine, store: Store, closes: list[Close]) -> None:
-    archived = {(c.period, c.revision, c.by, datetime.fromisoformat(c.at)) for c in closes}
-    for row in _shown(engine, store):
-        if (row["period"], row["revision"], row["signed_by"], row["signed_at"]) not in archived:
-            raise TieoutError(
-                f"The warehouse holds a close of {store.feed} that the archive {store.root} lacks: "
-                f"revision {row['revision']} of {row['period']}, signed by {row['signed_by']} at "
-                f"{row['signed_at']:%Y-%m-%d %H:%M} UTC. Restore the archive from a backup that has it."
-            )
-
-
 def show_closes(engine: Engine, store: Store, state: Path | None = None) -> None:
-    closes = check_closes(engine, store, state)
+    closes = check_closes(store, shown_closes(engine, store.feed), state)
     if not closes:
         return
     table, latest = f"closes_{store.feed}", in_force(closes)
@@ -56,43 +28,25 @@ def show_closes(engine: Engine, store: Store, state: Path | None = None) -> None
         )
     """)
     engine.local.execute("set variable tieout_made = ?", [f"ops.{table}"])
-    is_changed = len(ledgers.select(table)) != len(closes)
+    rows = [
+        {
+            "period": close.period,
+            "revision": close.revision,
+            "is_latest": latest[close.period] is close,
+            "signed_by": close.by,
+            "signed_at": datetime.fromisoformat(close.at),
+            "row_count": close.rows,
+            "totals": {name: Decimal(amount) for name, amount in close.totals.items()},
+            "groups": list(close.groups),
+            "deliveries": close.basis[close.feed].ids,
+            "declaration": json.dumps(close.basis[close.feed].declared),
+        }
+        for close in closes
+    ]
+    shown = [{name: row[name] for name in rows[0]} for row in ledgers.select(table)]
+    is_changed = len(shown) != len(rows) or any(row not in shown for row in rows)
     engine.show_archived(
         f"signed_{store.feed}", signed_rows(engine.local, store, closes), is_changed
     )
     if is_changed:
-        ledgers.replace(table, [
-            {
-                "period": close.period,
-                "revision": close.revision,
-                "is_latest": latest[close.period] is close,
-                "signed_by": close.by,
-                "signed_at": close.at,
-                "row_count": close.rows,
-                "totals": close.totals,
-                "groups": list(close.groups),
-                "deliveries": close.basis[close.feed].ids,
-                "declaration": json.dumps(close.basis[close.feed].declared),
-            }
-            for close in closes
-        ])  # fmt: skip
-
-
-def _shown(engine: Engine, store: Store) -> list[Row]:
-    table = f"closes_{store.feed}"
-    listed = engine.rows(f"show tables from {engine.ops.removesuffix('.')}")
-    exists = table.lower() in {name.lower() for row in listed for name in row.values()}
-    return Ledgers(engine, store.feed).select(table) if exists else []
-
-
-def _check_files(store: Store, closes: list[Close], state: Path | None) -> None:
-    cache = state and state / f"closes_{store.feed}.json"
-    known = read_cache(cache, {}) if cache else {}
-    found = {}
-    for close in closes:
-        for part, file in close.files.items():
-            name = file["stored"]
-            found[name] = [file["sha256"], *signature(close.path(store, part, verify=False))]
-            close.path(store, part, verify=found[name] != known.get(name))
-    if cache and found != known:
-        write_cache(cache, found)
+        ledgers.replace(table, rows)

@@ -10,12 +10,13 @@ from tieout.archive.source_date import utc_now
 from tieout.caches import read_cache, write_cache
 from tieout.closing.book import Book, manifests_behind
 from tieout.closing.figures import Figures, expectations, tie
+from tieout.closing.kept import check_closes, shown_closes
 from tieout.closing.movers import Comparison
 from tieout.closing.period import Period
 from tieout.closing.position import take_position
 from tieout.closing.ready import check_nothing_blocks, check_rows, check_up_to_date
 from tieout.closing.record import MARK, Close, closes_of
-from tieout.closing.relations import check_closes, show_closes
+from tieout.closing.relations import show_closes
 from tieout.engines.engine import EngineError
 from tieout.errors import TieoutError
 from tieout.ledgers import Ledgers, literal
@@ -42,7 +43,7 @@ def sign(project: Project, name: str, period: Period, by: str, expect: list[str]
             raise TieoutError(f"Nothing was signed. {error}") from error
         manifests = manifests_behind(project, name)
         expected = expectations(manifests[name].feed, expect)
-        check_closes(warehouse.engine, manifests[name].store, project.state)
+        check_closes(manifests[name].store, shown_closes(warehouse.engine, name), project.state)
         book = Book(warehouse, name, manifests)
         check_nothing_blocks(project, book)
         check_up_to_date(project, book)

@@ -3,13 +3,14 @@
 import json
 from pathlib import Path
 
+from tieout.archive.completeness import check_deliveries
 from tieout.archive.delivery import Delivery
 from tieout.archive.manifest import Manifest
 from tieout.archive.ownership import claim
 from tieout.archive.source_date import utc_now
 from tieout.capture.take import take_table
 from tieout.capture.windows import window_rows
-from tieout.closing.relations import check_closes
+from tieout.closing.kept import check_closes, shown_closes
 from tieout.context import Context
 from tieout.declaration.feed import Feed
 from tieout.engines.engine import Engine
@@ -40,8 +41,8 @@ def land_feed(engine: Engine, context: Context, name: str) -> None:
         if context.only_reads:
             context.access.catch_up(context.declared(name))
         manifest = Manifest(context.archive, name, feed.zone)
-        _check_archive(ledgers, manifest)
-        check_closes(engine, manifest.store, context.state)
+        check_deliveries(manifest, ledgers.select("_deliveries"))
+        check_closes(manifest.store, shown_closes(engine, name), context.state)
         # Even a build that is refused below must not ask for a decision that has been made.
         blocking = among([delivery.id for delivery in manifest.blocking(feed)])
         ledgers.delete("_findings", f"is_blocking and delivery_id not in {blocking}")
@@ -104,24 +105,6 @@ def _stored_loads(ledgers: Ledgers, progress: dict[str, Row]) -> list[Row]:
     if loads != planned:
         ledgers.replace("_loads", loads)
     return loads
-
-
-def _check_archive(ledgers: Ledgers, manifest: Manifest) -> None:
-    for row in ledgers.select("_deliveries"):
-        if (
-            row["delivery_id"] not in manifest
-            or manifest[row["delivery_id"]].sha256 != row["sha256"]
-        ):
-            raise manifest.store.lacks(row["file_name"], row["delivery_id"])
-        # Numbering shows a gap in the journal, but not that its end is lost.
-        decision = manifest[row["delivery_id"]].decision
-        if row["decided_at"] and (not decision or decision.at < row["decided_at"].isoformat()):
-            raise TieoutError(
-                f"The warehouse holds a decision on {row['file_name']} that the archive "
-                f"{manifest.store.root} lacks. Restore the newest entries of its journal from a backup."
-            )
-    for file in manifest.files.values():
-        manifest.path(file, verify=False)
 
 
 def _must_start_afresh(

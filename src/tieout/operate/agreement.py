@@ -1,9 +1,13 @@
 """Open items for a warehouse that is not as the last build left it, or not as the archive says."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
+from tieout.archive.completeness import check_deliveries
 from tieout.archive.manifest import Manifest
+from tieout.closing.kept import check_closes, mark_of
 from tieout.declaration.feed import Feed
+from tieout.errors import TieoutError
 from tieout.operate.inspection import Inspection
 from tieout.operate.items import Item
 
@@ -42,20 +46,23 @@ def table_items(found: Inspection, feed: Feed) -> Iterator[Item]:
         yield Item("NOT_CHECKED", False, detail, "tieout status")
 
 
-def archive_items(found: Inspection, feed: Feed, manifest: Manifest) -> Iterator[Item]:
+def archive_items(found: Inspection, feed: Feed, manifest: Manifest, state: Path) -> Iterator[Item]:
     """Only a build gives a verdict, so an ok delivery that was never published is no waiting work."""
     if found.obstacle or not found.has_last_build:
         return
     held = {row["delivery_id"]: row for row in found.deliveries if row["feed"] == feed.name}
-    if lost := [id for id in held if id not in manifest]:
-        detail = str(manifest.store.lacks(held[lost[0]]["file_name"], lost[0]))
-        yield Item("ARCHIVE_BEHIND", True, detail)
-    elif lacked := [
+    shown = found.closes.get(feed.name, [])
+    try:
+        check_deliveries(manifest, held.values())
+        closes = check_closes(manifest.store, shown, state)
+    except TieoutError as error:
+        yield Item("ARCHIVE_BEHIND", True, str(error))
+        return
+    lacked = [
         delivery.name
         for delivery in manifest.ok
         if held.get(delivery.id, {}).get("status") in (None, "failed", "quarantined")
-    ]:
-        detail = (
-            f"The warehouse lacks deliveries that the archive has accepted, such as {lacked[0]}."
-        )
+    ] + [f"the close of {close.period}" for close in closes if mark_of(close) not in shown]
+    if lacked:
+        detail = f"The warehouse lacks some of what the archive has accepted, such as {lacked[0]}."
         yield Item("WAREHOUSE_BEHIND", True, detail, "tieout run")

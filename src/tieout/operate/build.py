@@ -40,6 +40,8 @@ class Build:
     models: set[str] = field(default_factory=set)
     """Whatever else ran, but for seeds, unit tests and the package's own models and hook."""
     seeds: set[str] = field(default_factory=set)
+    has_other_hooks: bool = False
+    """Whether SQL ran that could have written to any table."""
 
 
 def invoke_dbt(
@@ -79,9 +81,13 @@ def dbt_build(
     from dbt_common.invocation import get_invocation_id
 
     build = Build(get_invocation_id(), outcome.success)
+    build.has_other_hooks = any(project.settings.get(f"on-run-{end}") for end in ("start", "end"))
+    build.has_other_hooks &= project.settings.get("name") != "tieout"
     if outcome.exception:
         build.errors.append(explained(str(outcome.exception)))
     for result in getattr(outcome.result, "results", []):
+        hooks = (getattr(result.node.config, f"{end}_hook", []) for end in ("pre", "post"))
+        build.has_other_hooks |= not all(is_our_hook(h.sql) for some in hooks for h in some)
         test = getattr(result.node, "test_metadata", None)
         if test and test.namespace == "tieout" and "feed" in test.kwargs:
             build.controls.setdefault(test.kwargs["feed"], {})[test.name] = str(result.status)
@@ -92,6 +98,10 @@ def dbt_build(
         if result.status in ("error", "fail") and not _is_quarantine_notice(result):
             build.errors.append(explained(f"{result.node.name}: {result.message}"))
     return build
+
+
+def is_our_hook(sql: str) -> bool:
+    return sql.removeprefix("drop table if exists ").startswith("{{ tieout.")
 
 
 def _is_quarantine_notice(result: Any) -> bool:

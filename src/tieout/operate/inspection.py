@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tieout.caches import read_cache, write_cache
+from tieout.closing.kept import Mark, shown_closes
 from tieout.errors import TieoutError
 from tieout.landing.inbox import signature
 from tieout.operate.state import Row, State
@@ -29,6 +30,7 @@ class Inspection:
     error: str = ""
     open_items: list[Row] = field(default_factory=list)
     deliveries: list[Row] = field(default_factory=list)
+    closes: dict[str, list[Mark]] = field(default_factory=dict)
     has_last_build: bool = True
     unfinished: list[str] = field(default_factory=list)
     """Feeds whose last build never ended."""
@@ -56,8 +58,7 @@ def inspect(project: Project, is_quick: bool = False) -> Inspection:
         is_a_file = ":" not in str(project.warehouse).removeprefix(str(project.root))
         return Inspection("missing" if is_a_file else "elsewhere")
 
-    is_sound = _is_sound(project)
-    found = _attempt(project, None, run_id, is_quick, is_sound)
+    found = _attempt(project, None, run_id, is_quick, is_sound(project))
     if found.obstacle == "busy" and last:
         found.differences = last.differences
     if found_at and not found.obstacle:
@@ -74,13 +75,14 @@ def inspect_built(project: Project, warehouse: "Warehouse", was_sound: bool) -> 
     return _attempt(project, warehouse, State(project.state).run_id, True, was_sound)
 
 
-@contextmanager
-def staying_sound(project: Project) -> Iterator[bool]:
-    """Around a build, which keeps sound tables sound: its gates check every key that it touches."""
-    was_sound = _is_sound(project)
-    yield was_sound
-    if was_sound:
-        _keep(project, "sound", warehouse_signature(project))
+def inspect_open(project: Project, warehouse: "Warehouse") -> Inspection:
+    """The same, in full, for a command that holds the warehouse."""
+    return _attempt(project, warehouse, State(project.state).run_id, False, is_sound(project))
+
+
+def keep_sound(project: Project) -> None:
+    """After a build of sound tables, since its gates check every key that it touches."""
+    _keep(project, "sound", warehouse_signature(project))
 
 
 @contextmanager
@@ -88,8 +90,10 @@ def only_logging(project: Project) -> Iterator[None]:
     """Around a write that changes nothing which an inspection looks at."""
     kept = read_cache(project.state / "inspection.json", {})
     is_current = kept.get("signature") == warehouse_signature(project)
-    with staying_sound(project):
-        yield
+    was_sound = is_sound(project)
+    yield
+    if was_sound:
+        keep_sound(project)
     if is_current:
         _keep(project, "inspection", kept | {"signature": warehouse_signature(project)})
 
@@ -106,7 +110,7 @@ def warehouse_signature(project: Project) -> list[list[int]]:
     return found
 
 
-def _is_sound(project: Project) -> bool:
+def is_sound(project: Project) -> bool:
     """Whether nothing but builds has written the file since its tables were compared, or since it began."""
     now = warehouse_signature(project)
     return not project.is_on_trino and now in ([], read_cache(project.state / "sound.json"))
@@ -119,7 +123,11 @@ def _keep(project: Project, name: str, content: object) -> None:
 
 
 def _attempt(
-    project: Project, opened: "Warehouse | None", run_id: str | None, is_quick: bool, is_sound: bool
+    project: Project,
+    opened: "Warehouse | None",
+    run_id: str | None,
+    is_quick: bool,
+    was_sound: bool,
 ) -> Inspection:
     import duckdb
 
@@ -127,9 +135,9 @@ def _attempt(
 
     try:
         if opened:
-            return _read(opened, run_id, is_quick, is_sound)
+            return _read(opened, run_id, is_quick, was_sound)
         with (_cluster if project.is_on_trino else _unlocked_file)(project) as warehouse:
-            return _read(warehouse, run_id, is_quick, is_sound)
+            return _read(warehouse, run_id, is_quick, was_sound)
     except _BusyError:
         return Inspection("busy")
     except (WarehouseMissingError, duckdb.CatalogException):
@@ -138,7 +146,9 @@ def _attempt(
         return Inspection("unreadable", str(error.__cause__ or error))
 
 
-def _read(warehouse: "Warehouse", run_id: str | None, is_quick: bool, is_sound: bool) -> Inspection:
+def _read(
+    warehouse: "Warehouse", run_id: str | None, is_quick: bool, was_sound: bool
+) -> Inspection:
     from tieout.ledgers import literal
 
     rows, ops = warehouse.engine.rows, warehouse.engine.ops
@@ -156,7 +166,16 @@ def _read(warehouse: "Warehouse", run_id: str | None, is_quick: bool, is_sound: 
         open_items=[
             row | {"amount": None if row["amount"] is None else str(row["amount"])} for row in items
         ],
-        deliveries=rows(f"select feed, delivery_id, file_name, status from {ops}deliveries"),
+        deliveries=[
+            row | {"decided_at": row["decided_at"] and row["decided_at"].isoformat()}
+            for row in rows(
+                f"select feed, delivery_id, file_name, sha256, status, decided_at from {ops}deliveries"
+            )
+        ],
+        closes={
+            row["feed"]: shown_closes(warehouse.engine, row["feed"])
+            for row in rows(f"select feed from {ops}feeds")
+        },
         has_last_build=run_id is None
         or bool(
             rows(f"select 1 as one from {ops}_events where run_id = {literal(run_id)} limit 1")
@@ -169,9 +188,9 @@ def _read(warehouse: "Warehouse", run_id: str | None, is_quick: bool, is_sound: 
         where feed in (select feed from {ops}feeds)
         group by feed
     """):
-        if not row["is_large"] or not (is_sound or is_quick):
+        if not row["is_large"] or not (was_sound or is_quick):
             _compare(warehouse, row["feed"], found)
-        elif not is_sound:
+        elif not was_sound:
             found.unchecked.append(row["feed"])
     return found
 

@@ -12,6 +12,8 @@ from tieout.operate.state import places
 from tieout.text import exact, money, printable
 
 MOST_SHOWN = 5
+DRIFT = ("KEYS_LOST", "OLDER_THAN_DELIVERED", "ROWS_NOT_LOADED")
+"""The findings which say that a feed differs from the table that it reads."""
 
 _STEP_FRAME = re.compile(
     r"\A\w+: \w+ Error in model (landed_|judged_|tieout_)\w+ \(.*\.py\)\s+|\s+compiled code at .*\.py$"

@@ -12,7 +12,7 @@ from tieout.landing.early import landing_early
 from tieout.operate.build import dbt_build
 from tieout.operate.failures import keep_errors
 from tieout.operate.idle import Idleness
-from tieout.operate.inspection import staying_sound
+from tieout.operate.inspection import is_sound, keep_sound
 from tieout.operate.late_close import LateClose
 from tieout.operate.state import State
 from tieout.operate.summary import Summary, idle_summary, summary_of
@@ -27,18 +27,30 @@ _NARROWING = ("EMPTY", "SAMPLE", "FULL_REFRESH", "RESOURCE_TYPES", "EXCLUDE_RESO
 
 
 def run_feeds(project: Project, dbt_options: list[str], reload: list[str]) -> Summary:
-    link_package(project)
+    try:
+        link_package(project)
+    except (TieoutError, OSError) as error:
+        raise _failed(project, error) from error
     if reload:
         _ask_for_reload(project, reload)
     # An option may select other models or another archive, so only a plain run takes short cuts.
     is_plain = not (dbt_options or reload or any(map(dbt_setting, _NARROWING)))
-    run = _run_on_trino if project.is_on_trino else _run_on_duckdb
     try:
+        run = _run_on_trino if project.is_on_trino else _run_on_duckdb
         return run(project, dbt_options, is_plain)
     except (TieoutError, OSError) as error:
-        with suppress(TieoutError, OSError):
-            keep_errors(project, [str(error)])
-        raise
+        raise _failed(project, error) from error
+
+
+def _failed(project: Project, error: Exception) -> TieoutError:
+    """The status and the report must not go on showing the run before."""
+    from tieout.report.write import write_failure
+
+    with suppress(TieoutError, OSError):
+        keep_errors(project, [str(error)])
+    with suppress(TieoutError, OSError):
+        write_failure(project, str(error))
+    return TieoutError(str(error))
 
 
 def _run_on_duckdb(project: Project, dbt_options: list[str], is_plain: bool) -> Summary:
@@ -46,12 +58,16 @@ def _run_on_duckdb(project: Project, dbt_options: list[str], is_plain: bool) -> 
     if is_plain and idleness.holds() and idleness.log():
         return _reported(project, idle_summary(State(project.state)))
     idleness.forget()
-    with staying_sound(project) as was_sound, ExitStack() as stack:
+    was_sound = is_sound(project)
+    with ExitStack() as stack:
         with _landing(project, is_plain):
             closing = stack.enter_context(LateClose())
             build = dbt_build(project, dbt_options)
+        was_sound &= not build.has_other_hooks
         warehouse = closing.built()
         summary = _reported(project, summary_of(State(project.state), build), warehouse, was_sound)
+    if was_sound:
+        keep_sound(project)
     if is_plain:
         idleness.note(build)
     return summary

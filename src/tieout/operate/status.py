@@ -17,7 +17,7 @@ from tieout.landing.plan import needs_verdict
 from tieout.operate.agreement import archive_items, table_items, warehouse_items
 from tieout.operate.failures import last_errors
 from tieout.operate.inspection import Inspection
-from tieout.operate.items import Item, for_target, item_lines, unframed
+from tieout.operate.items import DRIFT, Item, for_target, item_lines, unframed
 from tieout.operate.state import Load, State
 from tieout.project.layout import Project, dbt_setting
 from tieout.schedule import last_read, next_due
@@ -25,6 +25,7 @@ from tieout.text import counted, money, printable
 
 _FOUND_LIVE = (*GUARDS, "INBOX_UNREADABLE")
 _HEADLINES = {"NOT_CHECKED": "not checked", "NOT_BUILT_YET": "work waits"}
+_HEADLINES |= dict.fromkeys(DRIFT, "differs from its source")
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def status_of(project: Project, now: datetime, found: Inspection | None = None) 
             *_not_built(feed, state, waiting, is_behind or (is_lost and not state.run_id)),
         ]
         if found and not is_lost and not any(item.kind.endswith("_FAILED") for item in items):
-            items += archive_items(found, feed, manifest)
+            items += archive_items(found, feed, manifest, project.state)
         statuses.append(FeedStatus(feed.name, load, due, for_target(items, target)))
 
     general = [Item.of(row, None) for row in state.rows("open_items", None)]

@@ -16,7 +16,7 @@ from typing import Any
 import yaml
 
 from tieout.declaration.feed import Feed
-from tieout.operate.build import Build, dbt_build
+from tieout.operate.build import Build, dbt_build, is_our_hook
 from tieout.operate.parsed import apart, parse_project
 from tieout.project.layout import Project
 from tieout.project.models import model_files, snapshot_files
@@ -82,21 +82,17 @@ class Trial:
 def _confine(manifest: Any, database: str) -> None:
     """Leave out the project's own hooks, and have every model made in the scratch warehouse."""
     for id, node in list(manifest.nodes.items()):
-        if node.resource_type == "operation" and not _is_ours(node.raw_code):
+        if node.resource_type == "operation" and not is_our_hook(node.raw_code):
             del manifest.nodes[id]
         node.database = database
         if node.resource_type in ("model", "snapshot"):
             config = node.config
-            config.pre_hook = [hook for hook in config.pre_hook if _is_ours(hook.sql)]
-            config.post_hook = [hook for hook in config.post_hook if _is_ours(hook.sql)]
+            config.pre_hook = [hook for hook in config.pre_hook if is_our_hook(hook.sql)]
+            config.post_hook = [hook for hook in config.post_hook if is_our_hook(hook.sql)]
             config.extra.pop("sql_header", None)
             if node.resource_type == "model" and config.materialized not in _IN_WAREHOUSE:
                 config.materialized = "table"
     manifest.build_flat_graph()
-
-
-def _is_ours(hook: str) -> bool:
-    return hook.removeprefix("drop table if exists ").startswith("{{ tieout.")
 
 
 @contextmanager

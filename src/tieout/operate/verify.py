@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from tieout.archive.completeness import check_deliveries
 from tieout.archive.manifest import Manifest
-from tieout.closing.relations import verify_files
+from tieout.closing.kept import check_closes
 from tieout.declaration.feed import Feed
 from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
@@ -32,7 +33,7 @@ class Comparison:
 def verify_rebuild(project: Project) -> list[Comparison]:
     feeds = validate(read_declarations(project.root))
     with open_warehouse(project) as live:
-        held = live.rows("select feed, delivery_id, file_name from ops.deliveries order by all")
+        held = live.rows("from ops.deliveries order by feed, source_order")
     for feed in feeds:
         _check_archive(Manifest(project.archive, feed.name), held)
     with trial(project) as scratch:
@@ -52,12 +53,10 @@ def verify_rebuild(project: Project) -> list[Comparison]:
 
 def _check_archive(manifest: Manifest, held: list[Row]) -> None:
     """A rebuild from a short archive would differ, and the live tables would not be to blame."""
-    for row in held:
-        if row["feed"] == manifest.store.feed and row["delivery_id"] not in manifest:
-            raise manifest.store.lacks(row["file_name"], row["delivery_id"])
+    check_deliveries(manifest, (row for row in held if row["feed"] == manifest.store.feed))
     for file in manifest.files.values():
         manifest.path(file)
-    verify_files(manifest.store)
+    check_closes(manifest.store, [])
 
 
 def _compare(warehouse: Warehouse, feed: Feed, rebuilt: str) -> Comparison:

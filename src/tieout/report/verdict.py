@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from tieout.judging.case import PASSED
+from tieout.operate.items import DRIFT
 from tieout.report.controls import FAILED
 from tieout.report.page import Page
 from tieout.text import counted
@@ -48,6 +49,7 @@ def verdict_of(page: Page) -> Verdict:
         "not every table was compared with its records": "NOT_CHECKED" in kinds
         and page.warehouse_fault is None,
         "newer work waits for the next run": "NOT_BUILT_YET" in kinds,
+        "a feed differs from the table that it reads": not kinds.isdisjoint(DRIFT),
         "a signed period has moved": "CLOSED_PERIOD_MOVED" in kinds,
         "the last run did not test every table": any(
             feed.load and all(control.result != PASSED for control in feed.table_controls)

@@ -45,12 +45,19 @@ def write_report(
     return write_page(page_of(project, utc_now(), found, warehouse), output, project)
 
 
+def write_failure(project: Project, error: str) -> None:
+    """For a run that could not start. Nothing of the project is read, since that may be the fault."""
+    write_page(
+        Page(project.root.name, project.chosen_target or "", utc_now(), [error]), None, project
+    )
+
+
 def write_page(page: Page, output: Path | None, project: Project) -> Path:
     """A file is replaced whole, so that a reader never sees half a page."""
     path = output or project.root / "report.html"
     if path.is_dir() or not path.parent.is_dir():
         raise TieoutError(f"The report cannot go to {path}. Name a file in a folder that exists.")
-    html = render(page, project.state)
+    html = render(page, project.root / ".tieout")
     if path.is_symlink() or (path.exists() and not path.is_file()):
         path.write_text(html, encoding="utf-8")
         return path

@@ -26,6 +26,21 @@ def follow_the_advice(project):
     return project.tieout(*command.split()[1:])
 
 
+def test_types_that_parquet_would_alter_are_read_as_text_and_once(project):
+    odd = "interval 200 day as span, '\\xFF'::blob as bytes, '10:00:00+02'::timetz as clock"
+    texts = dict.fromkeys(["span", "bytes", "clock"], "varchar")
+    view = f"create view odd as select *, {odd} from orders"
+    open_shop(
+        project, ORDERS_TABLE + ROWS + view, odd=ORDERS | {"columns": ORDERS["columns"] | texts}
+    )
+    for cutoff in ("2026-03-10", "2026-03-11"):
+        build_at(project, cutoff)
+    assert project.values("select count(*) from ops.deliveries") == [1]
+    assert project.rows("select distinct span, bytes, clock from fct_odd") == [
+        ("200 days", "\\xFF", "10:00:00+02")
+    ]
+
+
 def test_a_missed_row_is_loaded_and_a_lost_key_is_listed_while_it_is_published(project):
     rules = {"deleted_when": "amount = 7", "reject": {"NEGATIVE": "amount < 0"}}
     unpublished = "insert into orders values (8, 7, '2026-03-01'), (9, -9, '2026-03-01');"
@@ -44,6 +59,8 @@ def test_a_missed_row_is_loaded_and_a_lost_key_is_listed_while_it_is_published(p
         build_at(project, cutoff)
         assert project.rows(FACT) == [(1, "1.00"), (2, "50.00"), (3, "2.00")]
         assert drift(project) == drift(project, "whole") == [("KEYS_LOST", 1, "50.00")]
+    assert "orders: differs from its source" in project.tieout("status")
+    assert "differs from the table" in project.tieout("report")
 
     write(project, "insert into orders values (2, 45, '2026-02-01')")
     build_at(project, "2026-03-31")

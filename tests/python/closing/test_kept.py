@@ -9,9 +9,8 @@ import pytest
 
 from tieout.archive import store as stores
 from tieout.archive.store import Store
-from tieout.closing.relations import check_closes, verify_files
+from tieout.closing.kept import check_closes
 from tieout.closing.signed_rows import signed_rows
-from tieout.engines.duck import DuckDb
 from tieout.errors import TieoutError
 
 LACKS = "holds a close of jobs that the archive"
@@ -61,20 +60,20 @@ def test_a_damaged_file_of_the_same_size_fails_a_run_and_a_rebuild(signed):
 
 
 def test_files_are_hashed_only_when_they_have_been_touched(signed, tmp_path, monkeypatch):
-    store, engine = store_of(signed), DuckDb(duckdb.connect().execute("create schema ops"))
+    store = store_of(signed)
     hashed, file_hash = [], stores.file_hash
     monkeypatch.setattr(stores, "file_hash", lambda path: hashed.append(path) or file_hash(path))
     for _ in range(2):
-        assert len(check_closes(engine, store, tmp_path)) == 1
+        assert len(check_closes(store, [], tmp_path)) == 1
     assert len(hashed) == 2
 
     damage(next(store.files.glob("*_others.parquet")))
     with pytest.raises(TieoutError, match="damaged"):
-        check_closes(engine, store, tmp_path)
+        check_closes(store, [], tmp_path)
     for path in store.files.glob("jobs_close_*"):
         path.unlink()
     with pytest.raises(TieoutError, match="missing"):
-        verify_files(store)
+        check_closes(store, [])
 
 
 def test_the_view_names_the_real_file(signed, tmp_path):

@@ -9,6 +9,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -278,6 +279,72 @@ def test_runs_keep_a_large_table_sound_without_comparing_it_whole(loaded):
     for files in (NEXT_JOBS, NEXT_STAFF, {}):
         loaded.drop(files).tieout("run")
         assert "not every table was compared" not in (loaded.root / "report.html").read_text()
+
+
+def test_a_large_table_that_a_hook_edits_during_a_run_is_compared(loaded):
+    append(loaded, "dbt_project.yml", ALL_LARGE)
+    loaded.tieout("status")
+    hook = "update {{ ref('fct_jobs') }} set _line = 0"
+    mine = f'{{{{ config(post_hook="{hook}") }}}} select count(*) as jobs from {{{{ ref("fct_jobs") }}}}'
+    (loaded.root / "models/mine.sql").write_text(mine)
+    loaded.tieout("run")
+    assert kinds(red(loaded)) == ["TABLE_DIFFERS"]
+
+
+def test_a_run_that_cannot_start_leaves_no_green_page(loaded):
+    loaded.tieout("run")
+    append(loaded, "dbt_project.yml", "vars: [")
+    loaded.tieout("run", exit=2)
+    assert "The last run failed" in (loaded.root / "report.html").read_text()
+
+
+def test_a_failed_unit_test_stands_until_a_whole_build_goes_without_it(loaded):
+    (loaded.root / "models/mine.sql").write_text("select 1 as one")
+    unit = {"name": "two", "model": "mine", "given": [], "expect": {"rows": [{"one": 2}]}}
+    (loaded.root / "models/mine.yml").write_text(yaml.safe_dump({"unit_tests": [unit]}))
+    loaded.build("--select", "mine", exit=1)
+    loaded.build("--exclude", "mine")
+    assert kinds(items(loaded, exit=1)) == ["RUN_FAILED"]
+    (loaded.root / "models/mine.yml").unlink()
+    loaded.build()
+    loaded.tieout("status")
+
+
+def test_a_close_or_a_decision_that_one_side_has_lost(loaded, tmp_path):
+    def restore(copy, name):
+        remove = shutil.rmtree if name == "archive" else Path.unlink
+        remove(loaded.root / name)
+        (shutil.copytree if name == "archive" else shutil.copy)(
+            copy.root / name, loaded.root / name
+        )
+
+    open_books = loaded.copy(tmp_path / "open")
+    loaded.tieout("close", "jobs", "2026-03", "--by", "finance")
+    closed = loaded.copy(tmp_path / "closed")
+    restore(open_books, "archive")
+    assert "a close of jobs" in red(loaded)[0]["detail"]
+    restore(closed, "archive")
+    restore(open_books, "warehouse.duckdb")
+    found = red(loaded)
+    assert "the close of 2026-03" in found[0]["detail"]
+    follow(loaded, found)
+
+    signed = loaded.rows("select totals from ops.closes_jobs")
+    loaded.tamper("update ops.closes_jobs set totals = map {'amt': 1}")
+    loaded.tieout(
+        "release", next(name for name in FILES if "jobs" in name), "--reason", "x", "--new-normal"
+    )
+    loaded.build()
+    assert loaded.rows("select totals from ops.closes_jobs") == signed
+    next(loaded.root.glob("archive/dev/staff/files/*")).unlink()
+    assert "is missing" in red(loaded)[0]["detail"]
+    restore(closed, "archive")
+    assert "a decision on" in red(loaded)[0]["detail"]
+
+
+def test_no_month_is_signed_on_an_edited_dimension(loaded):
+    loaded.tamper("update dim_staff set region = 'X' where region = 'North'")
+    assert "TABLE_DIFFERS" in loaded.tieout("close", "jobs", "2026-03", "--by", "finance", exit=2)
 
 
 def test_own_tables_are_no_fault_and_a_held_warehouse_is_not_ok(loaded):
