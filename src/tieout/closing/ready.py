@@ -4,7 +4,6 @@ from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import utc_now
 from tieout.archive.store import file_hash
 from tieout.closing.book import Book
-from tieout.closing.movers import Comparison
 from tieout.errors import TieoutError
 from tieout.landing.arrivals import unlanded_files
 from tieout.landing.inbox import offered_files
@@ -12,7 +11,7 @@ from tieout.operate.inspection import inspect_open
 from tieout.operate.items import item_lines
 from tieout.operate.status import status_of
 from tieout.project.layout import Project
-from tieout.text import counted, printable
+from tieout.text import printable
 
 
 def check_nothing_blocks(project: Project, book: Book) -> None:
@@ -50,15 +49,3 @@ def _new_file(project: Project, manifest: Manifest) -> str | None:
         if name not in manifest.latest or manifest.latest[name].sha256 != file_hash(offered[name]):
             return name
     return None
-
-
-def check_rows(comparison: Comparison) -> None:
-    comparison.prepare()
-    book = comparison.book
-    [found] = book.warehouse.rows("select count(*) as keys, min(_label) as example from movers")
-    if found["keys"]:
-        raise TieoutError(
-            f"Nothing was signed: fct_{book.name} differs from its records on "
-            f"{counted(found['keys'], 'key')}, such as {printable(found['example'])}. "
-            "If it was edited by hand, run: tieout rebuild"
-        )

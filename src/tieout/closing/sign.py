@@ -11,10 +11,9 @@ from tieout.caches import read_cache, write_cache
 from tieout.closing.book import Book, manifests_behind
 from tieout.closing.figures import Figures, expectations, tie
 from tieout.closing.kept import check_closes, shown_closes
-from tieout.closing.movers import Comparison
 from tieout.closing.period import Period
 from tieout.closing.position import take_position
-from tieout.closing.ready import check_nothing_blocks, check_rows, check_up_to_date
+from tieout.closing.ready import check_nothing_blocks, check_up_to_date
 from tieout.closing.record import MARK, Close, closes_of
 from tieout.closing.relations import show_closes
 from tieout.engines.engine import EngineError
@@ -48,7 +47,6 @@ def sign(project: Project, name: str, period: Period, by: str, expect: list[str]
         check_nothing_blocks(project, book)
         check_up_to_date(project, book)
         position = take_position(book, period, Path(scratch))
-        check_rows(Comparison(book, period, position))
 
         close = _draft(Figures(book, period, position), by, expected)
         if any(Decimal(figures["difference"]) for figures in close.ties.values()):

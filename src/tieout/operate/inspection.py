@@ -77,7 +77,7 @@ def inspect_built(project: Project, warehouse: "Warehouse", was_sound: bool) -> 
 
 def inspect_open(project: Project, warehouse: "Warehouse") -> Inspection:
     """The same, in full, for a command that holds the warehouse."""
-    return _attempt(project, warehouse, State(project.state).run_id, False, is_sound(project))
+    return _attempt(project, warehouse, State(project.state).run_id, False, False)
 
 
 def keep_sound(project: Project) -> None:

@@ -56,7 +56,7 @@ def test_a_window_is_half_open_and_a_row_without_a_time_is_rejected(loaded):
     assert loaded.rows("select id, reject_reason from rejected_orders") == [
         ("4", "INVALID_UPDATED_AT")
     ]
-    assert items(loaded) == {"NO_TIMESTAMP": 1}
+    assert items(loaded) == {"NO_TIMESTAMP": 1, "REJECTED_RECORDS": 1}
 
 
 def test_a_late_commit_counts_once_and_the_archive_alone_rebuilds_it(shop):

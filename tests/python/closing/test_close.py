@@ -100,7 +100,7 @@ def test_it_refuses_a_warehouse_that_was_restored_from_before_a_load(moved, sign
 
 def test_it_refuses_an_edited_or_a_held_warehouse(signed):
     signed.tamper("update fct_jobs set revenue = revenue + 0.01 where job = 'STEADY'")
-    assert "differs from its records on 1 key, such as STEADY" in signed.tieout(*CLOSE, exit=2)
+    assert "fct_jobs differs from the feed's records" in signed.tieout(*CLOSE, exit=2)
     with duckdb.connect(signed.root / "warehouse.duckdb"):
         assert "holds the warehouse" in signed.tieout(*CLOSE, exit=2)
 

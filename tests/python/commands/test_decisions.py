@@ -89,7 +89,7 @@ def test_the_next_command_has_an_id_where_the_name_is_shared(built):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (("release", day(3), *WHY), "no records to release"),
+        (("release", day(3), *WHY), "cannot be released"),
         (("release", day(9), *WHY), "has no delivery"),
         (("release", day(2), "--reason", " "), "Say why"),
         (("discard", day(2)), "--reason"),

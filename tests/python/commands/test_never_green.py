@@ -304,7 +304,7 @@ def test_a_failed_unit_test_stands_until_a_whole_build_goes_without_it(loaded):
     (loaded.root / "models/mine.yml").write_text(yaml.safe_dump({"unit_tests": [unit]}))
     loaded.build("--select", "mine", exit=1)
     loaded.build("--exclude", "mine")
-    assert kinds(items(loaded, exit=1)) == ["RUN_FAILED"]
+    assert kinds(red(loaded)) == ["RUN_FAILED"]
     (loaded.root / "models/mine.yml").unlink()
     loaded.build()
     loaded.tieout("status")

@@ -47,7 +47,7 @@ def _arrange(point, feed, mishap):
 
     match point.split():
         case ["during", "copy"]:
-            _watch(store, "_seal", lambda *a: a[2].parent.match(f"{feed}/files"), before=mishap)
+            _watch(store, "_seal", lambda *a: a[0].parent.match(f"{feed}/files"), before=mishap)
         case [when, "journal", kind]:
             _watch(store.Store, "append", partial(is_entry, kind=kind), **{when: mishap})
         case ["inside", _]:
