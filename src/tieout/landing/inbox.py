@@ -72,7 +72,8 @@ def _unreadable(project: Path, feed: Feed, folder: Path) -> Iterator[tuple[Path,
     above = {"/".join(steps[:depth]) for depth in range(1, len(steps))}
     above |= {feed.files or ""} if steps[-1] == "**" else set()
     inner = (_glob(project, f"{pattern}/") for pattern in above if _WILDCARD.search(pattern))
-    for path in sorted({folder}.union(*inner)):
+    # A file system has that folder at its top, for root alone.
+    for path in sorted(p for p in {folder}.union(*inner) if p.name != "lost+found"):
         try:
             # The dot needs the permission to enter, and the listing that to read.
             os.scandir(f"{path}/.").close()

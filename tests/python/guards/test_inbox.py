@@ -35,6 +35,7 @@ def root():
     with TemporaryDirectory() as folder:
         Path(folder).chmod(0o755)
         Path(folder, "inbox/march").mkdir(parents=True)
+        Path(folder, "inbox/lost+found").mkdir(mode=0o000)
         Path(folder, "inbox/march/t_1.csv").write_text("id\n")
         yield Path(folder)
 
