@@ -101,7 +101,7 @@ def test_recount_and_rebuild_agree_and_find_an_edit(twins):
     twins.trino.rows("update fct_jobs set revenue = revenue + 1 where job = 'LATE'")
     try:
         assert "1025.00" in twins.trino.tieout("recount", "jobs", exit=1)
-        assert "differs from its records" in twins.trino.tieout(
+        assert "TABLE_DIFFERS" in twins.trino.tieout(
             "close", "jobs", "2026-03", "--by", "me", exit=2
         )
     finally:

@@ -32,7 +32,7 @@ def apart(project: Project, folder: Path, **variables: str) -> Iterator[list[str
             os.environ.pop(f"DBT_{flag}", None)
             os.environ.pop(f"DBT_ENGINE_{flag}", None)
         yield [
-            *("--profile", project.profile_name, "--target", project.target),
+            *("--profile", project.profile_name),
             *("--target-path", str(folder / "target"), "--log-path", str(folder / "logs")),
             *("--no-partial-parse", "--no-write-json", "--no-send-anonymous-usage-stats"),
         ]
