@@ -85,6 +85,7 @@ def _unreadable(project: Path, feed: Feed, folder: Path) -> Iterator[tuple[Path,
         if (
             not _IN_TRANSIT.search(path.name)
             and os.path.lexists(path)
+            and not os.path.isdir(path)  # noqa: PTH112
             and not os.access(path, os.R_OK)
         ):
             yield path, "Permission denied" if os.path.exists(path) else "It links to nothing"  # noqa: PTH110

@@ -49,7 +49,9 @@ def changed(template, tmp_path_factory):
 
 def test_the_values_do_collide():
     wide = "hash(0::decimal(38, 2)) = hash((-0.01)::decimal(38, 2))"
-    assert duckdb.sql(f"select hash('{OLD}') = hash('{NEW}'), {wide}").fetchall() == [(True, True)]
+    assert duckdb.connect().sql(f"select hash('{OLD}') = hash('{NEW}'), {wide}").fetchall() == [
+        (True, True)
+    ]
 
 
 def test_a_snapshot_and_a_dimension_take_the_change(changed):
