@@ -134,7 +134,10 @@ def test_types(draft, name, cells, expected):
 def test_a_settled_format_reads_every_cell(draft, declare, cells, first):
     feed = declare(draft(one_column("day", cells)), "changes", "fact", "row")
     formats = list(feed.column("day").formats)
-    read = [duckdb.execute("select strptime(?, ?)", [cell, formats]).fetchone() for cell in cells]
+    read = [
+        duckdb.connect().execute("select strptime(?, ?)", [cell, formats]).fetchone()
+        for cell in cells
+    ]
     assert read[0] == (first,)
 
 

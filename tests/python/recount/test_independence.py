@@ -57,7 +57,7 @@ def test_random_numbers_are_read_as_the_pipeline_reads_them(mark, symbol, kind):
 
 def test_case_is_folded_as_sql_folds_it():
     text = "".join(map(chr, range(32, 0x3000))) + " ΟΔΟΣ"
-    [expected] = duckdb.execute("select lower($1), upper($1)", [text]).fetchall()
+    [expected] = duckdb.connect().execute("select lower($1), upper($1)", [text]).fetchall()
     assert (folded(text, "lower"), folded(text, "upper")) == expected
 
 
