@@ -7,13 +7,13 @@ from functools import partial
 
 from duckdb import DuckDBPyConnection
 
-from tieout.context import Context
-from tieout.engines.duck import DuckDb
-from tieout.engines.engine import Engine
 from tieout.errors import TieoutError
 from tieout.judging.step import judge_feed
+from tieout.landing.context import Context
 from tieout.landing.feeds import declare_feeds
 from tieout.landing.step import land_feed
+from tieout.warehouses.duck import DuckDb
+from tieout.warehouses.engine import Engine
 
 
 def declare(session: DuckDBPyConnection) -> None:
@@ -31,7 +31,7 @@ def judge(session: DuckDBPyConnection, feed: str) -> None:
 def _engine(session: DuckDBPyConnection, context: Context) -> Engine:
     if context.trino is None:
         return DuckDb(session, context.ops)
-    from tieout.engines.trino.build import step_engine
+    from tieout.warehouses.trino.build import step_engine
 
     return step_engine(session, context)
 

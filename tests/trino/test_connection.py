@@ -11,12 +11,12 @@ import duckdb
 import pytest
 import yaml
 
-from tieout.engines.engine import EngineError, LandedFile
-from tieout.engines.trino import engine as trino_engine
-from tieout.engines.trino.client import Client
-from tieout.engines.trino.engine import Trino
-from tieout.engines.trino.shared import SharedFolder
 from tieout.project.layout import Project
+from tieout.warehouses.engine import EngineError, LandedFile
+from tieout.warehouses.trino import engine as trino_engine
+from tieout.warehouses.trino.client import Client
+from tieout.warehouses.trino.engine import Trino
+from tieout.warehouses.trino.shared import SharedFolder
 
 AWKWARD = "it's \\' -- ; é\n😀"
 WIDE = "1234567890123456789012345678.0123456789"

@@ -6,9 +6,8 @@ import re
 from duckdb import DuckDBPyConnection
 
 from tieout.declaration.feed import Column, Feed
-from tieout.ledgers import literal
 from tieout.reading.header import normalise
-from tieout.warehouse import quoted
+from tieout.sql import literal, quoted
 
 MARKS = "_tieout_key, _tieout_stamp, _tieout_sequence, _tieout_row, _tieout_version"
 """What `Columns.marked` adds to a row."""

@@ -7,8 +7,7 @@ from functools import cached_property
 from tieout.archive.delivery import Delivery
 from tieout.capture.columns import Columns, top_ranked
 from tieout.capture.source import Source
-from tieout.ledgers import literal
-from tieout.warehouse import quoted
+from tieout.sql import literal, quoted
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from tieout.capture.columns import MARKS, Columns, key_text, top_ranked
 from tieout.capture.comparison import Comparison
 from tieout.capture.source import Source
 from tieout.declaration.feed import Column
-from tieout.ledgers import Row
 from tieout.reading.amounts import from_units, scale_of
-from tieout.warehouse import quoted
+from tieout.sql import quoted
+from tieout.warehouses.ledgers import Row
 
 
 def drift_findings(comparison: Comparison) -> list[Row]:

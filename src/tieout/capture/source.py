@@ -14,14 +14,13 @@ from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import utc_now
 from tieout.archive.store import file_hash
 from tieout.capture.columns import Columns
-from tieout.context import Context
 from tieout.declaration.feed import Feed
-from tieout.engines.engine import Engine
 from tieout.errors import TieoutError
-from tieout.landing.arrivals import form_deliveries
-from tieout.ledgers import literal
+from tieout.intake.arrivals import form_deliveries
+from tieout.landing.context import Context
+from tieout.sql import literal, quoted
 from tieout.text import printable
-from tieout.warehouse import quoted
+from tieout.warehouses.engine import Engine
 
 _AS_TEXT = re.compile(r"HUGEINT$|^(INTERVAL|BLOB|BIT|TIME WITH TIME ZONE)$")
 """The types that Parquet would not give back as they are."""

@@ -14,14 +14,14 @@ from tieout.capture.drift import drift_findings, withheld_finding
 from tieout.capture.source import Source
 from tieout.capture.trust import clock_findings
 from tieout.capture.windows import cutoff_of
-from tieout.context import Context
 from tieout.declaration.feed import Feed
-from tieout.engines.engine import Engine, EngineError
 from tieout.errors import TieoutError
-from tieout.landing.arrivals import copy_in
-from tieout.ledgers import Row
-from tieout.schedule import note_read
-from tieout.warehouse import quoted
+from tieout.intake.arrivals import copy_in
+from tieout.intake.schedule import note_read
+from tieout.landing.context import Context
+from tieout.sql import quoted
+from tieout.warehouses.engine import Engine, EngineError
+from tieout.warehouses.ledgers import Row
 
 
 def take_table(

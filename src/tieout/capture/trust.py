@@ -3,7 +3,7 @@
 from tieout.archive.source_date import utc_now
 from tieout.capture.columns import key_text
 from tieout.capture.source import Source, moment
-from tieout.ledgers import Row
+from tieout.warehouses.ledgers import Row
 
 CLOCK_SLACK = "interval 5 minute"
 """The source's clock may run this far ahead of ours, and a row be written while it is read."""

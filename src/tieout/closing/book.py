@@ -5,13 +5,13 @@ from datetime import date
 from functools import cached_property
 
 from tieout.archive.manifest import Manifest
-from tieout.closing.record import Basis
+from tieout.closes.record import Basis
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
-from tieout.ledgers import literal
 from tieout.project.layout import Project
 from tieout.recount.stored import loads_in_force
-from tieout.warehouse import Warehouse, quoted
+from tieout.sql import literal, quoted
+from tieout.warehouses.reader import Warehouse
 
 Manifests = dict[str, Manifest]
 

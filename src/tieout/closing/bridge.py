@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
 
+from tieout.closes.record import Basis, Row
 from tieout.closing.movers import CAUSES, Comparison
-from tieout.closing.record import Basis, Row
-from tieout.operate.state import places
+from tieout.health.state import places
 from tieout.text import exact
 
 SHOWN = 10

@@ -10,14 +10,14 @@ from tieout.archive.delivery import Decision, Delivery
 from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import utc_now
 from tieout.archive.store import Event
+from tieout.closes.period import Period
 from tieout.closing.book import Book, Manifests
-from tieout.closing.period import Period
 from tieout.closing.position import Position, take_position
 from tieout.errors import TieoutError
 from tieout.operate.trial import trial
 from tieout.project.layout import Project
 from tieout.project.link import link_package
-from tieout.warehouse import open_file, open_warehouse
+from tieout.warehouses.reader import open_file, open_warehouse
 
 
 def earlier_load(manifest: Manifest, handle: str | None) -> Delivery:

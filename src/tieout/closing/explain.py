@@ -3,18 +3,18 @@
 from contextlib import ExitStack
 from tempfile import TemporaryDirectory
 
+from tieout.closes.kept import check_closes, shown_closes
+from tieout.closes.period import Period
+from tieout.closes.record import Row, closes_of
 from tieout.closing.book import Book, manifests_behind
 from tieout.closing.bridge import Bridge, bridge_of
 from tieout.closing.earlier import earlier_load, position_after
-from tieout.closing.kept import check_closes, shown_closes
 from tieout.closing.movers import Comparison
-from tieout.closing.period import Period
 from tieout.closing.position import Position
-from tieout.closing.record import Row, closes_of
 from tieout.errors import TieoutError
-from tieout.ledgers import literal
 from tieout.project.layout import Project
-from tieout.warehouse import open_warehouse
+from tieout.sql import literal
+from tieout.warehouses.reader import open_warehouse
 
 
 def explain(

@@ -4,16 +4,15 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
 
+from tieout.closes.period import Period
+from tieout.closes.record import Row
 from tieout.closing.book import Book
-from tieout.closing.period import Period
 from tieout.closing.position import Position
-from tieout.closing.record import Row
 from tieout.declaration.feed import Feed
-from tieout.engines.duck import parquet
 from tieout.errors import TieoutError
-from tieout.operate.state import places
+from tieout.health.state import places
+from tieout.sql import parquet, quoted
 from tieout.text import exact
-from tieout.warehouse import quoted
 
 GROUPS_KEPT = 50
 """A column of names has as many groups as keys. The signed rows hold them all."""

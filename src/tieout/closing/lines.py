@@ -2,9 +2,9 @@
 
 from decimal import Decimal
 
+from tieout.closes.record import Row
 from tieout.closing.bridge import SHOWN, Bridge, Figure, Line
 from tieout.closing.movers import CAUSES
-from tieout.closing.record import Row
 from tieout.closing.sign import Signing
 from tieout.text import counted, money, printable, table
 

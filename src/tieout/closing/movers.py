@@ -7,13 +7,11 @@ so an edit to it has no cause.
 from dataclasses import dataclass, fields
 from functools import cached_property
 
+from tieout.closes.period import Period
 from tieout.closing.book import Book
-from tieout.closing.period import Period
 from tieout.closing.position import Position
 from tieout.declaration.feed import Column, Feed
-from tieout.engines.duck import parquet
-from tieout.ledgers import among, literal
-from tieout.warehouse import quoted
+from tieout.sql import among, literal, parquet, quoted
 
 CAUSES = (
     "restated",

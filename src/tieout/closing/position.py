@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from tieout.closes.period import Period
+from tieout.closes.record import Basis
 from tieout.closing.book import Book
-from tieout.closing.period import Period
-from tieout.closing.record import Basis
-from tieout.ledgers import literal
-from tieout.warehouse import quoted
+from tieout.sql import literal, quoted
 
 
 @dataclass(frozen=True)

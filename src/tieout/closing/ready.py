@@ -5,11 +5,11 @@ from tieout.archive.source_date import utc_now
 from tieout.archive.store import file_hash
 from tieout.closing.book import Book
 from tieout.errors import TieoutError
-from tieout.landing.arrivals import unlanded_files
-from tieout.landing.inbox import offered_files
-from tieout.operate.inspection import inspect_open
-from tieout.operate.items import item_lines
-from tieout.operate.status import status_of
+from tieout.health.inspection import inspect_open
+from tieout.health.items import item_lines
+from tieout.health.status import status_of
+from tieout.intake.arrivals import unlanded_files
+from tieout.intake.inbox import offered_files
 from tieout.project.layout import Project
 from tieout.text import printable
 

@@ -8,19 +8,20 @@ from tempfile import TemporaryDirectory
 
 from tieout.archive.source_date import utc_now
 from tieout.caches import read_cache, write_cache
+from tieout.closes.kept import check_closes, shown_closes
+from tieout.closes.period import Period
+from tieout.closes.record import MARK, Close, closes_of
+from tieout.closes.relations import show_closes
 from tieout.closing.book import Book, manifests_behind
 from tieout.closing.figures import Figures, expectations, tie
-from tieout.closing.kept import check_closes, shown_closes
-from tieout.closing.period import Period
 from tieout.closing.position import take_position
 from tieout.closing.ready import check_nothing_blocks, check_up_to_date
-from tieout.closing.record import MARK, Close, closes_of
-from tieout.closing.relations import show_closes
-from tieout.engines.engine import EngineError
 from tieout.errors import TieoutError
-from tieout.ledgers import Ledgers, literal
 from tieout.project.layout import Project
-from tieout.warehouse import open_warehouse
+from tieout.sql import literal
+from tieout.warehouses.engine import EngineError
+from tieout.warehouses.ledgers import Ledgers
+from tieout.warehouses.reader import open_warehouse
 
 
 @dataclass(frozen=True)

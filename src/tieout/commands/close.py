@@ -26,8 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from tieout.closes.period import Period
     from tieout.closing.lines import signing_lines
-    from tieout.closing.period import Period
     from tieout.closing.sign import sign
 
     project = project_of(args)

@@ -30,9 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from tieout.closes.period import Period
     from tieout.closing.explain import explain
     from tieout.closing.lines import bridge_lines
-    from tieout.closing.period import Period
 
     bridge = explain(
         project_of(args), args.feed, Period(args.period), args.revision, args.since, args.all

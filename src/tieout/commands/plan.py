@@ -24,11 +24,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tieout.engines.ops_schema import output_setting
     from tieout.query_plan.index_trial import try_index
     from tieout.query_plan.measure import plan_of
     from tieout.query_plan.words import plan_lines, trial_lines
-    from tieout.warehouse import DuckFile, Warehouse
+    from tieout.warehouses.ops_schema import output_setting
+    from tieout.warehouses.reader import DuckFile, Warehouse
 
     project = project_of(args)
     if project.is_on_trino:

@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from tieout.archive.source_date import utc_now
-    from tieout.operate.inspection import inspect
+    from tieout.health.inspection import inspect
     from tieout.report.page import page_of
     from tieout.report.verdict import verdict_of
     from tieout.report.write import write_page

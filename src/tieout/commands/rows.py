@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tieout.closing.period import Period
+    from tieout.closes.period import Period
     from tieout.operate.rows import Choice, list_rows, listing_lines
 
     period = Period(args.period) if args.period else None

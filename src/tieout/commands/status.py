@@ -18,8 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from tieout.archive.source_date import utc_now
-    from tieout.operate.inspection import inspect
-    from tieout.operate.status import status_lines, status_of
+    from tieout.health.inspection import inspect
+    from tieout.health.status import status_lines, status_of
 
     project = project_of(args)
     status = status_of(project, utc_now(), inspect(project))

@@ -12,13 +12,12 @@ import pyarrow as pa
 
 from tieout.declaration.feed import Column, Feed
 from tieout.diff.sides import Side
-from tieout.engines.duck import parquet
-from tieout.ledgers import literal
 from tieout.reading.read import read_file
 from tieout.reading.records import schema_of
 from tieout.reading.result import Reading
 from tieout.recount.values import INVALID, value_reader
-from tieout.warehouse import Warehouse, quoted
+from tieout.sql import literal, parquet, quoted
+from tieout.warehouses.reader import Warehouse
 
 _SPELLINGS_AT_ONCE = 100_000
 

@@ -8,8 +8,8 @@ from tieout.declaration.feed import Feed
 from tieout.diff.bench import Bench, Sheet, alike, listed
 from tieout.diff.result import Cells, Change, Pair
 from tieout.recount.times import local_time
+from tieout.sql import quoted
 from tieout.text import exact
-from tieout.warehouse import quoted
 
 EXAMPLES = 100
 _NEARLY_ALL = 0.8

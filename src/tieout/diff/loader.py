@@ -8,13 +8,12 @@ import duckdb
 
 from tieout.diff.bench import Bench, Sheet, alike, key_of, listed
 from tieout.diff.result import FileFacts
-from tieout.engines.duck import parquet
 from tieout.errors import TieoutError
-from tieout.ledgers import among, literal
 from tieout.project.layout import Project
 from tieout.recount.stored import Stored
+from tieout.sql import among, literal, parquet, quoted
 from tieout.text import counted, exact, money
-from tieout.warehouse import open_warehouse, quoted
+from tieout.warehouses.reader import open_warehouse
 
 
 class Loader:

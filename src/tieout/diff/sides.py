@@ -9,7 +9,7 @@ from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import span, utc_now
 from tieout.archive.store import file_hash
 from tieout.errors import TieoutError
-from tieout.landing.dates import name_date
+from tieout.intake.dates import name_date
 
 RECENT_DELIVERIES = 7
 

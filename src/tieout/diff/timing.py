@@ -11,10 +11,9 @@ from tieout.declaration.feed import Feed
 from tieout.diff.bench import Bench, Sheet, listed
 from tieout.diff.compare import day_of, is_restated
 from tieout.diff.sides import Side
-from tieout.ledgers import literal
 from tieout.recount.times import first_instant, last_instant, written
+from tieout.sql import literal, quoted
 from tieout.text import counted
-from tieout.warehouse import quoted
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from decimal import Decimal
 from tieout.archive.delivery import File
 from tieout.archive.name_dates import NO_DATES, NameDate
 from tieout.declaration.feed import Column, Feed
+from tieout.intake.dates import doubt_about
+from tieout.intake.plan import sidecar_of
 from tieout.judging.case import NOT_EVALUATED, PASSED, Case, failed
-from tieout.landing.dates import doubt_about
-from tieout.landing.plan import sidecar_of
 from tieout.reading.amounts import read_amount
 from tieout.reading.result import Reading
 

@@ -14,10 +14,10 @@ from tieout.archive.delivery import Delivery, File
 from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import span
 from tieout.declaration.feed import Feed
+from tieout.intake.dates import doubt_about, name_date
+from tieout.intake.plan import COMPARING_GUARDS, by_start, needs_verdict, suspends_retirement
 from tieout.judging.file_guards import dating_advice
 from tieout.judging.verdict import CANNOT_BE_RELEASED
-from tieout.landing.dates import doubt_about, name_date
-from tieout.landing.plan import COMPARING_GUARDS, by_start, needs_verdict, suspends_retirement
 from tieout.text import counted
 
 Item = dict[str, Any]

@@ -6,9 +6,10 @@ from tieout.archive.delivery import Delivery
 from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
-from tieout.landing.changes import read_with
-from tieout.landing.plan import by_start, suspends_retirement
-from tieout.ledgers import Ledgers, Row, among
+from tieout.intake.changes import read_with
+from tieout.intake.plan import by_start, suspends_retirement
+from tieout.sql import among
+from tieout.warehouses.ledgers import Ledgers, Row
 
 
 def expected_from(feed: Feed, earlier: list[Delivery]) -> list[Delivery]:

@@ -4,9 +4,9 @@ from datetime import datetime, timedelta
 from fractions import Fraction
 from statistics import median
 
+from tieout.intake.plan import by_start, suspends_retirement
 from tieout.judging.case import NOT_EVALUATED, PASSED, Case, failed
 from tieout.judging.loads import expected_from
-from tieout.landing.plan import by_start, suspends_retirement
 from tieout.text import counted
 
 FEWEST = 20

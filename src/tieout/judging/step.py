@@ -4,18 +4,19 @@ from dataclasses import fields
 
 from tieout.archive.delivery import Delivery, Figures
 from tieout.archive.manifest import Manifest
-from tieout.closing.relations import show_closes
-from tieout.context import Context
+from tieout.closes.relations import show_closes
 from tieout.declaration.feed import Feed
-from tieout.engines.engine import Engine
 from tieout.errors import TieoutError
+from tieout.intake.cache import Cache
+from tieout.intake.plan import needs_verdict
 from tieout.judging.case import Case
 from tieout.judging.findings import delivery_findings
 from tieout.judging.loads import update_loads
 from tieout.judging.verdict import verdict_on
-from tieout.landing.cache import Cache
-from tieout.landing.plan import needs_verdict
-from tieout.ledgers import Ledgers, Row, among, literal
+from tieout.landing.context import Context
+from tieout.sql import among, literal
+from tieout.warehouses.engine import Engine
+from tieout.warehouses.ledgers import Ledgers, Row
 
 
 def judge_feed(engine: Engine, context: Context, name: str) -> None:

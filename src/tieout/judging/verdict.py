@@ -1,9 +1,9 @@
 """A delivery's verdict: a duplicate, quarantined by the first guard that fails, or ok."""
 
 from tieout.archive.delivery import Delivery, Verdict
+from tieout.intake.plan import grounds
 from tieout.judging import file_guards, record_guards
 from tieout.judging.case import NOT_EVALUATED, Case
-from tieout.landing.plan import grounds
 
 GUARDS = {
     "EMPTY_FILE": file_guards.empty_file,

@@ -15,9 +15,9 @@ from tieout.archive.source_date import utc_now
 from tieout.declaration.feed import Feed
 from tieout.declaration.files import read_declarations
 from tieout.errors import TieoutError
-from tieout.landing.arrivals import form_deliveries, landing_lock, take_files
-from tieout.landing.cache import Cache
-from tieout.landing.inbox import offered_files
+from tieout.intake.arrivals import form_deliveries, landing_lock, take_files
+from tieout.intake.cache import Cache
+from tieout.intake.inbox import offered_files
 from tieout.project.layout import Project
 
 

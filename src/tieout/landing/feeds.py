@@ -3,12 +3,12 @@
 import json
 
 from tieout.caches import write_cache
-from tieout.context import Context
 from tieout.declaration.feed import Feed
-from tieout.engines.engine import Engine
 from tieout.errors import TieoutError
-from tieout.landing.inbox import stray_files
-from tieout.ledgers import among
+from tieout.intake.inbox import stray_files
+from tieout.landing.context import Context
+from tieout.sql import among
+from tieout.warehouses.engine import Engine
 
 WAREHOUSE_FORMAT = 1
 

@@ -10,22 +10,23 @@ from tieout.archive.ownership import claim
 from tieout.archive.source_date import utc_now
 from tieout.capture.take import take_table
 from tieout.capture.windows import window_rows
-from tieout.closing.kept import check_closes, shown_closes
-from tieout.context import Context
+from tieout.closes.kept import check_closes, shown_closes
 from tieout.declaration.feed import Feed
-from tieout.engines.engine import Engine
 from tieout.errors import TieoutError
+from tieout.intake.arrivals import form_deliveries, landing_lock, take_files
+from tieout.intake.cache import Cache
+from tieout.intake.changes import placement, reading_settings, reads_the_same, reranked
+from tieout.intake.dates import date_again
+from tieout.intake.inbox import inbox_faults, not_deliveries, offered_files
+from tieout.intake.plan import Plan, plan_work
+from tieout.intake.schedule import last_read, overdue_at
 from tieout.judging.findings import arrival_findings, reading_finding
-from tieout.landing.arrivals import form_deliveries, landing_lock, take_files
-from tieout.landing.cache import Cache
-from tieout.landing.changes import placement, reading_settings, reads_the_same, reranked
-from tieout.landing.dates import date_again
+from tieout.landing.context import Context
 from tieout.landing.feeds import checked_feeds
-from tieout.landing.inbox import inbox_faults, not_deliveries, offered_files
-from tieout.landing.plan import Plan, plan_work
 from tieout.landing.work import landed_files, work_rows
-from tieout.ledgers import Ledgers, Row, among
-from tieout.schedule import last_read, overdue_at
+from tieout.sql import among
+from tieout.warehouses.engine import Engine
+from tieout.warehouses.ledgers import Ledgers, Row
 
 
 def land_feed(engine: Engine, context: Context, name: str) -> None:

@@ -1,9 +1,9 @@
 """A plan in the form that the SQL reads: rows of `ops._work`, and the files of landed_<feed>."""
 
 from tieout.archive.delivery import Delivery
-from tieout.engines.engine import LandedFile, Row
-from tieout.landing.cache import Cache
-from tieout.landing.plan import Plan
+from tieout.intake.cache import Cache
+from tieout.intake.plan import Plan
+from tieout.warehouses.engine import LandedFile, Row
 
 
 def work_rows(cache: Cache, plan: Plan, step: int) -> list[Row]:

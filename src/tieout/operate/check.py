@@ -10,13 +10,13 @@ from tieout.declaration.feed import Feed
 from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
 from tieout.errors import TieoutError
+from tieout.health.state import Row, State
 from tieout.operate.build import Build
-from tieout.operate.state import Row, State
 from tieout.operate.summary import Summary, summary_lines, summary_of
 from tieout.operate.trial import Trial, trial
 from tieout.project.layout import Project
 from tieout.text import exact, printable, table
-from tieout.warehouse import DuckFile, Warehouse, open_file
+from tieout.warehouses.reader import DuckFile, Warehouse, open_file
 
 
 @dataclass(frozen=True)

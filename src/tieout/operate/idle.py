@@ -17,12 +17,12 @@ from tieout.archive.source_date import utc_now
 from tieout.caches import read_cache, write_cache
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
-from tieout.landing.arrivals import unlanded_files
-from tieout.landing.inbox import inbox_faults, offered_files, signature, stray_files
+from tieout.health.failures import last_errors
+from tieout.health.inspection import only_logging, warehouse_signature
+from tieout.health.state import State
+from tieout.intake.arrivals import unlanded_files
+from tieout.intake.inbox import inbox_faults, offered_files, signature, stray_files
 from tieout.operate.build import Build
-from tieout.operate.failures import last_errors
-from tieout.operate.inspection import only_logging, warehouse_signature
-from tieout.operate.state import State
 from tieout.project.layout import Project
 from tieout.project.models import model_files, snapshot_files
 
@@ -81,8 +81,8 @@ class Idleness:
         """Put the run into `ops.load_log`. False if the warehouse cannot be opened."""
         import duckdb
 
-        from tieout.ledgers import Ledgers
-        from tieout.warehouse import open_warehouse
+        from tieout.warehouses.ledgers import Ledgers
+        from tieout.warehouses.reader import open_warehouse
 
         run_id = str(uuid.uuid4())
         try:

@@ -5,7 +5,7 @@ import threading
 from typing import TYPE_CHECKING, Any, Self, cast
 
 if TYPE_CHECKING:
-    from tieout.warehouse import Warehouse
+    from tieout.warehouses.reader import Warehouse
 
 
 class LateClose:
@@ -24,9 +24,10 @@ class LateClose:
 
     def built(self) -> "Warehouse | None":
         """Begin the checkpoint. Gives the open warehouse, unless dbt never got as far as that."""
-        from tieout.engines.duck import DuckDb
-        from tieout.engines.ops_schema import built_schema, prefix
-        from tieout.warehouse import Warehouse, quoted
+        from tieout.sql import quoted
+        from tieout.warehouses.duck import DuckDb
+        from tieout.warehouses.ops_schema import built_schema, prefix
+        from tieout.warehouses.reader import Warehouse
 
         for environment in self._environments:
             if environment.conn:

@@ -7,17 +7,16 @@ from typing import Any
 import duckdb
 
 from tieout.archive.manifest import Manifest
+from tieout.closes.period import Period
+from tieout.closes.record import closes_of
 from tieout.closing.book import Book, manifests_behind
-from tieout.closing.period import Period
-from tieout.closing.record import closes_of
 from tieout.declaration.faults import suggest
 from tieout.declaration.feed import Feed
-from tieout.engines.duck import parquet
 from tieout.errors import TieoutError
-from tieout.ledgers import literal
 from tieout.project.layout import Project
+from tieout.sql import literal, parquet, quoted
 from tieout.text import counted, money, printable, table
-from tieout.warehouse import Warehouse, open_warehouse, quoted
+from tieout.warehouses.reader import Warehouse, open_warehouse
 
 MOST_SHOWN = 20
 _WIDEST_CELL = 100

@@ -8,19 +8,19 @@ from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from typing import TYPE_CHECKING
 
 from tieout.errors import TieoutError
+from tieout.health.failures import keep_errors
+from tieout.health.inspection import is_sound, keep_sound
+from tieout.health.state import State
 from tieout.landing.early import landing_early
 from tieout.operate.build import dbt_build
-from tieout.operate.failures import keep_errors
 from tieout.operate.idle import Idleness
-from tieout.operate.inspection import is_sound, keep_sound
 from tieout.operate.late_close import LateClose
-from tieout.operate.state import State
 from tieout.operate.summary import Summary, idle_summary, summary_of
 from tieout.project.layout import Project, dbt_setting
 from tieout.project.link import link_package
 
 if TYPE_CHECKING:
-    from tieout.warehouse import Warehouse
+    from tieout.warehouses.reader import Warehouse
 
 _NARROWING = ("EMPTY", "SAMPLE", "FULL_REFRESH", "RESOURCE_TYPES", "EXCLUDE_RESOURCE_TYPES")
 """dbt's flags that change what a build does, and that the environment can set."""
@@ -75,11 +75,11 @@ def _run_on_duckdb(project: Project, dbt_options: list[str], is_plain: bool) -> 
 
 def _run_on_trino(project: Project, dbt_options: list[str], is_plain: bool) -> Summary:
     """No file tells whether a cluster's tables have changed, so dbt always runs."""
-    from tieout.engines.trino.lock import build_lock
+    from tieout.warehouses.trino.lock import build_lock
 
     with build_lock(project), _landing(project, is_plain):
         gc.disable()
-        from tieout.engines.trino.build import python_steps
+        from tieout.warehouses.trino.build import python_steps
 
         with python_steps(project):
             build = dbt_build(project, dbt_options)

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from tieout.declaration.feed import Feed
+from tieout.health.failures import without_notice
+from tieout.health.items import Item, item_lines, unframed
+from tieout.health.state import OUTCOMES, Load, Row, State, places
 from tieout.operate.build import Build
-from tieout.operate.failures import without_notice
-from tieout.operate.items import Item, item_lines, unframed
-from tieout.operate.state import OUTCOMES, Load, Row, State, places
 from tieout.text import counted, exact, money, printable, table
 
 _CHANGES = ("inserted", "updated", "unchanged", "removed")

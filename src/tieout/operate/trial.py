@@ -20,7 +20,7 @@ from tieout.operate.build import Build, dbt_build, is_our_hook
 from tieout.operate.parsed import apart, parse_project
 from tieout.project.layout import Project
 from tieout.project.models import model_files, snapshot_files
-from tieout.warehouse import DuckFile
+from tieout.warehouses.reader import DuckFile
 
 _LIMITS = ("memory_limit", "max_memory", "threads", "max_temp_directory_size")
 """The settings of DuckDB that a scratch profile keeps. Others name files and servers."""

@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 from tieout.archive.completeness import check_deliveries
 from tieout.archive.manifest import Manifest
-from tieout.closing.kept import check_closes
+from tieout.closes.kept import check_closes
 from tieout.declaration.feed import Feed
 from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
 from tieout.errors import TieoutError
-from tieout.ledgers import literal
-from tieout.operate.state import Row
+from tieout.health.state import Row
 from tieout.operate.trial import trial
 from tieout.project.layout import Project
+from tieout.sql import literal, quoted
 from tieout.text import counted, printable
-from tieout.warehouse import Warehouse, open_file, open_warehouse, quoted
+from tieout.warehouses.reader import Warehouse, open_file, open_warehouse
 
 ROWS_SHOWN = 10
 

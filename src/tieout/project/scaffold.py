@@ -10,7 +10,7 @@ from tieout.declaration.feed import Feed
 from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
 from tieout.errors import TieoutError
-from tieout.landing.inbox import folder_of
+from tieout.intake.inbox import folder_of
 from tieout.project.layout import Project, read_yaml
 from tieout.project.link import LINK, installed_path, link_package, packages_of
 from tieout.project.models import model_files, snapshot_files

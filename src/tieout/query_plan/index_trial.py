@@ -11,8 +11,9 @@ import duckdb
 
 from tieout.errors import TieoutError
 from tieout.query_plan.measure import Plan, plan_of, relation_of, tables_of
+from tieout.sql import quoted
 from tieout.text import printable
-from tieout.warehouse import DuckFile, Warehouse, quoted
+from tieout.warehouses.reader import DuckFile, Warehouse
 
 BLOCK_ROWS = 122_880
 """The rows in one of DuckDB's row groups."""

@@ -8,8 +8,9 @@ from typing import Any, Literal
 import duckdb
 
 from tieout.errors import TieoutError
+from tieout.sql import quoted
 from tieout.text import printable
-from tieout.warehouse import Warehouse, quoted
+from tieout.warehouses.reader import Warehouse
 
 Access = Literal["scan", "skip", "index", "stream"]
 

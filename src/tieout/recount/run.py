@@ -21,7 +21,7 @@ from tieout.recount.result import Recount
 from tieout.recount.rows import RowCheck
 from tieout.recount.stored import Stored
 from tieout.recount.values import EXACT
-from tieout.warehouse import open_warehouse
+from tieout.warehouses.reader import open_warehouse
 
 
 def recount(project: Project, name: str, all_versions: bool = False) -> Recount:

@@ -5,7 +5,8 @@ from typing import Any
 
 from tieout.declaration.feed import Feed
 from tieout.recount.piles import Entry
-from tieout.warehouse import Warehouse, quoted
+from tieout.sql import quoted
+from tieout.warehouses.reader import Warehouse
 
 SAMPLE_KEYS = 1000
 KEY_SEPARATOR = "\x1f"

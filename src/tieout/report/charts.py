@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from tieout.operate.state import Row
+from tieout.health.state import Row
 
 Span = tuple[float, float]
 """A bar's start and length."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from tieout.archive.delivery import Delivery
 from tieout.caches import read_cache
 from tieout.declaration.feed import Feed
+from tieout.health.items import Item
+from tieout.health.state import Row, State
 from tieout.judging.case import NOT_EVALUATED, PASSED
 from tieout.judging.verdict import GUARDS
-from tieout.operate.items import Item
-from tieout.operate.state import Row, State
 from tieout.project import properties
 from tieout.project.layout import Project
 

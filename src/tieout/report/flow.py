@@ -7,7 +7,7 @@ from decimal import Decimal, localcontext
 
 from tieout.archive.delivery import Delivery
 from tieout.declaration.feed import Feed
-from tieout.operate.state import Load, Row, places
+from tieout.health.state import Load, Row, places
 from tieout.text import exact
 
 DELIVERIES_SHOWN = 60

@@ -7,20 +7,20 @@ from datetime import datetime
 import duckdb
 
 from tieout.archive.manifest import Manifest
-from tieout.closing.record import closes_of
+from tieout.closes.record import closes_of
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
-from tieout.operate.failures import last_errors
-from tieout.operate.inspection import Inspection
-from tieout.operate.items import Item
-from tieout.operate.state import Load, Row, State
-from tieout.operate.status import FeedStatus, status_of
+from tieout.health.failures import last_errors
+from tieout.health.inspection import Inspection
+from tieout.health.items import Item
+from tieout.health.state import Load, Row, State
+from tieout.health.status import FeedStatus, status_of
 from tieout.project.layout import Project
 from tieout.report import flow
 from tieout.report.controls import Control, file_controls, last_tests, table_controls
 from tieout.report.samples import Samples, samples_of
 from tieout.report.stretches import Copies, Stretches
-from tieout.warehouse import Warehouse, WarehouseMissingError, open_warehouse
+from tieout.warehouses.reader import Warehouse, WarehouseMissingError, open_warehouse
 
 LOG_SHOWN = 12
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 from tieout.closing.book import group_columns
 from tieout.declaration.feed import Feed
-from tieout.operate.state import Load, Row
+from tieout.health.state import Load, Row
 from tieout.report.stretches import Stretches
-from tieout.warehouse import quoted
+from tieout.sql import quoted
 
 SHOWN = 8
 

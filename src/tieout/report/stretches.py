@@ -2,7 +2,8 @@
 
 from functools import cached_property
 
-from tieout.warehouse import Warehouse, quoted
+from tieout.sql import quoted
+from tieout.warehouses.reader import Warehouse
 
 STRETCH = 50_000
 LONG_STRETCH = 1_000_000

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from tieout.health.items import DRIFT
 from tieout.judging.case import PASSED
-from tieout.operate.items import DRIFT
 from tieout.report.controls import FAILED
 from tieout.report.page import Page
 from tieout.text import counted

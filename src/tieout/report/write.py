@@ -11,15 +11,15 @@ from markupsafe import Markup
 from tieout import __version__
 from tieout.archive.source_date import utc_now
 from tieout.errors import TieoutError
-from tieout.operate.failures import keep_errors
-from tieout.operate.inspection import inspect, inspect_built
+from tieout.health.failures import keep_errors
+from tieout.health.inspection import inspect, inspect_built
 from tieout.project.layout import Project
 from tieout.report import charts
 from tieout.report.page import Page, page_of
 from tieout.report.stretches import LONG_STRETCH
 from tieout.report.verdict import verdict_of
 from tieout.text import counted, money, printable
-from tieout.warehouse import Warehouse
+from tieout.warehouses.reader import Warehouse
 
 TEMPLATES = Path(__file__).parent / "templates"
 

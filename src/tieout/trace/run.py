@@ -13,13 +13,13 @@ from tieout.declaration.feed import Column, Feed
 from tieout.diff.bench import listed, open_bench
 from tieout.diff.sides import Side
 from tieout.errors import TieoutError
-from tieout.ledgers import literal
 from tieout.project.layout import Project
 from tieout.recount.stored import loads_in_force
 from tieout.recount.values import is_invalid, value_reader
+from tieout.sql import literal, quoted
 from tieout.trace.reasons import why
 from tieout.trace.story import Cells, Event, Story
-from tieout.warehouse import open_warehouse, quoted
+from tieout.warehouses.reader import open_warehouse
 
 Row = dict[str, Any]
 

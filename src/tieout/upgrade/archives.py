@@ -12,7 +12,7 @@ from tieout.archive.store import FORMAT, feeds_in, format_of, mark_format
 from tieout.caches import read_cache
 from tieout.errors import TieoutError
 from tieout.project.layout import ARCHIVES, Project
-from tieout.warehouse import open_warehouse
+from tieout.warehouses.reader import open_warehouse
 
 Ask = Callable[[Path, list[str], bool], str]
 """Names an archive's owner, given the targets that could be it, and whether the only one must be."""

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tieout.declaration.feed import Feed
-from tieout.engines.duck import parquet
-from tieout.ledgers import literal
+from tieout.sql import literal, parquet, quoted
 from tieout.text import exact
-from tieout.warehouse import Warehouse, quoted
+from tieout.warehouses.reader import Warehouse
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from typing import Any
 
 import duckdb
 
-from tieout.engines.engine import Engine, EngineError, quoted
-from tieout.engines.ops_schema import OpsSchema, is_for_schema, ops_schemas, prefix, schema_in
 from tieout.errors import TieoutError
-from tieout.ledgers import literal
 from tieout.operate.parsed import manifest_of
 from tieout.project.layout import Project
-from tieout.warehouse import WarehouseMissingError, open_warehouse
+from tieout.sql import literal, quoted
+from tieout.warehouses.engine import Engine, EngineError
+from tieout.warehouses.ops_schema import OpsSchema, is_for_schema, ops_schemas, prefix, schema_in
+from tieout.warehouses.reader import WarehouseMissingError, open_warehouse
 
 _NAMES = (
     *("deliveries", "load_log", "load_totals", "publish_log", "open_items", "windows", "feeds"),

@@ -2,7 +2,7 @@
 
 import os
 
-from tieout.operate.items import item_lines, unframed
+from tieout.health.items import item_lines, unframed
 from tieout.text import counted, money, printable, table
 from tieout.upgrade.archives import Claim
 from tieout.upgrade.figures import Movement

@@ -16,7 +16,7 @@ from tieout.declaration.feed import Feed
 from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
 from tieout.errors import TieoutError
-from tieout.landing.inbox import offered_files
+from tieout.intake.inbox import offered_files
 from tieout.operate.run import run_feeds
 from tieout.operate.summary import Summary
 from tieout.project.layout import Project
@@ -24,7 +24,7 @@ from tieout.project.models import model_files, snapshot_files
 from tieout.upgrade.archives import Ask, Claim, earlier_archive, upgrade_archive
 from tieout.upgrade.figures import Movement, keep_copy, movement
 from tieout.upgrade.ledgers import move_ledgers
-from tieout.warehouse import Warehouse, WarehouseMissingError, open_warehouse
+from tieout.warehouses.reader import Warehouse, WarehouseMissingError, open_warehouse
 
 
 @dataclass(frozen=True)

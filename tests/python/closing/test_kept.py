@@ -9,8 +9,8 @@ import pytest
 
 from tieout.archive import store as stores
 from tieout.archive.store import Store
-from tieout.closing.kept import check_closes
-from tieout.closing.signed_rows import signed_rows
+from tieout.closes.kept import check_closes
+from tieout.closes.signed_rows import signed_rows
 from tieout.errors import TieoutError
 
 LACKS = "holds a close of jobs that the archive"

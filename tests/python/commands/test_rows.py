@@ -11,7 +11,7 @@ import pytest
 from tieout.cli import main
 from tieout.commands import recount
 from tieout.operate.rows import write_csv
-from tieout.warehouse import Warehouse
+from tieout.warehouses.reader import Warehouse
 
 SITES = {
     "delivers": "snapshots",

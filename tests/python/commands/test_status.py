@@ -8,7 +8,7 @@ import pytest
 from capture.shop import ORDERS, ORDERS_TABLE, build_at, open_shop
 from guards.payments import PAYMENTS, payments
 
-from tieout.operate.items import Item, item_lines, unframed
+from tieout.health.items import Item, item_lines, unframed
 
 DUE = {"due": {"cron": "0 0 * * *", "grace": "1h"}}
 GOOD, CUT, EMPTY = (f"t_2026-03-0{number}.csv" for number in (1, 2, 3))

@@ -12,7 +12,7 @@ from guards.payments import PAYMENTS, items, payments
 
 from tieout.archive.permissions import create_like
 from tieout.declaration.feed import Feed
-from tieout.landing.inbox import finished_files, inbox_faults, offered_files
+from tieout.intake.inbox import finished_files, inbox_faults, offered_files
 
 NOBODY = 65534
 

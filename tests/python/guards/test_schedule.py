@@ -6,7 +6,7 @@ import pytest
 from tieout.archive.delivery import File, Verdict
 from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Due, Feed
-from tieout.schedule import last_read, next_due, note_read, overdue_at
+from tieout.intake.schedule import last_read, next_due, note_read, overdue_at
 
 DAILY, WEEKDAYS, MONDAYS = "0 6 * * *", "0 6 * * 1-5", "0 6 * * 1"
 NOW = datetime(2026, 3, 20, 7)

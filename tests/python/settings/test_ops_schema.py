@@ -6,7 +6,7 @@ import pytest
 from settings.setups import DATED, move, one_payment, set_targets
 
 from tieout.project.layout import Project
-from tieout.warehouse import WarehouseMissingError, open_warehouse
+from tieout.warehouses.reader import WarehouseMissingError, open_warehouse
 
 SITES = {
     "delivers": "snapshots",

@@ -7,9 +7,9 @@ import pytest
 
 pytest.importorskip("trino")
 
-from tieout.engines.trino.build import _WRITE
-from tieout.engines.trino.engine import Trino
-from tieout.engines.trino.mirror import Mirror
+from tieout.warehouses.trino.build import _WRITE
+from tieout.warehouses.trino.engine import Trino
+from tieout.warehouses.trino.mirror import Mirror
 
 
 @pytest.mark.parametrize(

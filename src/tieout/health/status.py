@@ -9,18 +9,18 @@ from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Feed
 from tieout.declaration.files import read_declarations
 from tieout.errors import TieoutError
+from tieout.health.agreement import archive_items, table_items, warehouse_items
+from tieout.health.failures import last_errors
+from tieout.health.inspection import Inspection
+from tieout.health.items import DRIFT, Item, for_target, item_lines, unframed
+from tieout.health.state import Load, State
+from tieout.intake.arrivals import unlanded_files
+from tieout.intake.inbox import inbox_faults, offered_files
+from tieout.intake.plan import needs_verdict
+from tieout.intake.schedule import last_read, next_due
 from tieout.judging.findings import name_counts, quarantines
 from tieout.judging.verdict import GUARDS
-from tieout.landing.arrivals import unlanded_files
-from tieout.landing.inbox import inbox_faults, offered_files
-from tieout.landing.plan import needs_verdict
-from tieout.operate.agreement import archive_items, table_items, warehouse_items
-from tieout.operate.failures import last_errors
-from tieout.operate.inspection import Inspection
-from tieout.operate.items import DRIFT, Item, for_target, item_lines, unframed
-from tieout.operate.state import Load, State
 from tieout.project.layout import Project, dbt_setting
-from tieout.schedule import last_read, next_due
 from tieout.text import counted, money, printable
 
 _FOUND_LIVE = (*GUARDS, "INBOX_UNREADABLE")

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from tieout.archive.store import Store
 from tieout.caches import read_cache, write_cache
-from tieout.closing.record import Close, closes_of
-from tieout.engines.engine import Engine
+from tieout.closes.record import Close, closes_of
 from tieout.errors import TieoutError
-from tieout.landing.inbox import signature
-from tieout.ledgers import Ledgers
+from tieout.intake.inbox import signature
+from tieout.warehouses.engine import Engine
+from tieout.warehouses.ledgers import Ledgers
 
 Mark = list[str]
 """What tells one close from another: its period, revision, signer and time."""

@@ -10,8 +10,8 @@ from tieout.archive.delivery import Delivery
 from tieout.archive.manifest import Manifest
 from tieout.archive.store import file_hash
 from tieout.declaration.feed import Feed
-from tieout.landing.cache import Cache
-from tieout.landing.plan import by_start, needs_verdict
+from tieout.intake.cache import Cache
+from tieout.intake.plan import by_start, needs_verdict
 
 
 def reading_settings(feed: Feed) -> dict[str, Any]:

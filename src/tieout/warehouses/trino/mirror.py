@@ -6,13 +6,13 @@ from contextlib import closing, contextmanager
 
 import duckdb
 
-from tieout.engines.ops_schema import ops_schemas, own_schema
-from tieout.engines.trino.client import Client
-from tieout.engines.trino.engine import Trino
-from tieout.engines.trino.lock import build_lock, reading_lock
-from tieout.engines.trino.shared import SharedFolder
 from tieout.project.layout import Project
-from tieout.warehouse import TEXT, Warehouse
+from tieout.warehouses.ops_schema import ops_schemas, own_schema
+from tieout.warehouses.reader import TEXT, Warehouse
+from tieout.warehouses.trino.client import Client
+from tieout.warehouses.trino.engine import Trino
+from tieout.warehouses.trino.lock import build_lock, reading_lock
+from tieout.warehouses.trino.shared import SharedFolder
 
 
 class Mirror(Warehouse):

@@ -12,10 +12,10 @@ from dbt_common.context import set_invocation_context
 from dbt_common.dataclass_schema import ValidationError
 from dbt_common.exceptions import DbtRuntimeError
 
-from tieout.engines.engine import EngineError, Row
 from tieout.errors import TieoutError
-from tieout.ledgers import literal
 from tieout.project.layout import Project
+from tieout.sql import literal
+from tieout.warehouses.engine import EngineError, Row
 
 
 @dataclass(frozen=True)

@@ -97,7 +97,3 @@ def no_landed_rows(columns: list[str]) -> str:
     }
     cells = ", ".join(f"cast(null as {kind}) as {name}" for name, kind in types.items())
     return f"select {cells} where false"
-
-
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'

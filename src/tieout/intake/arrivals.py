@@ -15,8 +15,8 @@ from tieout.archive.name_order import name_order
 from tieout.archive.store import file_hash
 from tieout.caches import read_cache, write_cache
 from tieout.declaration.feed import Feed
-from tieout.landing.dates import name_date
-from tieout.landing.inbox import finished_files, signature
+from tieout.intake.dates import name_date
+from tieout.intake.inbox import finished_files, signature
 
 
 @contextmanager

@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tieout.caches import read_cache, write_cache
-from tieout.closing.kept import Mark, shown_closes
+from tieout.closes.kept import Mark, shown_closes
 from tieout.errors import TieoutError
-from tieout.landing.inbox import signature
-from tieout.operate.state import Row, State
+from tieout.health.state import Row, State
+from tieout.intake.inbox import signature
 from tieout.project.layout import Project
 
 if TYPE_CHECKING:
-    from tieout.warehouse import Warehouse
+    from tieout.warehouses.reader import Warehouse
 
 _WATCH_SECONDS = 0.05
 
@@ -131,7 +131,7 @@ def _attempt(
 ) -> Inspection:
     import duckdb
 
-    from tieout.warehouse import WarehouseMissingError
+    from tieout.warehouses.reader import WarehouseMissingError
 
     try:
         if opened:
@@ -149,7 +149,7 @@ def _attempt(
 def _read(
     warehouse: "Warehouse", run_id: str | None, is_quick: bool, was_sound: bool
 ) -> Inspection:
-    from tieout.ledgers import literal
+    from tieout.sql import literal
 
     rows, ops = warehouse.engine.rows, warehouse.engine.ops
     items = rows(
@@ -219,7 +219,7 @@ def _compare(warehouse: "Warehouse", feed: str, found: Inspection) -> None:
 @contextmanager
 def _unlocked_file(project: Project) -> Iterator["Warehouse"]:
     """Read without keeping a build out, and give up as soon as one writes."""
-    from tieout.warehouse import open_warehouse
+    from tieout.warehouses.reader import open_warehouse
 
     before, finished = warehouse_signature(project), threading.Event()
 
@@ -251,10 +251,10 @@ def _unlocked_file(project: Project) -> Iterator["Warehouse"]:
 @contextmanager
 def _cluster(project: Project) -> Iterator["Warehouse"]:
     """Read without the lock. What was read counts if no build ran meanwhile, and each logs its start."""
-    from tieout.engines.ops_schema import ops_schemas, own_schema
-    from tieout.engines.trino.client import Client
-    from tieout.engines.trino.lock import reading_lock
-    from tieout.engines.trino.mirror import mirror_of
+    from tieout.warehouses.ops_schema import ops_schemas, own_schema
+    from tieout.warehouses.trino.client import Client
+    from tieout.warehouses.trino.lock import reading_lock
+    from tieout.warehouses.trino.mirror import mirror_of
 
     def insist_on_quiet() -> None:
         try:

@@ -4,10 +4,8 @@ from duckdb import DuckDBPyConnection
 from duckdb.sqltypes import DuckDBPyType
 
 from tieout.archive.store import Store
-from tieout.closing.record import Close, in_force
-from tieout.engines.duck import parquet
-from tieout.ledgers import literal
-from tieout.warehouse import quoted
+from tieout.closes.record import Close, in_force
+from tieout.sql import literal, parquet, quoted
 
 _WHOLE_DIGITS = {"integer": 10, "bigint": 19}
 _MOST_DIGITS = 38

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from tieout.declaration.feed import Feed
-from tieout.operate.state import places
+from tieout.health.state import places
 from tieout.text import exact, money, printable
 
 MOST_SHOWN = 5

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import utc_now
-from tieout.engines.engine import Engine
-from tieout.engines.engine import Row as Row
+from tieout.sql import literal
+from tieout.warehouses.engine import Engine
+from tieout.warehouses.engine import Row as Row
 
 
 @dataclass(frozen=True)
@@ -71,12 +72,3 @@ class Ledgers:
 
     def _own(self, where: str) -> str:
         return f"feed = {literal(self.feed)} and ({where})"
-
-
-def literal(text: object) -> str:
-    return "'" + str(text).replace("'", "''") + "'"
-
-
-def among(values: Sequence[str]) -> str:
-    """A bracketed list for SQL's `in`, which matches nothing when there are no values."""
-    return "(" + ", ".join(map(literal, values or [""])) + ")"

@@ -3,9 +3,9 @@
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from tieout.engines.engine import EngineError
-from tieout.engines.trino.client import Client
-from tieout.ledgers import literal
+from tieout.sql import literal
+from tieout.warehouses.engine import EngineError
+from tieout.warehouses.trino.client import Client
 
 DAYS_COMPARED = 3660
 

@@ -13,15 +13,15 @@ from dbt.adapters.trino.connections import ConnectionWrapper
 from dbt.adapters.trino.impl import TrinoAdapter
 from dbt_common.exceptions import DbtDatabaseError
 
-from tieout.context import Context
-from tieout.engines.engine import EngineError
-from tieout.engines.ops_schema import built_schema
-from tieout.engines.trino.client import Client
-from tieout.engines.trino.engine import Trino
-from tieout.engines.trino.mirror import mirror_of
-from tieout.engines.trino.shared import SharedFolder
-from tieout.ledgers import literal
+from tieout.landing.context import Context
 from tieout.project.layout import Project
+from tieout.sql import literal
+from tieout.warehouses.engine import EngineError
+from tieout.warehouses.ops_schema import built_schema
+from tieout.warehouses.trino.client import Client
+from tieout.warehouses.trino.engine import Trino
+from tieout.warehouses.trino.mirror import mirror_of
+from tieout.warehouses.trino.shared import SharedFolder
 
 _WRITE = re.compile(
     r'\b(?:insert\s+into|delete\s+from|update|merge\s+into|replace\s+table)\s+(?:(?:"[^"]*"|\w+)\.)+"?(\w+)'

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from tieout.archive.completeness import check_deliveries
 from tieout.archive.manifest import Manifest
-from tieout.closing.kept import check_closes, mark_of
+from tieout.closes.kept import check_closes, mark_of
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
-from tieout.operate.inspection import Inspection
-from tieout.operate.items import Item
+from tieout.health.inspection import Inspection
+from tieout.health.items import Item
 
 
 def warehouse_items(found: Inspection, was_built: bool) -> Iterator[Item]:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from tieout.engines.engine import EngineError
 from tieout.project.layout import Project
+from tieout.warehouses.engine import EngineError
 
 
 @contextmanager

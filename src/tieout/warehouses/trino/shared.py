@@ -15,10 +15,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tieout.engines.engine import EngineError
-from tieout.engines.trino.client import Client
-from tieout.ledgers import literal
-from tieout.warehouse import quoted
+from tieout.sql import literal, quoted
+from tieout.warehouses.engine import EngineError
+from tieout.warehouses.trino.client import Client
 
 _MAKING_SCHEMA = threading.Lock()
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tieout.caches import read_cache, write_cache
+from tieout.health.state import State
 from tieout.operate.build import explained
-from tieout.operate.state import State
 from tieout.project.layout import Project, dbt_setting
 
 _BUILDS = {"build", "run", "retry"}

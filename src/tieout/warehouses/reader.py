@@ -11,14 +11,13 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
-from tieout.engines.duck import DuckDb, rows_of
-from tieout.engines.engine import Engine, EngineError, Row
-from tieout.engines.engine import quoted as quoted
-from tieout.engines.ops_schema import WarehouseMissingError as WarehouseMissingError
-from tieout.engines.ops_schema import ops_schemas, output_setting, own_schema, prefix
 from tieout.errors import TieoutError
-from tieout.ledgers import literal
 from tieout.project.layout import Project
+from tieout.sql import literal, quoted
+from tieout.warehouses.duck import DuckDb, rows_of
+from tieout.warehouses.engine import Engine, EngineError, Row
+from tieout.warehouses.ops_schema import WarehouseMissingError as WarehouseMissingError
+from tieout.warehouses.ops_schema import ops_schemas, output_setting, own_schema, prefix
 
 TEXT = r"""(?:--.*|'[^']*'|"[^"]*")"""
 """The parts of a query in which `ops.` names nothing."""
@@ -144,7 +143,7 @@ def open_warehouse(
     """
     if not project.is_on_trino:
         return _opened(DuckFile.of(project), writes, project, ops)
-    from tieout.engines.trino.mirror import open_mirror
+    from tieout.warehouses.trino.mirror import open_mirror
 
     return open_mirror(project, writes, ops)
 

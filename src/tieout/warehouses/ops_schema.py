@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from tieout.engines.engine import EngineError, Row, quoted
 from tieout.errors import TieoutError
-from tieout.ledgers import literal
 from tieout.project.layout import Project
+from tieout.sql import literal, quoted
+from tieout.warehouses.engine import EngineError, Row
 
 Ask = Callable[[str], list[Row]]
 

@@ -13,13 +13,11 @@ from zoneinfo import ZoneInfo
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from tieout.engines.duck import parquet
-from tieout.engines.engine import Engine, EngineError, LandedFile, Row, no_landed_rows
-from tieout.engines.ops_schema import prefix
-from tieout.engines.trino import values, zones
-from tieout.engines.trino.shared import SharedFolder
-from tieout.ledgers import among, literal
-from tieout.warehouse import quoted
+from tieout.sql import among, literal, parquet, quoted
+from tieout.warehouses.engine import Engine, EngineError, LandedFile, Row, no_landed_rows
+from tieout.warehouses.ops_schema import prefix
+from tieout.warehouses.trino import values, zones
+from tieout.warehouses.trino.shared import SharedFolder
 
 ROWS_BY_CLIENT = 20_000
 """A larger result comes through the shared folder."""

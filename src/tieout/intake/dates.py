@@ -7,7 +7,7 @@ from tieout.archive.delivery import File
 from tieout.archive.manifest import Manifest
 from tieout.archive.name_dates import NameDate, read_name
 from tieout.declaration.feed import Feed
-from tieout.landing.plan import by_start
+from tieout.intake.plan import by_start
 
 
 def name_date(feed: Feed, name: str, arrived_at: datetime) -> NameDate:

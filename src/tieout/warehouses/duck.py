@@ -1,16 +1,14 @@
 """A DuckDB warehouse, which is also the local connection."""
 
-import glob
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from duckdb import DuckDBPyConnection
 
-from tieout.engines.engine import Engine, LandedFile, Row, no_landed_rows
-from tieout.ledgers import literal
+from tieout.sql import literal, parquet
+from tieout.warehouses.engine import Engine, LandedFile, Row, no_landed_rows
 
 
 class DuckDb(Engine):
@@ -79,7 +77,3 @@ class DuckDb(Engine):
 def rows_of(found: DuckDBPyConnection) -> list[Row]:
     names = [column[0] for column in found.description]
     return [dict(zip(names, row, strict=True)) for row in found.fetchall()]
-
-
-def parquet(path: Path) -> str:
-    return f"read_parquet({literal(glob.escape(str(path)))}, hive_partitioning = false)"

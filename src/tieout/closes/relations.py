@@ -6,11 +6,11 @@ from decimal import Decimal
 from pathlib import Path
 
 from tieout.archive.store import Store
-from tieout.closing.kept import check_closes, shown_closes
-from tieout.closing.record import in_force
-from tieout.closing.signed_rows import signed_rows
-from tieout.engines.engine import Engine
-from tieout.ledgers import Ledgers
+from tieout.closes.kept import check_closes, shown_closes
+from tieout.closes.record import in_force
+from tieout.closes.signed_rows import signed_rows
+from tieout.warehouses.engine import Engine
+from tieout.warehouses.ledgers import Ledgers
 
 
 def show_closes(engine: Engine, store: Store, state: Path | None = None) -> None:

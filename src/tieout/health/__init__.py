@@ -1,0 +1,1 @@
+"""How the feeds stand, and what needs a person."""

@@ -1,0 +1,1 @@
+"""From the inbox into the archive: files, their deliveries, and which of those need work."""

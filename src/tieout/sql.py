@@ -1,0 +1,45 @@
+"""Text for SQL, and the `.sql` files that Python runs."""
+
+import glob
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import jinja2
+
+Row = dict[str, Any]
+
+
+def literal(text: object) -> str:
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def among(values: Sequence[str]) -> str:
+    """A bracketed list for SQL's `in`, which matches nothing when there are no values."""
+    return "(" + ", ".join(map(literal, values or [""])) + ")"
+
+
+def parquet(path: Path) -> str:
+    return f"read_parquet({literal(glob.escape(str(path)))}, hive_partitioning = false)"
+
+
+def render(file: str, **names: object) -> str:
+    """A file below this package, such as `landing/sql/ledgers.sql`, with its names filled in."""
+    return _environment().get_template(file).render(**names)
+
+
+@cache
+def _environment() -> "jinja2.Environment":
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent), undefined=jinja2.StrictUndefined
+    )
+    environment.filters.update(literal=literal, quoted=quoted)
+    return environment
