@@ -14,8 +14,8 @@ MARKS = "_tieout_key, _tieout_stamp, _tieout_sequence, _tieout_row, _tieout_vers
 
 
 class Columns:
-    def __init__(self, session: DuckDBPyConnection, ops: str, feed: Feed, query: str) -> None:
-        self.ops, self.feed, self.query = ops, feed, query
+    def __init__(self, session: DuckDBPyConnection, feed: Feed, query: str) -> None:
+        self.feed, self.query = feed, query
         described = session.execute(f"describe {query}").fetchall()
         self.types: dict[str, str] = {row[0]: row[1] for row in described}
 
@@ -89,7 +89,7 @@ class Columns:
         def from_local(clock: str) -> str:
             # A bare column lets DuckDB hand the window's bounds to the source.
             is_utc = self.feed.timezone == "UTC"
-            return clock if is_utc else f"{self.ops}first_instant({clock}, {zone})"
+            return clock if is_utc else f"first_instant({clock}, {zone})"
 
         if kind == "TIMESTAMP WITH TIME ZONE":
             return f"timezone('UTC', {value})"
@@ -100,7 +100,7 @@ class Columns:
         for pattern in column.formats:
             parsed = f"make_timestamp(epoch_us(try_strptime({text}, {literal(pattern)})))"
             read.append(parsed if "%z" in pattern.lower() else from_local(parsed))
-        return _first(read or [f"{self.ops}read_timestamp({text}, {zone})"], "timestamp")
+        return _first(read or [f"read_timestamp({text}, {zone})"], "timestamp")
 
 
 def key_text(key: str) -> str:

@@ -1,0 +1,1 @@
+"""Type a delivery's cells, and give each of its records exactly one outcome."""

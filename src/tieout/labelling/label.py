@@ -1,0 +1,122 @@
+"""Label the records of some deliveries, count them, and give the rows that are to be stored."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from tieout.declaration.feed import Feed
+from tieout.labelling.functions import define_functions
+from tieout.labelling.work import Work
+from tieout.sql import Row, among, literal, parquet
+
+
+@dataclass(frozen=True)
+class TextFile:
+    """One file's records, as `read_file` writes them. The parts of a delivery come in order."""
+
+    path: Path
+    delivery_id: str
+    name: str
+    future_after: datetime
+    is_neighbour: bool = False
+    """It is there for comparison only, and is not counted."""
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """A stored snapshot among the files. What all others repeat of it is counted, but not typed."""
+
+    delivery_id: str
+    unloaded_keys: str
+    """A relation with the `_key` of its stored records that are not loaded, absent or retired."""
+
+
+@dataclass(frozen=True)
+class Stored:
+    query: str
+    """The rows to append to records_<feed>."""
+    repeats: int
+    """How many keys the attempted snapshots held that needed no new row."""
+    findings: list[Row]
+
+
+class Labelled:
+    outcomes: str
+    """A relation of the records in play, typed, each with its `_outcome`."""
+    counts: list[Row]
+    profiles: dict[str, Row]
+
+    def __init__(
+        self, work: Work, feed: Feed, files: Sequence[TextFile], anchor: Anchor | None
+    ) -> None:
+        self._work, self._feed, self._files = work, feed, files
+        self._ids = {file.delivery_id for file in files}
+        work.keep("view", "landed", files=list(_numbered(files)))
+        self.lines = work.query("lines")
+        self._label(anchor)
+
+    def keys_lacking(self, earlier: list[str], later: list[str]) -> int:
+        """How many keys of the earlier deliveries are in none of the later ones."""
+        self._mind_empty_deliveries([*earlier, *later])
+        found = self._work.rows("keys_lacking", earlier=among(earlier), later=among(later))
+        return int(found[0]["keys"])
+
+    def records(self, loads: Sequence[Row]) -> Stored:
+        """What these new rows of `ops._loads` store. Nothing is written once this has returned."""
+        work, feed = self._work, self._feed
+        self._mind_empty_deliveries([load["delivery_id"] for load in loads])
+        work.keep("table", "loads", rows=json.dumps(list(loads), default=str))
+        is_compared = any(load.get("repeats") or load.get("expected") for load in loads)
+        if is_compared:
+            work.keep("table", "differences")
+        query = f"select * from {work.keep('view', 'records', is_compared=is_compared)}"
+        if not is_compared:
+            return Stored(query, 0, [])
+        attempted = [self.profiles.get(row["delivery_id"]) for row in loads if row["is_attempt"]]
+        quiet = max((profile["quiet_keys"] for profile in attempted if profile), default=0)
+        findings = [] if feed.on_absent == "retire" else work.rows("absent_but_kept")
+        findings += work.rows("went_backwards") if feed.updated_at else []
+        return Stored(query, work.rows("repeats")[0]["keys"] + quiet, findings)
+
+    def _label(self, anchor: Anchor | None) -> None:
+        work = self._work
+        self._anchor = work.names["anchor"] = anchor
+        if anchor:
+            others = ", ".join(map(literal, sorted(self._ids - {anchor.delivery_id})))
+            work.keep("table", "keys_in_play", others=f"[{others}]")
+        self.outcomes = work.keep("table", "outcomes")
+        self.counts, self.profiles = [], {}
+        if self._files:
+            work.keep("table", "tally")
+            counted = {file.delivery_id for file in self._files if not file.is_neighbour}
+            self.counts = [row for row in work.rows("counts") if row["delivery_id"] in counted]
+            self.profiles = {row["delivery_id"]: row for row in work.rows("profiles")}
+
+    def _mind_empty_deliveries(self, ids: list[str]) -> None:
+        """A snapshot without records has no file, and lacks every key. Then none is quiet."""
+        if self._anchor and not self._ids.issuperset(ids):
+            self._label(None)
+
+
+@contextmanager
+def label(
+    session: DuckDBPyConnection, feed: Feed, files: Sequence[TextFile], anchor: Anchor | None = None
+) -> Iterator[Labelled]:
+    """The work is done in temporary tables of `session`, which are dropped on exit."""
+    define_functions(session)
+    with closing(Work(session, feed)) as work:
+        yield Labelled(work, feed, files, anchor)
+
+
+def _numbered(files: Sequence[TextFile]) -> Iterator[tuple[TextFile, int, str]]:
+    """Each file with its place among the parts of its delivery, and the SQL that reads it."""
+    parts: Counter[str] = Counter()
+    for file in files:
+        parts[file.delivery_id] += 1
+        yield file, parts[file.delivery_id], parquet(file.path)

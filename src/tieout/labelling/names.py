@@ -1,0 +1,78 @@
+"""A feed as the names and lists that the files in sql/ fill in."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from tieout.declaration.feed import Column, Feed
+from tieout.labelling import cells
+from tieout.sql import literal, quoted
+
+
+@dataclass(frozen=True)
+class Cell:
+    sql: str
+    text: str
+    """The name under which its text is kept: `sql`, unless typing can alter it."""
+    value: str
+    """Reads it from `landed`."""
+    content: str
+    """Once typed, text that only an equal value, or the same unreadable text, gives."""
+    reason: str
+    """Of a record in which it cannot be read."""
+    instant: str
+    is_typed: bool
+    is_nullable: bool
+
+
+def names_of(feed: Feed) -> dict[str, Any]:
+    cell = {column.name: _cell(feed, column) for column in feed.columns}
+    hints: dict[tuple[str, str], list[Cell]] = {}
+    for column in feed.columns:
+        if cell[column.name].is_typed:
+            hints.setdefault(cells.hint_call(feed, column), []).append(cell[column.name])
+    day = cell.get(feed.business_date or "")
+    return {
+        "feed": feed,
+        "columns": list(cell.values()),
+        "key": [cell[name] for name in feed.key],
+        "stamps": [cell[name] for name in feed.updated_at],
+        "sequence": cell.get(feed.sequence or ""),
+        "totals": {name: cell[name] for name in feed.totals},
+        "weighty": [cell[column.name] for column in feed.columns if _is_weighty(feed, column)],
+        "hints": hints,
+        "landed_key": cells.read_key(feed),
+        "day": cells.business_day(feed, day.sql) if day else "null::date",
+        "landed_day": cells.business_day(feed, day.value) if day else "null::date",
+        "reject": {reason: rule(condition) for reason, condition in feed.reject.items()},
+        "exclude": {reason: rule(condition) for reason, condition in feed.exclude.items()},
+        "deleted_when": rule(feed.deleted_when) if feed.deleted_when else "false",
+    }
+
+
+def rule(condition: str) -> str:
+    """A user's condition: true, false, or null where it raises an error, as an overflow does.
+
+    That rejects the one record, where it would otherwise stop the feed.
+    """
+    return f"try(coalesce(({condition}\n), false))"
+
+
+def _cell(feed: Feed, column: Column) -> Cell:
+    sql, is_typed = quoted(column.name), column.type != "varchar"
+    text = quoted(f"_text_{column.name}") if is_typed or column.fold else sql
+    return Cell(
+        sql=sql,
+        text=text,
+        value=cells.read_cell(feed, column, cells.landed(column)),
+        content=f"coalesce({sql}::varchar, '!' || {text})" if is_typed else sql,
+        reason=literal(f"INVALID_{column.name.upper()}"),
+        instant=cells.instant(feed, column),
+        is_typed=is_typed,
+        is_nullable=column.nullable,
+    )
+
+
+def _is_weighty(feed: Feed, column: Column) -> bool:
+    """Whether it matters which of two equally ranked records wins, if they differ in this column."""
+    is_tracked = column.track and column.name not in (*feed.updated_at, feed.sequence)
+    return column.name in feed.totals or (bool(feed.updated_at) and is_tracked)

@@ -1,0 +1,46 @@
+-- Most of a snapshot repeats the one before. A key is quiet when every delivery has one record of it, with
+-- the text that was loaded from the anchor, an earlier snapshot. Such a record has that same outcome, so
+-- it is counted but not typed. All other keys are in play.
+with texts as not materialized (
+    select
+        {%- for column in columns if column not in key %}
+        {{ column.sql }},
+        {%- endfor %}
+        _delivery_id,
+        {{ landed_key }} as _key
+    from {{ landed }} as landed
+),
+
+expected as (
+    select texts.* replace (others.delivery_id as _delivery_id)
+    from texts
+    cross join (select unnest({{ others }}::varchar[]) as delivery_id) as others
+    where texts._delivery_id = {{ anchor.delivery_id | literal }}
+),
+
+present as not materialized (
+    select * from texts
+    where _delivery_id <> {{ anchor.delivery_id | literal }}
+),
+
+in_play as (
+    select coalesce(present._key, expected._key) as _key
+    from present
+    full join expected
+        on
+            present._key = expected._key
+            and present._delivery_id = expected._delivery_id
+            {%- for column in columns if column not in key %}
+            and present.{{ column.sql }} is not distinct from expected.{{ column.sql }}
+            {%- endfor %}
+    where present._key is null or expected._key is null
+    union all
+    select _key from present
+    group by _delivery_id, _key
+    having count(*) > 1
+    union all
+    select _key from {{ anchor.unloaded_keys }}
+)
+
+select distinct _key from in_play
+where _key is not null

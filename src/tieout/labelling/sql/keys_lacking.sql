@@ -1,0 +1,8 @@
+select count(*) as keys
+from (
+    select _key from {{ outcomes }}
+    where _key is not null and _delivery_id in {{ earlier }}
+    except
+    select _key from {{ outcomes }}
+    where _key is not null and _delivery_id in {{ later }}
+)

@@ -1,0 +1,244 @@
+-- The records in play, typed, each with exactly one outcome. Nothing else is filtered out.
+{%- set is_history = feed.publish == 'history' %}
+{%- set same = '_delivery_id, _key, _updated_at' if is_history and stamps else '_delivery_id, _key' %}
+with landed as (
+    {%- if anchor %}
+    select *
+    from (select *, {{ landed_key }} as _landed_key from {{ landed }} as landed)
+    where _landed_key is null or _landed_key in (select keys._key from {{ keys_in_play }} as keys)
+    {%- else %}
+    select * from {{ landed }}
+    {%- endif %}
+),
+
+-- Each column in its type, with the text beside it where the two can differ.
+parsed as (
+    select
+        {%- for column in columns %}
+        {{ column.value }} as {{ column.sql }},
+        {%- endfor %}
+        {%- for column in columns if column.text != column.sql %}
+        landed.{{ column.sql }} as {{ column.text }},
+        {%- endfor %}
+        {{ landed_key }} as _key,
+        _delivery_id,
+        _file_name,
+        _part,
+        _line,
+        _malformed,
+        _future_after
+    from landed
+),
+
+stamped as (
+    select
+        *,
+        {%- if stamps %}
+        case
+            {%- for column in stamps %}
+            when {{ column.text }} is not null then {{ column.instant }}
+            {%- endfor %}
+        end as _updated_at,
+        {%- else %}
+        null::timestamp as _updated_at,
+        {%- endif %}
+        {{ sequence.sql if sequence else 0 }} as _sequence,
+        coalesce({{ deleted_when }}, false) as _is_deleted
+    from parsed
+),
+
+-- What each record's own values say about it. A rule is null where it raises an error.
+checked as materialized (
+    select
+        *,
+        coalesce(_updated_at > _future_after, false) as _is_future,
+
+        -- Why the record cannot be ranked against others of its key.
+        case
+            when _malformed is not null then 'MALFORMED_ROW'
+            {%- for column in key if not column.is_nullable %}
+            when {{ column.text }} is null then 'MISSING_KEY'
+            {%- endfor %}
+            {%- for column in key if column.is_typed %}
+            when {{ column.sql }} is null and {{ column.text }} is not null then {{ column.reason }}
+            {%- endfor %}
+            {%- for column in stamps %}
+            when _updated_at is null and {{ column.sql }} is null and {{ column.text }} is not null
+                then {{ column.reason }}
+            {%- endfor %}
+            {%- if stamps %}
+            when _updated_at is null then {{ stamps[0].reason }}
+            {%- endif %}
+            {%- if sequence %}
+            when _sequence is null then {{ sequence.reason }}
+            {%- endif %}
+        end as _unranked,
+
+        coalesce(
+            {%- for reason, holds in exclude.items() %}
+            case when {{ holds }} then '{{ reason }}' end,
+            {%- endfor %}
+            null::varchar
+        ) as _exclusion,
+
+        -- Invalid values in column order, then broken rules in rule order. A delete needs only its key.
+        case
+            when _malformed is null and not _is_deleted
+                then nullif(concat_ws(
+                    ',',
+                    {%- for column in columns if column.is_typed %}
+                    if({{ column.sql }} is null and {{ column.text }} is not null, {{ column.reason }}, null),
+                    {%- endfor %}
+                    {%- for reason, holds in reject.items() %}
+                    case when {{ holds }} then '{{ reason }}' when {{ holds }} is null then 'ERROR_IN_{{ reason }}' end,
+                    {%- endfor %}
+                    {%- for reason, holds in exclude.items() %}
+                    if({{ holds }} is null, 'ERROR_IN_{{ reason }}', null),
+                    {%- endfor %}
+                    if({{ deleted_when }} is null, 'ERROR_IN_DELETED_WHEN', null)
+                ), '')
+        end as _faults
+    from stamped
+),
+
+-- Most keys occur once in their delivery, and need no ranking.
+repeated as (
+    select {{ same }} from checked
+    group by {{ same }}
+    having count(*) > 1
+),
+
+-- In history, and among future records, only those with the same updated_at compete.
+rivals as (
+    select
+        _delivery_id,
+        _file_name,
+        _part,
+        _line,
+        _key,
+        _updated_at,
+        _sequence,
+        case when {{ 'true' if is_history else '_is_future' }} then _updated_at end as _contest,
+        md5(concat(
+            {%- for column in columns %}
+            piece({{ column.content }}),
+            {%- endfor %}
+            ''
+        )) as _content,
+        concat(
+            {%- for column in weighty %}
+            piece({{ column.content }}),
+            {%- endfor %}
+            piece(_is_deleted),
+            piece(_exclusion is not null)
+        ) as _money
+    from checked
+    inner join repeated using ({{ same }})
+    where _unranked is null
+),
+
+ranked as (
+    {%- if feed.ties == 'last_line' %}
+    select
+        _delivery_id,
+        _file_name,
+        _line,
+        row_number() over (
+            partition by _delivery_id, _key, _content order by _part desc, _line desc
+        ) > 1 as _is_copy,
+        row_number() over (
+            partition by _delivery_id, _key, _contest
+            order by _updated_at desc, _sequence desc, _part desc, _line desc
+        ) > 1 as _is_outranked,
+        null::varchar as _tie
+    from rivals
+    {%- else %}
+    select
+        _delivery_id,
+        _file_name,
+        _line,
+        lag(_content) over contest = _content as _is_copy,
+        row_number() over contest > 1 as _is_outranked,
+        -- Whether only the hash chose the winner, and whether that choice matters.
+        case
+            when row_number() over contest > 1 then null
+            when min(_money) over peers <> max(_money) over peers then 'money'
+            when min(_content) over peers <> _content then 'hash'
+        end as _tie
+    from rivals
+    window
+        contest as (
+            partition by _delivery_id, _key, _contest
+            order by _updated_at desc, _sequence desc, _content desc, _part asc, _line asc
+        ),
+        peers as (
+            partition by _delivery_id, _key, _contest
+            order by _updated_at desc, _sequence desc range between current row and current row
+        )
+    {%- endif %}
+),
+
+labelled as (
+    select
+        *,
+        split_part(coalesce(_unranked, _faults), ',', 1) as _first_fault,
+        -- The first line that applies decides.
+        case
+            when _unranked is not null then 'rejected'
+            when _is_copy then 'duplicate'
+            when _is_outranked then 'superseded'
+            when _exclusion is not null then 'excluded'
+            when _faults is not null then 'rejected'
+            when _is_future then 'held'
+            else 'loaded'
+        end as _outcome
+    from checked
+    left join ranked using (_delivery_id, _file_name, _line)
+)
+
+-- A record with a fault keeps its text, and the setting that would read its first invalid cell.
+select
+    {%- for column in columns %}
+    {{ column.sql }},
+    {%- endfor %}
+    _delivery_id,
+    _file_name,
+    _line,
+    _key,
+    _updated_at,
+    _sequence,
+    _is_future,
+    _is_deleted,
+    _tie,
+    _unranked is null as _is_ranked,
+    case _outcome
+        when 'excluded' then _exclusion
+        when 'rejected'
+            then concat_ws(
+                ',',
+                _unranked,
+                nullif(trim(replace(',' || _faults || ',', concat(',', _unranked, ','), ','), ','), '')
+            )
+    end as _reasons,
+    _malformed,
+    case
+        when _first_fault is not null then to_json([{{ columns | join(', ', 'text') }}])::varchar
+    end as _cells,
+    case
+        when _first_fault = 'MALFORMED_ROW' then 'The record does not have as many cells as the header.'
+        when _first_fault is not null
+            then coalesce(
+                {%- for (function, arguments), hinted in hints.items() %}
+                {{ function }}(
+                    case _first_fault
+                        {%- for column in hinted %}
+                        when {{ column.reason }} then {{ column.text }}
+                        {%- endfor %}
+                    end{{ arguments }}
+                ),
+                {%- endfor %}
+                null::varchar
+            )
+    end as _hint,
+    _outcome
+from labelled

@@ -1,0 +1,52 @@
+-- Records and money by all that the counts and the profiles tell apart.
+with counted as (
+    select
+        _delivery_id,
+        _outcome,
+        _reasons,
+        _tie,
+        _line,
+        false as _is_quiet,
+        _key is null as _lacks_key,
+        {%- for total in totals.values() %}
+        {{ total.sql }} as _total_{{ loop.index }},
+        {%- endfor %}
+        {{ day }} as _day
+    from {{ outcomes }}
+    {%- if anchor %}
+    union all by name
+    -- Of a quiet record, only the totals and the business date are read.
+    select
+        _delivery_id,
+        'loaded' as _outcome,
+        true as _is_quiet,
+        false as _lacks_key,
+        {%- for total in totals.values() %}
+        {{ total.value }} as _total_{{ loop.index }},
+        {%- endfor %}
+        {{ landed_day }} as _day
+    from (select *, {{ landed_key }} as _landed_key from {{ landed }} as landed) as landed
+    where
+        not _is_neighbour
+        and _landed_key is not null
+        and _landed_key not in (select keys._key from {{ keys_in_play }} as keys)
+    {%- endif %}
+)
+
+select
+    _delivery_id,
+    _outcome,
+    _reasons,
+    _tie,
+    _is_quiet,
+    _lacks_key,
+    count(*) as records,
+    {%- for total in totals %}
+    count(_total_{{ loop.index }}) as known_{{ loop.index }},
+    sum(_total_{{ loop.index }})::decimal(38, 10) as amount_{{ loop.index }},
+    {%- endfor %}
+    min(_line) as first_line,
+    min(_day) as first_day,
+    max(_day) as last_day
+from counted
+group by all

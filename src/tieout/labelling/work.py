@@ -1,0 +1,39 @@
+"""Runs the files in sql/ for one feed, and keeps what they give in temporary tables."""
+
+from contextlib import suppress
+from itertools import count
+
+import duckdb
+
+from tieout.declaration.feed import Feed
+from tieout.labelling.names import names_of
+from tieout.sql import Row, render
+
+_numbers = count(1)
+
+
+class Work:
+    def __init__(self, session: duckdb.DuckDBPyConnection, feed: Feed) -> None:
+        self.session, self.names = session, names_of(feed)
+        self._kept: dict[str, str] = {}
+
+    def query(self, file: str, **names: object) -> str:
+        return render(f"labelling/sql/{file}.sql", **self.names | names)
+
+    def rows(self, file: str, **names: object) -> list[Row]:
+        found = self.session.execute(self.query(file, **names))
+        columns = [column[0] for column in found.description]
+        return [dict(zip(columns, row, strict=True)) for row in found.fetchall()]
+
+    def keep(self, kind: str, file: str, **names: object) -> str:
+        """Make a `table` or a `view` of a file's query. Later files know it by that file's name."""
+        relation = f"temp.main._tieout_{file}_{next(_numbers)}"
+        self.session.execute(f"create temp {kind} {relation} as\n{self.query(file, **names)}")
+        self._kept[relation], self.names[file] = kind, relation
+        return relation
+
+    def close(self) -> None:
+        # In a failed transaction nothing can be dropped, and the caller's error is the one to tell.
+        with suppress(duckdb.Error):
+            for relation, kind in self._kept.items():
+                self.session.execute(f"drop {kind} if exists {relation}")
