@@ -1,31 +1,20 @@
 """Label the records of some deliveries, count them, and give the rows that are to be stored."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from datetime import datetime
-from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
 from tieout.declaration.feed import Feed
+from tieout.labelling.files import TextFile, branches
 from tieout.labelling.functions import define_functions
 from tieout.labelling.work import Work
-from tieout.sql import Row, among, literal, parquet
+from tieout.sql import Row, among, literal
 
 
-@dataclass(frozen=True)
-class TextFile:
-    """One file's records, as `read_file` writes them. The parts of a delivery come in order."""
-
-    path: Path
-    delivery_id: str
-    name: str
-    future_after: datetime
-    is_neighbour: bool = False
-    """It is there for comparison only, and is not counted."""
+__all__ = ["Anchor", "Labelled", "Stored", "TextFile", "label"]
 
 
 @dataclass(frozen=True)
@@ -57,9 +46,16 @@ class Labelled:
     ) -> None:
         self._work, self._feed, self._files = work, feed, files
         self._ids = {file.delivery_id for file in files}
-        work.keep("view", "landed", files=list(_numbered(files)))
+        self._anchor: Anchor | None = None
+        self.counts, self.profiles = [], {}
+        scans = branches(feed, files, anchor.delivery_id if anchor else None)
+        work.keep("view", "landed", branches=scans)
         self.lines = work.query("lines")
-        self._label(anchor)
+        if files:
+            define_functions(work.session)
+            self._label(anchor)
+        else:
+            self.outcomes = work.names["outcomes"] = work.keep("table", "no_outcomes")
 
     def keys_lacking(self, earlier: list[str], later: list[str]) -> int:
         """How many keys of the earlier deliveries are in none of the later ones."""
@@ -91,12 +87,10 @@ class Labelled:
             others = ", ".join(map(literal, sorted(self._ids - {anchor.delivery_id})))
             work.keep("table", "keys_in_play", others=f"[{others}]")
         self.outcomes = work.keep("table", "outcomes")
-        self.counts, self.profiles = [], {}
-        if self._files:
-            work.keep("table", "tally")
-            counted = {file.delivery_id for file in self._files if not file.is_neighbour}
-            self.counts = [row for row in work.rows("counts") if row["delivery_id"] in counted]
-            self.profiles = {row["delivery_id"]: row for row in work.rows("profiles")}
+        work.keep("table", "tally")
+        counted = {file.delivery_id for file in self._files if not file.is_neighbour}
+        self.counts = [row for row in work.rows("counts") if row["delivery_id"] in counted]
+        self.profiles = {row["delivery_id"]: row for row in work.rows("profiles")}
 
     def _mind_empty_deliveries(self, ids: list[str]) -> None:
         """A snapshot without records has no file, and lacks every key. Then none is quiet."""
@@ -109,14 +103,5 @@ def label(
     session: DuckDBPyConnection, feed: Feed, files: Sequence[TextFile], anchor: Anchor | None = None
 ) -> Iterator[Labelled]:
     """The work is done in temporary tables of `session`, which are dropped on exit."""
-    define_functions(session)
     with closing(Work(session, feed)) as work:
         yield Labelled(work, feed, files, anchor)
-
-
-def _numbered(files: Sequence[TextFile]) -> Iterator[tuple[TextFile, int, str]]:
-    """Each file with its place among the parts of its delivery, and the SQL that reads it."""
-    parts: Counter[str] = Counter()
-    for file in files:
-        parts[file.delivery_id] += 1
-        yield file, parts[file.delivery_id], parquet(file.path)

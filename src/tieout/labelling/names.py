@@ -11,6 +11,7 @@ from tieout.sql import literal, quoted
 @dataclass(frozen=True)
 class Cell:
     sql: str
+    type: str
     text: str
     """The name under which its text is kept: `sql`, unless typing can alter it."""
     value: str
@@ -62,6 +63,7 @@ def _cell(feed: Feed, column: Column) -> Cell:
     text = quoted(f"_text_{column.name}") if is_typed or column.fold else sql
     return Cell(
         sql=sql,
+        type=column.type,
         text=text,
         value=cells.read_cell(feed, column, cells.landed(column)),
         content=f"coalesce({sql}::varchar, '!' || {text})" if is_typed else sql,

@@ -7,6 +7,7 @@ with texts as not materialized (
         {{ column.sql }},
         {%- endfor %}
         _delivery_id,
+        _is_anchor,
         {{ landed_key }} as _key
     from {{ landed }} as landed
 ),
@@ -15,12 +16,12 @@ expected as (
     select texts.* replace (others.delivery_id as _delivery_id)
     from texts
     cross join (select unnest({{ others }}::varchar[]) as delivery_id) as others
-    where texts._delivery_id = {{ anchor.delivery_id | literal }}
+    where texts._is_anchor
 ),
 
 present as not materialized (
     select * from texts
-    where _delivery_id <> {{ anchor.delivery_id | literal }}
+    where not _is_anchor
 ),
 
 in_play as (

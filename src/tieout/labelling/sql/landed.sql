@@ -1,4 +1,4 @@
--- One branch per file. Its constants let DuckDB skip the files that a query does not want.
+-- The files' text. The constants of a branch let DuckDB skip the files that a query does not want.
 select
     {%- for column in columns %}
     null::varchar as {{ column.sql }},
@@ -10,21 +10,23 @@ select
     null::bigint as _position,
     null::varchar as _malformed,
     null::timestamp as _future_after,
-    null::boolean as _is_neighbour
+    null::boolean as _is_neighbour,
+    null::boolean as _is_anchor
 where false
-{%- for file, part, source in files %}
+{%- for branch in branches %}
 union all
 select
     {%- for column in columns %}
     {{ column.sql }},
     {%- endfor %}
-    {{ file.delivery_id | literal }} as _delivery_id,
-    {{ file.name | literal }} as _file_name,
-    {{ part }} as _part,
+    {{ branch.delivery_id }} as _delivery_id,
+    {{ branch.name }} as _file_name,
+    {{ branch.part }}::integer as _part,
     _line,
     file_row_number as _position,
     _malformed,
-    timestamp '{{ file.future_after }}' as _future_after,
-    {{ file.is_neighbour | lower }} as _is_neighbour
-from {{ source }}
+    {{ branch.future_after }}::timestamp as _future_after,
+    {{ branch.is_neighbour }}::boolean as _is_neighbour,
+    {{ branch.is_anchor }}::boolean as _is_anchor
+from read_parquet([{{ branch.paths }}], hive_partitioning = false)
 {%- endfor %}
