@@ -1,51 +1,78 @@
-"""What the Python models of a project call."""
+"""What the Python models call, so that on DuckDB `dbt build` lands too.
 
-import errno
-from collections.abc import Callable
-from contextlib import closing
-from functools import partial
+macros/landing.sql tells a model of the build through a variable, and raises the fault that the
+model leaves in another, so that users get a message and not a traceback.
+"""
 
-from duckdb import DuckDBPyConnection
+import json
+import os
+import threading
+from datetime import datetime
+from pathlib import Path
+from typing import Any
 
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
-from tieout.judging.step import judge_feed
-from tieout.landing.context import Context
-from tieout.landing.feeds import declare_feeds
-from tieout.landing.step import land_feed
-from tieout.warehouses.duck import DuckDb
-from tieout.warehouses.engine import Engine
+
+_PREPARING = threading.Lock()
+_PREPARED: dict[str, list[Feed]] = {}
+"""By run, its feeds. The first model of a run to get here checks them all."""
 
 
-def declare(session: DuckDBPyConnection) -> None:
-    _step(session, declare_feeds)
-
-
-def land(session: DuckDBPyConnection, feed: str) -> None:
-    _step(session, partial(land_feed, name=feed))
-
-
-def judge(session: DuckDBPyConnection, feed: str) -> None:
-    _step(session, partial(judge_feed, name=feed))
-
-
-def _engine(session: DuckDBPyConnection, context: Context) -> Engine:
-    if context.trino is None:
-        return DuckDb(session, context.ops)
-    from tieout.warehouses.trino.build import step_engine
-
-    return step_engine(session, context)
-
-
-def _step(session: DuckDBPyConnection, work: Callable[[Engine, Context], None]) -> None:
-    """Give the step its engine and its context, and hand a fault to dbt as a message."""
+def land(session: DuckDBPyConnection, feed: str | None = None) -> DuckDBPyRelation:
+    """Without a feed, it only makes the ledgers and checks the declarations."""
+    [(text,)] = session.sql("select getvariable('tieout_build')").fetchall()
+    if text is None:
+        raise RuntimeError("This model lacks its hooks. Run: tieout upgrade")
+    build = json.loads(text)
+    done = json.loads(os.environ.get("TIEOUT_LANDED", "{}"))
     try:
-        context = Context.of(session.sql("select getvariable('tieout_context')").fetchall()[0][0])
-        with closing(_engine(session, context)) as engine:
-            work(engine, context)
+        if (feed or "") not in done:
+            _land(session, build, feed)
+        elif fault := done[feed or ""]:
+            raise TieoutError(fault)
     except TieoutError as error:
         session.execute("set variable tieout_fault = ?", [str(error)])
-    except OSError as error:
-        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        advice = "Free some disk space" if is_full else "Put that right"
-        fault = f"{error}. Nothing was lost. {advice} and run the build again."
-        session.execute("set variable tieout_fault = ?", [fault])
+    return session.sql(f"select '{build['run_id']}' as run_id")
+
+
+def _land(session: DuckDBPyConnection, build: dict[str, Any], name: str | None) -> None:
+    from tieout.landing.context import Context
+    from tieout.landing.feed import land_feed
+    from tieout.landing.prepare import prepare
+    from tieout.landing.run import explained
+    from tieout.project.layout import Project
+    from tieout.warehouses.duck import DuckDb
+
+    folder, profiles = (Path(build[path]).resolve() for path in ("project", "profiles_dir"))
+    context = Context(
+        Project(folder, build["target"], profiles, build["profile"]),
+        started_at=datetime.fromisoformat(build["started_at"]).replace(tzinfo=None),
+        run_id=build["run_id"],
+        **build["context"],
+    )
+    # A connection of its own, since what landing commits must not wait for the model's transaction.
+    with explained(), session.cursor() as connection:
+        [(place,)] = session.sql("select current_setting('search_path')").fetchall()
+        connection.execute("set search_path = ?", [place])
+        engine = DuckDb(connection, build["catalog"], build["ops"])
+        with _PREPARING:
+            if context.run_id not in _PREPARED:
+                _PREPARED[context.run_id] = prepare(engine, context)
+        for feed in (feed for feed in _PREPARED[context.run_id] if feed.name == name):
+            land_feed(engine, context, feed, _input(feed, build["inputs"]))
+
+
+def _input(feed: Feed, inputs: dict[str, dict[str, str]]) -> Any:
+    from tieout.landing.inputs import Input
+
+    if not feed.table:
+        return None
+    if (found := inputs.get(".".join(feed.table_names))) is None:
+        raise TieoutError(
+            f"The feed {feed.name} reads the table {feed.table}, but landed_{feed.name}.py does "
+            "not refer to it. Delete that file and run: tieout init"
+        )
+    return Input(found["relation"], Path(found["seed_file"]) if found["seed_file"] else None)

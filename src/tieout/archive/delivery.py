@@ -8,6 +8,8 @@ from tieout.archive.name_order import NameOrder, name_order
 
 Order = tuple[datetime, list[NameOrder], datetime]
 
+OUTCOMES = ("loaded", "superseded", "duplicate", "rejected", "excluded", "held")
+
 
 @dataclass(frozen=True)
 class File:

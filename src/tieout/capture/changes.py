@@ -63,7 +63,7 @@ class Changes:
                 deleted=self._group(self.delivered.live(comparison.lost)),
             )
             self._deliver(Window("rebase", None, str(source.cutoff), None), found, comparison)
-        write_cache(difference_path(source.context.state, source.feed.name), asdict(difference))
+        write_cache(difference_path(source.state, source.feed.name), asdict(difference))
 
     @contextmanager
     def _compared(self) -> Iterator[tuple[Comparison, str]]:
@@ -131,7 +131,7 @@ class Changes:
     def _archive(self, window: Window, rows: str) -> None:
         source, manifest = self.source, self.source.manifest
         rebase = f"tieout rebase {source.feed.name}"
-        if source.context.rebase.get(source.feed.name):
+        if source.rebase.get(source.feed.name):
             self.findings.append(withheld_finding(source, rows, "that was a dry run", rebase))
             return
         if source.cutoff == self.latest:

@@ -5,6 +5,7 @@ import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from tieout.capture.columns import Columns
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
 from tieout.intake.arrivals import form_deliveries
-from tieout.landing.context import Context
+from tieout.labelling.functions import define_functions
 from tieout.sql import literal, quoted
 from tieout.text import printable
 from tieout.warehouses.engine import Engine
@@ -26,17 +27,30 @@ _AS_TEXT = re.compile(r"HUGEINT$|^(INTERVAL|BLOB|BIT|TIME WITH TIME ZONE)$")
 """The types that Parquet would not give back as they are."""
 
 
+@dataclass(frozen=True)
+class Table:
+    """What a feed's `table` stands for, and how this run reads it."""
+
+    relation: str
+    seed_file: Path | None
+    cutoff: str
+    state: Path
+    rebase: dict[str, bool]
+    """By feed to be read afresh, whether that is a dry run."""
+
+
 class Source:
     def __init__(
         self,
         engine: Engine,
-        context: Context,
+        table: Table,
         manifest: Manifest,
         feed: Feed,
-        relation: str,
         cutoff: datetime,
     ) -> None:
-        self.session, self.context, self.manifest = engine.local, context, manifest
+        define_functions(engine.local)
+        relation, self.state, self.rebase = table.relation, table.state, table.rebase
+        self.session, self.manifest = engine.local, manifest
         self.feed, self.name, self.cutoff = feed, relation, cutoff
         whole = self.columns_of(f"from {engine.readable(f'(select * from {relation} limit 0)')}")
         self._check_columns(whole)
@@ -66,7 +80,7 @@ class Source:
             )
 
     def columns_of(self, query: str) -> Columns:
-        return Columns(self.session, self.context.ops, self.feed, query)
+        return Columns(self.session, self.feed, query)
 
     def one(self, query: str) -> tuple[Any, ...]:
         return self.session.execute(query).fetchall()[0]
@@ -95,7 +109,7 @@ class Source:
     def exported(self, query: str) -> Iterator[tuple[Path, str]]:
         """A scratch Parquet file and its hash. It is sorted, so the same rows give the same bytes."""
         # DuckDB chooses the file's first mode, so the folder keeps others out until it is set.
-        folder = self.context.state / self.feed.name / "extract"
+        folder = self.state / self.feed.name / "extract"
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(mode=0o700)
         path = folder / "table.parquet"

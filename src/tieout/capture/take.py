@@ -1,7 +1,6 @@
 """Turn a feed's seed or table into deliveries, which then take the same path as any file."""
 
 from datetime import datetime
-from pathlib import Path
 
 import duckdb
 
@@ -11,61 +10,43 @@ from tieout.capture.changes import Changes
 from tieout.capture.comparison import Comparison
 from tieout.capture.delivered import Delivered
 from tieout.capture.drift import drift_findings, withheld_finding
-from tieout.capture.source import Source
+from tieout.capture.source import Source, Table
 from tieout.capture.trust import clock_findings
 from tieout.capture.windows import cutoff_of
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
 from tieout.intake.arrivals import copy_in
 from tieout.intake.schedule import note_read
-from tieout.landing.context import Context
 from tieout.sql import quoted
 from tieout.warehouses.engine import Engine, EngineError
 from tieout.warehouses.ledgers import Row
 
 
 def take_table(
-    engine: Engine,
-    context: Context,
-    manifest: Manifest,
-    feed: Feed,
-    now: datetime,
+    engine: Engine, table: Table, manifest: Manifest, feed: Feed, now: datetime
 ) -> list[Row]:
     """Gives the findings about the table's audit columns, and where the feed differs from it."""
-    if feed.table is None:
-        return []
-    name = ".".join(feed.table_names)
-    if name not in context.tables:
-        raise TieoutError(
-            f"The feed {feed.name} reads the table {feed.table}, but landed_{feed.name}.py does "
-            "not refer to it. Delete that file and run: tieout init"
-        )
-    table = context.tables[name]
-    if table["seed_file"]:
-        if feed.name in context.rebase:
+    if path := table.seed_file:
+        if feed.name in table.rebase:
+            name = ".".join(feed.table_names)
             raise TieoutError(f"{name} is a seed, so it has no rebase. Edit it and run: tieout run")
         # The seed's own file, since dbt would have read 007 as 7 on the way into the warehouse.
-        path = Path(table["seed_file"])
         file = copy_in(manifest, feed, path, path.name, "seed", now)
         if file is not manifest.latest.get(file.name):
             manifest.note_file(file)
         return []
-    if context.skips_tables:
-        return []
-    cutoff = cutoff_of(context.cutoff, now)
+    cutoff = cutoff_of(table.cutoff, now)
     try:
-        if context.functions:
-            engine.local.execute(context.functions)
-        source = Source(engine, context, manifest, feed, table["relation"], cutoff)
+        source = Source(engine, table, manifest, feed, cutoff)
         findings = _take_windows(source) if feed.has_windows else _take_whole(source)
         findings += clock_findings(source)
     except (duckdb.Error, EngineError) as error:
         raise TieoutError(
-            f"The feed {feed.name} could not read {table['relation']}: {error}\nThe next build "
+            f"The feed {feed.name} could not read {table.relation}: {error}\nThe next build "
             "reads on from the last delivery. To build from the archive alone, add: "
             "--vars 'tieout_skip_tables: true'"
         ) from error
-    note_read(context.state, feed, cutoff)
+    note_read(table.state, feed, cutoff)
     return findings
 
 
@@ -106,7 +87,7 @@ def _is_same(source: Source, last: Delivery, sha256: str) -> bool:
 
 def _take_windows(source: Source) -> list[Row]:
     changes = Changes(source)
-    if source.feed.name in source.context.rebase:
+    if source.feed.name in source.rebase:
         changes.rebase()
     else:
         changes.take_next()

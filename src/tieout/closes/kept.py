@@ -23,8 +23,7 @@ def mark_of(close: Close) -> Mark:
 def shown_closes(engine: Engine, feed: str) -> list[Mark]:
     """Those that the warehouse holds."""
     table = f"closes_{feed}"
-    listed = engine.rows(f"show tables from {engine.ops.removesuffix('.')}")
-    exists = table.lower() in {name.lower() for row in listed for name in row.values()}
+    exists = table.lower() in engine.tables()
     return [
         [str(row[name]) for name in ("period", "revision", "signed_by", "signed_at")]
         for row in (Ledgers(engine, feed).select(table) if exists else [])

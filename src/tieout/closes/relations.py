@@ -27,7 +27,6 @@ def show_closes(engine: Engine, store: Store, state: Path | None = None) -> None
             _checked_at timestamp(6)
         )
     """)
-    engine.local.execute("set variable tieout_made = ?", [f"ops.{table}"])
     rows = [
         {
             "period": close.period,

@@ -1,5 +1,6 @@
 """A feed's declaration as plain, typed data, with every default filled in."""
 
+import hashlib
 import re
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -10,6 +11,11 @@ Declared = dict[str, Any]
 """One feed as written: {name, path, settings: {...}, columns: [{name, data_type, settings}]}."""
 
 _DECIMAL = re.compile(r"decimal\((\d+),(\d+)\)")
+_RULES = (
+    *("key", "delivers", "publish", "on_absent", "updated_at", "sequence", "business_date"),
+    *("totals", "reject", "exclude", "deleted_when", "lookups", "ties", "hold_after", "timezone"),
+    *("decimal_mark", "currency_symbol"),
+)
 _DURATION_UNITS = {"m": "minutes", "h": "hours", "d": "days"}
 
 
@@ -114,6 +120,17 @@ class Feed:
     def table_names(self) -> list[str]:
         """The arguments of the `ref` or `source` that the `table` setting stands for."""
         return re.findall(r"['\"]([^'\"]+)['\"]", self.table or "") or [self.table or ""]
+
+    @property
+    def reads_source(self) -> bool:
+        return (self.table or "").startswith("source") and len(self.table_names) == 2
+
+    @property
+    def rules(self) -> str:
+        """A hash of every setting that can alter a published row, and of no other."""
+        columns = [(c.name, c.type, c.fold, c.formats, c.nullable, c.track) for c in self.columns]
+        settings = [getattr(self, name) for name in _RULES]
+        return hashlib.sha256(ascii([columns, settings]).encode()).hexdigest()[:32]
 
     def column(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tieout.caches import read_cache, write_cache
 from tieout.health.state import State
-from tieout.operate.build import explained
+from tieout.project.dbt import explained
 from tieout.project.layout import Project, dbt_setting
 
 _BUILDS = {"build", "run", "retry"}

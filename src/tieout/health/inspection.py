@@ -158,8 +158,8 @@ def _read(
     last_events = rows(f"""
         select feed, max_by(event, happened_at) as event
         from {ops}_events
-        where event in ('begun', 'ended', 'published', 'failed')
-            and feed in (select feed from {ops}feeds)
+        where event in ('begun', 'landed', 'ended', 'published', 'failed')
+            and feed in (select feed from {ops}_feeds)
         group by feed
     """)
     found = Inspection(
@@ -174,7 +174,7 @@ def _read(
         ],
         closes={
             row["feed"]: shown_closes(warehouse.engine, row["feed"])
-            for row in rows(f"select feed from {ops}feeds")
+            for row in rows(f"select feed from {ops}_feeds")
         },
         has_last_build=run_id is None
         or bool(
@@ -185,7 +185,7 @@ def _read(
     for row in rows(f"""
         select feed, bool_or(controls_checked <> 'whole table') as is_large
         from {ops}_publishes
-        where feed in (select feed from {ops}feeds)
+        where feed in (select feed from {ops}_feeds)
         group by feed
     """):
         if not row["is_large"] or not (was_sound or is_quick):
@@ -196,7 +196,7 @@ def _read(
 
 
 def _compare(warehouse: "Warehouse", feed: str, found: Inspection) -> None:
-    """macros/prove/between_builds.sql makes the view, at the end of a build."""
+    """Each publish makes the view, in macros/controls/standing.sql."""
     import duckdb
 
     try:

@@ -16,7 +16,7 @@ DRIFT = ("KEYS_LOST", "OLDER_THAN_DELIVERED", "ROWS_NOT_LOADED")
 """The findings which say that a feed differs from the table that it reads."""
 
 _STEP_FRAME = re.compile(
-    r"\A\w+: \w+ Error in model (landed_|judged_|tieout_)\w+ \(.*\.py\)\s+|\s+compiled code at .*\.py$"
+    r"\A\w+: \w+ Error in model (landed_|tieout_)\w+ \(.*\.py\)\s+|\s+compiled code at .*\.py$"
 )
 
 

@@ -1,15 +1,14 @@
-"""The state that the last build left beside the warehouse. macros/ledger/export_state.sql writes it."""
+"""The state that the last build left beside the warehouse. It is a copy of the view `ops._state`."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tieout.archive.delivery import OUTCOMES as OUTCOMES
 from tieout.archive.manifest import Manifest
 from tieout.caches import read_cache
 from tieout.declaration.feed import Feed
 from tieout.text import exact
-
-OUTCOMES = ("loaded", "superseded", "duplicate", "rejected", "excluded", "held")
 
 Row = dict[str, Any]
 

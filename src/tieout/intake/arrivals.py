@@ -21,7 +21,7 @@ from tieout.intake.inbox import finished_files, signature
 
 @contextmanager
 def landing_lock(state: Path, feed: str) -> Iterator[None]:
-    """`tieout run` lands files while dbt starts. This makes dbt's own step wait for it."""
+    """Keeps two landings of one feed apart, since they share its caches."""
     (state / feed).mkdir(parents=True, exist_ok=True)
     with (state / feed / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

@@ -6,7 +6,7 @@ from statistics import median
 
 from tieout.intake.plan import by_start, suspends_retirement
 from tieout.judging.case import NOT_EVALUATED, PASSED, Case, failed
-from tieout.judging.loads import expected_from
+from tieout.judging.comparisons import expected_from
 from tieout.text import counted
 
 FEWEST = 20

@@ -13,7 +13,6 @@ from tieout.labelling.functions import define_functions
 from tieout.labelling.work import Work
 from tieout.sql import Row, among, literal
 
-
 __all__ = ["Anchor", "Labelled", "Stored", "TextFile", "label"]
 
 

@@ -1,1 +1,1 @@
-"""From the inbox, a seed or a table into the archive, and from there to text records."""
+"""Land deliveries: archive, read, label and judge them, and append their records to the warehouse."""

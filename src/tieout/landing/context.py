@@ -1,78 +1,77 @@
-"""What dbt tells a Python step about the build. macros/land/step.sql puts it together."""
+"""What one landing was asked to do, by `tieout land` or by dbt."""
 
 import json
+import os
+import uuid
 from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from tieout.archive.access import Access
+from tieout.archive.source_date import utc_now
 from tieout.declaration.feed import Declared
 from tieout.project.layout import Project
 
 
 @dataclass(frozen=True)
 class Context:
-    version: str
-    run_id: str
-    this: str
-    """The relation that the step must make."""
-    ops: str
-    """What to put before the name of a table of the `ops` schema."""
-    warehouse: str
-    trino: dict[str, Any] | None
-    """The variables that say how files are shared with the cluster. None on DuckDB."""
-    project: Path
-    access: Access
-    told_archive: str | None
-    """The archive's setting, if this build was told another than the project's files give."""
-    state: Path
-    """The target's folder of caches."""
-    trial: dict[str, dict[str, str]] | None
-    """In a build on scratch copies: by feed and name, the files to take in place of the inbox."""
-    is_empty: bool
-    takes_nothing: bool
-    """Whether to work from the archive alone."""
-    is_full_refresh: bool
-    reload: list[str]
+    project: Project
     declarations: list[Declared]
-    models: list[str]
-    cutoff: str = ""
-    """The instant up to which every table of the run is read."""
-    rebase: dict[str, bool] = field(default_factory=dict)
-    """By feed to be read afresh, whether that is a dry run."""
-    skips_tables: bool = False
-    rules: str = ""
-    rules_changed: str = ""
-    outcomes: str = ""
-    functions: str = ""
-    """SQL that makes tieout's functions in a DuckDB that is not the warehouse."""
-    has_records: bool = False
-    tables: dict[str, dict[str, Any]] = field(default_factory=dict)
+    target_schema: str
+    run_id: str = field(default_factory=lambda: str(uuid.uuid4()))
+    started_at: datetime = field(default_factory=utc_now)
+    variables: dict[str, Any] = field(default_factory=dict)
+    """Those given with --vars."""
+    is_full_refresh: bool = False
+    is_empty: bool = False
+    """Under dbt's --empty and --sample: make the tables, and take nothing."""
+    names_target: bool = False
+    """Whether the target was chosen, so that a next command must name it."""
 
-    @classmethod
-    def of(cls, text: str) -> "Context":
-        """Paths are given from where dbt was started. Commands find the archive by the same code."""
-        given = json.loads(text)
-        paths = {name: Path(given[name]).resolve() for name in ("project", "state")}
-        target, options = given.pop("target"), given.pop("options")
-        profiles = Path(options["profiles_dir"]).resolve()
-        project = Project(paths["project"], target["name"], profiles, target["profile"])
-        setting = project.archive_setting(options["vars"])
-        return cls(
-            **given | paths,
-            trino=project.sharing(options["vars"]) if target["type"] == "trino" else None,
-            access=project.access_to(setting),
-            told_archive=None if setting == project.var("tieout_archive") else setting,
-        )
+    @cached_property
+    def access(self) -> Access:
+        return self.project.access_to(self.project.archive_setting(self.variables))
 
     @property
-    def archive(self) -> Path:
-        """A trial's scratch archive has no owner."""
-        return self.access.folder if self.trial is None else self.access.root
+    def state(self) -> Path:
+        return self.project.state
 
     @property
-    def only_reads(self) -> bool:
-        return self.archive != self.access.root
+    def cutoff(self) -> str:
+        """The instant up to which every table of the run is read."""
+        return str(os.environ.get("TIEOUT_CUTOFF") or self.var("tieout_cutoff") or self.started_at)
+
+    @property
+    def skips_tables(self) -> bool:
+        return str(self.var("tieout_skip_tables")).lower() == "true"
+
+    @property
+    def takes_nothing(self) -> bool:
+        """Whether to work from the archive alone."""
+        return "TIEOUT_TAKES_NOTHING" in os.environ
+
+    @property
+    def reload(self) -> list[str]:
+        named = self.var("tieout_reload") or []
+        asked = json.loads(os.environ.get("TIEOUT_RELOAD", "[]"))
+        return [*([named] if isinstance(named, str) else named), *asked]
+
+    @property
+    def rebase(self) -> dict[str, bool]:
+        """By feed to be read afresh, whether that is a dry run."""
+        return dict(json.loads(os.environ.get("TIEOUT_REBASE", "{}")))
+
+    def var(self, name: str) -> Any:
+        return self.project.var(name, self.variables)
 
     def declared(self, name: str) -> Declared:
         return next(declared for declared in self.declarations if declared["name"] == name)
+
+    def refresh_command(self, *feeds: str) -> str:
+        is_served = self.project.is_served
+        target = f" --target {self.project.target}" if is_served or self.names_target else ""
+        selection = " ".join(f"landed_{feed}+" for feed in feeds)
+        command = "tieout run" if is_served else "dbt build"
+        return f"{command}{target} --full-refresh --select {selection}"

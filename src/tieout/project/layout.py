@@ -1,6 +1,7 @@
 """Where a project keeps things, found without starting dbt."""
 
 import os
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -103,10 +104,7 @@ class Project:
         value = value.get(self.target) if isinstance(value, dict) else value
         if not isinstance(value, str) or "{{" not in value:
             return value
-        output = self.profile.get("outputs", {}).get(self.target) or {}
-        target = {key: self.render(str(output[key])) for key in output if f"target.{key}" in value}
-        names = {"name": self.target, "profile_name": self.profile_name}
-        return self.render(value, target=target | names)
+        return self.render(value, target=self._target_for(value))
 
     def archive_setting(self, given: dict[str, Any] | None = None) -> str | None:
         chosen = os.environ.get("TIEOUT_ARCHIVE") or self.var("tieout_archive", given)
@@ -150,9 +148,39 @@ class Project:
         return dict(output)
 
     @property
-    def is_on_trino(self) -> bool:
+    def engine(self) -> str:
         output = self.profile.get("outputs", {}).get(self.target) or {}
-        return self.render(output.get("type", "")) == "trino"
+        return self.render(output.get("type", "duckdb"))
+
+    @property
+    def is_on_trino(self) -> bool:
+        return self.engine == "trino"
+
+    @property
+    def is_served(self) -> bool:
+        """Whether the warehouse is a server. There dbt runs no Python, and so cannot land."""
+        return self.engine != "duckdb"
+
+    @property
+    def has_warehouse_file(self) -> bool:
+        return not self.is_served and ":" not in str(self.warehouse).removeprefix(str(self.root))
+
+    @property
+    def names_schemas(self) -> bool:
+        """Whether anything but dbt's own rule may name the schema `ops`."""
+        macros = (path for folder in self.folders("macro") for path in folder.rglob("*.sql"))
+        return (
+            any(b"generate_schema_name" in path.read_bytes() for path in macros)
+            or "dispatch" in self.settings
+            or "schema'" in str(self.settings.get("models"))
+        )
+
+    def folders(self, kind: str) -> list[Path]:
+        """Those of the project's models, macros, seeds or snapshots."""
+        names = [name for name in self.settings.get(f"{kind}-paths", []) if "{{" not in name]
+        if self.settings.get("name") == "tieout" and kind == "model":
+            names = ["models/field_service"]
+        return [self.root / name for name in names or [f"{kind}s"]]
 
     @property
     def warehouse(self) -> Path:
@@ -187,6 +215,29 @@ class Project:
             )
         return Manifest(self.archive, feed)
 
+    def rendered(self, value: Any, given: dict[str, Any] | None = None) -> Any:
+        """Some YAML with the Jinja of its texts worked out, as far as that needs no dbt."""
+        if isinstance(value, dict):
+            return {name: self.rendered(item, given) for name, item in value.items()}
+        if isinstance(value, list):
+            return [self.rendered(item, given) for item in value]
+        if not isinstance(value, str) or "{{" not in value:
+            return value
+
+        def var(name: str, *default: Any) -> Any:
+            if (found := self.var(name, given)) is None and not default:
+                raise TieoutError(f"The project needs the var {name}. Set it.")
+            return default[0] if found is None else found
+
+        text = self.render(value, var=var, target=self._target_for(value))
+        is_native = re.search(r"\| *as_(number|bool|native) *}}$", value)
+        return yaml.safe_load(text) if is_native else text
+
+    def _target_for(self, text: str) -> dict[str, str]:
+        output = self.profile.get("outputs", {}).get(self.target) or {}
+        target = {key: self.render(str(output[key])) for key in output if f"target.{key}" in text}
+        return target | {"name": self.target, "profile_name": self.profile_name}
+
     def render(self, text: str, **names: object) -> str:
         if "{{" not in text:
             return text
@@ -198,7 +249,7 @@ class Project:
             return value
 
         jinja = jinja2.Environment(undefined=jinja2.StrictUndefined)
-        jinja.filters.update(as_text=str, as_native=str)
+        jinja.filters.update(as_text=str, as_native=str, as_number=str, as_bool=str)
         flags = {"PROFILES_DIR": self.profiles_dir}
         try:
             return jinja.from_string(text).render(env_var=env_var, flags=flags, **names)

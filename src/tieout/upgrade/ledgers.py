@@ -6,7 +6,7 @@ from typing import Any
 import duckdb
 
 from tieout.errors import TieoutError
-from tieout.operate.parsed import manifest_of
+from tieout.project.dbt import manifest_of
 from tieout.project.layout import Project
 from tieout.sql import literal, quoted
 from tieout.warehouses.engine import Engine, EngineError

@@ -7,13 +7,13 @@ from zoneinfo import ZoneInfo
 
 from duckdb import DuckDBPyConnection
 
-from tieout.sql import literal, parquet
-from tieout.warehouses.engine import Engine, LandedFile, Row, no_landed_rows
+from tieout.sql import literal
+from tieout.warehouses.engine import Engine, Row
 
 
 class DuckDb(Engine):
-    def __init__(self, connection: DuckDBPyConnection, ops: str = "ops.") -> None:
-        self.local, self.ops = connection, ops
+    def __init__(self, connection: DuckDBPyConnection, catalog: str, schema: str = "ops") -> None:
+        super().__init__(connection, catalog, schema)
 
     def rows(self, sql: str) -> list[Row]:
         return rows_of(self.local.execute(sql))
@@ -53,18 +53,9 @@ class DuckDb(Engine):
     def check_zone(self, zone: ZoneInfo) -> None:
         """DuckDB is installed along with Python's rules."""
 
-    def show_landed(
-        self, view: str, feed: str, columns: list[str], files: list[LandedFile]
-    ) -> None:
-        """One branch per file. Its constants let DuckDB skip the files that a query does not want."""
-        branches = [
-            f"select {', '.join(columns)}, '{file.delivery_id}', {literal(file.name)}, _line, "
-            f"file_row_number, _malformed, timestamp '{file.future_after}', "
-            f"{file.is_neighbour}, {file.has_anchor} from {parquet(file.path)}"
-            for file in files
-        ]
-        query = "\nunion all\n".join([no_landed_rows(columns), *branches])
-        self.execute(f"create or replace view {view} as {query}")
+    def append(self, table: str, query: str, replaces: bool = False) -> None:
+        head = "create or replace table {} as" if replaces else "insert into {}"
+        self.execute(f"{head.format(self.ops + table)} {query}")
 
     def show_archived(self, name: str, query: str, is_changed: bool) -> None:
         """A view, so that no statement can change the rows. It follows an archive that has moved."""

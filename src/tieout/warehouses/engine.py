@@ -1,46 +1,43 @@
-"""What steps and commands ask of a warehouse."""
+"""What landing and the commands ask of a warehouse. An engine is one class of this kind."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from datetime import datetime
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from tieout.errors import TieoutError
+from tieout.sql import Row as Row
+from tieout.sql import literal, quoted
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
-
-Row = dict[str, Any]
 
 
 class EngineError(TieoutError):
     """The warehouse could not be reached, or it refused a statement."""
 
 
-@dataclass(frozen=True)
-class LandedFile:
-    """One file's records as Parquet text, and what landed_<feed> says of each of them."""
-
-    path: Path
-    rows: int
-    delivery_id: str
-    name: str
-    future_after: datetime
-    is_neighbour: bool
-    has_anchor: bool
-
-
 class Engine(ABC):
-    """SQL that is sent to the warehouse must be in the dialect that both engines share."""
+    """SQL that is sent to the warehouse must be in the dialect that the engines share."""
 
-    local: "DuckDBPyConnection"
-    """A DuckDB in this process: the warehouse itself, or an empty one for copies."""
-    ops: str
-    """What to put before the name of a table of the `ops` schema."""
+    ledger_options = ""
+    """What follows the columns in the `create table` of a ledger."""
+
+    def __init__(self, local: "DuckDBPyConnection", catalog: str, schema: str) -> None:
+        self.local = local
+        """A DuckDB in this process: the warehouse itself, or an empty one for copies."""
+        self.catalog, self.schema = catalog, schema
+        self.ops = f"{quoted(catalog)}.{quoted(schema)}."
+        """What to put before the name of a table of the `ops` schema."""
+
+    def tables(self) -> set[str]:
+        """The names of the tables and views of `ops`, in lower case."""
+        listed = self.rows(
+            "select lower(table_name) as name from information_schema.tables where table_catalog = "
+            f"{literal(self.catalog)} and lower(table_schema) = {literal(self.schema.lower())}"
+        )
+        return {row["name"] for row in listed}
 
     @abstractmethod
     def rows(self, sql: str) -> list[Row]: ...
@@ -61,18 +58,16 @@ class Engine(ABC):
         """Put rows in place of those that a condition finds."""
 
     @abstractmethod
+    def append(self, table: str, query: str, replaces: bool = False) -> None:
+        """Add the rows of a query of `local` to a table of `ops`, or make that anew of them."""
+
+    @abstractmethod
     def readable(self, relation: str) -> str:
         """What `local` calls a relation of the warehouse, or a query on it in brackets."""
 
     @abstractmethod
     def check_zone(self, zone: ZoneInfo) -> None:
-        """Refuse a time zone in which the warehouse would read times wrongly."""
-
-    @abstractmethod
-    def show_landed(
-        self, view: str, feed: str, columns: list[str], files: list[LandedFile]
-    ) -> None:
-        """Make landed_<feed>, with these quoted columns first."""
+        """Refuse a time zone in which the warehouse would tell days wrongly."""
 
     @abstractmethod
     def show_archived(self, name: str, query: str, is_changed: bool) -> None:
@@ -81,19 +76,3 @@ class Engine(ABC):
     @abstractmethod
     def close(self) -> None:
         """Remove any copies. The connections stay open."""
-
-
-def no_landed_rows(columns: list[str]) -> str:
-    """The columns of landed_<feed>. Only `_line - _position` means anything of the latter."""
-    types = dict.fromkeys(columns, "varchar") | {
-        "_delivery_id": "varchar",
-        "_file_name": "varchar",
-        "_line": "bigint",
-        "_position": "bigint",
-        "_malformed": "varchar",
-        "_future_after": "timestamp(6)",
-        "_is_neighbour": "boolean",
-        "_has_anchor": "boolean",
-    }
-    cells = ", ".join(f"cast(null as {kind}) as {name}" for name, kind in types.items())
-    return f"select {cells} where false"

@@ -1,4 +1,4 @@
-"""One feed's rows in the ledgers of the `ops` schema. macros/ledger/tables.sql defines them."""
+"""One feed's rows in the ledgers of the `ops` schema. landing/sql/ledgers.sql defines them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,9 +30,14 @@ class Ledgers:
     def progress(self) -> dict[str, Row]:
         return {row["stage"]: row for row in self.select("_progress")}
 
-    def advance(self, stage: str, rules: str, from_step: int, to_step: int) -> None:
-        row = {"rules": rules, "from_step": from_step, "to_step": to_step, "rebuilt_step": 0}
-        self.replace("_progress", [{"stage": stage} | row], f"stage = '{stage}'")
+    def mark_landed(self, watermark: Row) -> None:
+        row = watermark | {"stage": "landed", "from_step": 0}
+        self.replace("_progress", [row], "stage = 'landed'")
+
+    def published(self) -> set[str]:
+        """The ids of the deliveries that the feed's table holds."""
+        loads = self.select("_stage_loads", "stage = 'published' and is_in_force")
+        return {row["delivery_id"] for row in loads}
 
     def log(self, events: Sequence[Row]) -> None:
         stamp = {"feed": self.feed, "run_id": self.run_id, "happened_at": utc_now()}

@@ -1,10 +1,11 @@
-"""Which schema of a warehouse is a target's `ops`. macros/ledger/claim.sql leaves the marks."""
+"""Which schema of a warehouse is a target's `ops`. `_warehouse` and `_target` mark it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from tieout.errors import TieoutError
+from tieout.project.dbt import manifest_of
 from tieout.project.layout import Project
 from tieout.sql import literal, quoted
 from tieout.warehouses.engine import EngineError, Row
@@ -58,8 +59,6 @@ def own_schema(project: Project, found: list[OpsSchema]) -> str:
     if len(likely) == 1:
         return likely[0].name
     if possible:
-        from tieout.operate.parsed import manifest_of
-
         wanted = schema_in(manifest_of(project))
         if wanted.lower() in (ops.name.lower() for ops in possible):
             return wanted
@@ -85,11 +84,12 @@ def schema_in(manifest: Any) -> str:
     return str(node.schema) if node else "ops"
 
 
-def built_schema(adapter_type: str) -> str:
-    """That of the build that this process is running, or has just run."""
-    from dbt.adapters.factory import FACTORY
-
-    return schema_in(FACTORY.lookup_adapter(adapter_type).get_macro_resolver())
+def landing_schema(project: Project, found: Callable[[], list[OpsSchema]]) -> str:
+    """dbt is asked only before the first build of a project that names its schemas itself."""
+    if not project.names_schemas:
+        return "ops"
+    named = [o for o in found() if is_for_schema(project, o) and o.target == project.target]
+    return named[0].name if len(named) == 1 else schema_in(manifest_of(project))
 
 
 def prefix(catalog: str, schema: str) -> str:

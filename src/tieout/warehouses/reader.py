@@ -31,7 +31,8 @@ class Warehouse:
     """
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, engine: Engine | None = None) -> None:
-        self.connection, self.engine = connection, engine or DuckDb(connection)
+        self.connection = connection
+        self.engine = engine or DuckDb(connection, self.catalog)
 
     def execute(self, sql: str, *values: object) -> duckdb.DuckDBPyConnection:
         placed = _OPS.sub(lambda found: self.engine.ops if found[1] else found[0], sql)
@@ -56,7 +57,7 @@ class Warehouse:
 
     @cached_property
     def catalog(self) -> str:
-        return str(self.rows("select current_database() as name")[0]["name"])
+        return str(self.connection.execute("select current_database()").fetchall()[0][0])
 
     @cached_property
     def _places(self) -> dict[str, tuple[str, str]]:
@@ -162,4 +163,4 @@ def _opened(
         if ops is None:
             found = ops_schemas(plain.engine.rows, plain.catalog)
             ops = own_schema(project, found) if project else found[0].name
-        yield Warehouse(connection, DuckDb(connection, prefix(plain.catalog, ops)))
+        yield Warehouse(connection, DuckDb(connection, plain.catalog, ops))

@@ -1,7 +1,6 @@
 """A Trino warehouse, with an empty local DuckDB for copies of what Python must read."""
 
 import json
-import shutil
 import uuid
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,8 +13,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from tieout.sql import among, literal, parquet, quoted
-from tieout.warehouses.engine import Engine, EngineError, LandedFile, Row, no_landed_rows
-from tieout.warehouses.ops_schema import prefix
+from tieout.warehouses.engine import Engine, EngineError, Row
 from tieout.warehouses.trino import values, zones
 from tieout.warehouses.trino.shared import SharedFolder
 
@@ -28,12 +26,14 @@ Texts = list[list[str | None]]
 
 
 class Trino(Engine):
+    ledger_options = "with (partitioning = array['feed'])"
+
     def __init__(
         self, local: DuckDBPyConnection, shared: SharedFolder, schema: str = "ops"
     ) -> None:
         catalog = quoted(shared.client.catalog)
-        self.local, self.shared, self.client = local, shared, shared.client
-        self.schema, self.ops = schema, prefix(shared.client.catalog, schema)
+        super().__init__(local, shared.client.catalog, schema)
+        self.shared, self.client = shared, shared.client
         self._copies: list[Path] = []
         local.execute(f"attach if not exists ':memory:' as {catalog}; use {catalog}")
         local.execute(
@@ -120,58 +120,21 @@ class Trino(Engine):
         if zone.key != "UTC":
             zones.check_zone(self.client, zone)
 
-    def show_landed(
-        self, view: str, feed: str, columns: list[str], files: list[LandedFile]
-    ) -> None:
-        earlier = self.shared.batches(f"landed_{feed}")
-        query = self._landed(feed, columns, files) if files else no_landed_rows(columns)
-        self.execute(f"create or replace view {view} as {query}")
-        for batch in earlier:
-            self.shared.remove(batch)
+    def append(self, table: str, query: str, replaces: bool = False) -> None:
+        described = self.local.execute(f"describe {query}").fetchall()
+        types = {row[0]: values.trino_type(row[1]) for row in described}
+        head = "create or replace table {} as" if replaces else "insert into {}"
+        self.execute(f"{head.format(self.ops + table)} {self._sent(query, types)}")
 
     def show_archived(self, name: str, query: str, is_changed: bool) -> None:
         """A copy, since the workers do not see the archive."""
-        if is_changed or not self.client.has_table(name, self.schema):
-            described = self.local.execute(f"describe {query}").fetchall()
-            types = {row[0]: values.trino_type(row[1]) for row in described}
-            self.execute(f"create or replace table {self.ops}{name} as {self._sent(query, types)}")
+        if is_changed or name.lower() not in self.tables():
+            self.append(name, query, replaces=True)
 
     def close(self) -> None:
         while self._copies:
             with suppress(EngineError):
                 self.shared.remove(self._copies.pop())
-
-    def _landed(self, feed: str, columns: list[str], files: list[LandedFile]) -> str:
-        """Each file is a partition, so Trino skips those that a filter on its constants rules out."""
-        batch = self.shared.new(f"landed_{feed}")
-        for number, file in enumerate(files, start=1):
-            link = batch / f"tieout__file={number}" / "records.parquet"
-            link.parent.mkdir(parents=True)
-            try:
-                link.hardlink_to(file.path)
-            except OSError:
-                shutil.copyfile(file.path, link)
-        stored = [f"{column} varchar" for column in [*columns, "_malformed"]]
-        stored += ["_line bigint", "tieout__file integer"]
-        self.shared.offer(batch, stored, sum(file.rows for file in files), "tieout__file")
-
-        def constant(field: str, kind: str = "varchar") -> str:
-            listed = json.dumps([getattr(file, field) for file in files], default=str)
-            return f"cast(json {literal(listed)} as array({kind}))[tieout__file]"
-
-        return f"""
-            select
-                {", ".join(columns)},
-                {constant("delivery_id")} as _delivery_id,
-                {constant("name")} as _file_name,
-                _line,
-                row_number() over (partition by tieout__file order by _line) as _position,
-                _malformed,
-                cast({constant("future_after")} as timestamp(6)) as _future_after,
-                {constant("is_neighbour", "boolean")} as _is_neighbour,
-                {files[0].has_anchor} as _has_anchor
-            from {self.shared.table(batch)}
-        """
 
     def _query_of(self, texts: Texts, types: dict[str, str]) -> str:
         """A query for Trino that gives these rows."""

@@ -12,14 +12,9 @@ from tieout.warehouses.engine import EngineError
 
 @contextmanager
 def build_lock(project: Project) -> Iterator[None]:
-    """The macros that write refuse to run without the variable that this sets."""
     _folder(project).mkdir(parents=True, exist_ok=True)
     with _lock(project, fcntl.LOCK_EX, "Another build or command"):
-        os.environ["TIEOUT_HOLDS_LOCK"] = "1"
-        try:
-            yield
-        finally:
-            del os.environ["TIEOUT_HOLDS_LOCK"]
+        yield
 
 
 @contextmanager

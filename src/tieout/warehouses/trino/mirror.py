@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 import duckdb
 
 from tieout.project.layout import Project
-from tieout.warehouses.ops_schema import ops_schemas, own_schema
+from tieout.warehouses.ops_schema import landing_schema, ops_schemas, own_schema
 from tieout.warehouses.reader import TEXT, Warehouse
 from tieout.warehouses.trino.client import Client
 from tieout.warehouses.trino.engine import Trino
@@ -54,3 +54,15 @@ def open_mirror(project: Project, writes: bool, ops: str | None) -> Iterator[Mir
             ops = own_schema(project, ops_schemas(lambda sql: client.run(sql).rows, client.catalog))
         with mirror_of(project, client, ops) as mirror:
             yield mirror
+
+
+@contextmanager
+def connect_trino(project: Project) -> Iterator[Trino]:
+    """The caller holds the build lock."""
+    client = Client.of(project)
+    ops = landing_schema(
+        project, lambda: ops_schemas(lambda sql: client.run(sql).rows, client.catalog)
+    )
+    shared = SharedFolder.of(client, project.root, project.state, project.trino_settings)
+    with duckdb.connect() as local, closing(Trino(local, shared, ops)) as engine:
+        yield engine

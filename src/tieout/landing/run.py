@@ -1,0 +1,92 @@
+"""Land feeds without dbt: `tieout land`, and the first half of `tieout run`."""
+
+import errno
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import duckdb
+
+from tieout.declaration.feed import Feed
+from tieout.errors import TieoutError
+from tieout.landing.context import Context
+from tieout.landing.feed import land_feed
+from tieout.landing.inputs import find_input
+from tieout.landing.prepare import prepare
+from tieout.sql import Row
+from tieout.warehouses.engine import Engine
+from tieout.warehouses.ledgers import Ledgers
+
+
+@dataclass
+class Landed:
+    feed: str
+    deliveries: list[Row] = field(default_factory=list)
+    """Those that were judged or loaded: each one's status, and its records by outcome."""
+    blocking: list[Row] = field(default_factory=list)
+    error: str | None = None
+
+
+def land(
+    engine: Engine,
+    context: Context,
+    names: list[str] | None,
+    ending: str,
+    say: Callable[[str], None] = lambda doing: None,
+) -> list[Landed]:
+    """One feed's failure stops no other.
+
+    `ending` is the event that closes each feed's landing in the log: `landed`, or `handed_over`
+    where a build follows at once, and has failed unless it logs an ending of its own.
+    """
+    with explained():
+        feeds = prepare(engine, context)
+    return [
+        _land(engine, context, feed, ending, say)
+        for feed in feeds
+        if names is None or feed.name in names
+    ]
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn a fault of the machine into a message."""
+    try:
+        yield
+    except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
+        is_full = getattr(error, "errno", 0) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or any(
+            words in str(error) for words in ("No space left", "File too large", "quota exceeded")
+        )
+        advice = "Free some disk space" if is_full else "Put that right"
+        raise TieoutError(
+            f"{error}. Nothing was lost. {advice} and run the build again."
+        ) from error
+
+
+def _land(
+    engine: Engine, context: Context, feed: Feed, ending: str, say: Callable[[str], None]
+) -> Landed:
+    landed, ledgers = Landed(feed.name), Ledgers(engine, feed.name, context.run_id)
+    try:
+        with explained():
+            input = find_input(engine, context, feed)
+            attempts = land_feed(engine, context, feed, input, lambda to: say(f"{feed.name}: {to}"))
+    except TieoutError as error:
+        landed.error, attempts = str(error), []
+    with explained(), engine.transaction():
+        if landed.error:
+            # It blocks the builds that follow, until the feed lands again.
+            failure = {"stage": "landed", "kind": "LOAD_FAILED", "detail": landed.error}
+            ledgers.replace("_findings", [failure | {"is_blocking": True}], "kind = 'LOAD_FAILED'")
+        ledgers.log([{"event": "failed" if landed.error else ending, "message": landed.error}])
+    landed.deliveries = [
+        {"file_name": d.name, "delivery_id": d.id, "status": d.status, "rows": d.figures.outcomes}
+        for d in attempts
+    ]
+    if blocking := ledgers.select("_findings", "is_blocking and kind <> 'LOAD_FAILED'"):
+        names = {row["delivery_id"]: row["file_name"] for row in ledgers.select("_deliveries")}
+        landed.blocking = [
+            row | {"detail": f"{names.get(row['delivery_id'], '')} {row['detail']}".strip()}
+            for row in blocking
+        ]
+    return landed

@@ -1,0 +1,83 @@
+"""Run dbt in this process, through its programmatic interface."""
+
+import gc
+import logging
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+from tieout.errors import TieoutError
+from tieout.project.layout import Project
+from tieout.project.link import link_package
+
+_KEPT = ("TARGET", "PROFILE", "PROFILES_DIR", "PROJECT_DIR", "TARGET_PATH", "LOG_PATH", "HOST")
+"""Flags that an option overrides or a build does not read. The project may, with `env_var`."""
+
+
+def invoke_dbt(project: Project, words: list[str], **runner: Any) -> Any:
+    """`words` are a command and its options, and `runner` the arguments of dbt's `dbtRunner`."""
+    command = [words[0], "--project-dir", str(project.root), "--log-level", "none"]
+    command += ["--log-level-file", "debug", "--profiles-dir", str(project.profiles_dir)]
+    command += ["--target", project.chosen_target] if project.chosen_target else []
+    # dbt makes millions of objects that live to the end, and collecting costs a quarter of its start.
+    gc.disable()
+    logging.raiseExceptions = False  # A full disk is reported once, not for each line of dbt's log.
+    with chdir(project.root):
+        from dbt.cli.main import dbtRunner
+
+        return dbtRunner(**runner).invoke(command + words[1:])
+
+
+@contextmanager
+def apart(project: Project, folder: Path, **variables: str) -> Iterator[list[str]]:
+    """Hide dbt's flags from it. Gives options under which it writes only there, and sends nothing."""
+    from dbt.cli.params import KNOWN_ENV_VARS
+
+    flags = {known.name.removeprefix("DBT_ENGINE_") for known in KNOWN_ENV_VARS} - set(_KEPT)
+    with (
+        mock.patch.dict(os.environ, variables),
+        mock.patch.object(tempfile, "tempdir", str(folder)),
+    ):
+        for flag in (*flags, "RECORDER_MODE"):
+            os.environ.pop(f"DBT_{flag}", None)
+            os.environ.pop(f"DBT_ENGINE_{flag}", None)
+        yield [
+            *("--profile", project.profile_name),
+            *("--target-path", str(folder / "target"), "--log-path", str(folder / "logs")),
+            *("--no-partial-parse", "--no-write-json", "--no-send-anonymous-usage-stats"),
+        ]
+
+
+def manifest_of(project: Project) -> Any:
+    """It takes seconds, so ask only what the warehouse cannot tell."""
+    link_package(project)
+    with (
+        tempfile.TemporaryDirectory(prefix="tieout-") as folder,
+        apart(project, Path(folder)) as options,
+    ):
+        outcome = invoke_dbt(project, ["parse", *options])
+    gc.enable()
+    if not outcome.success:
+        raise TieoutError(f"dbt cannot read the project. {explained(str(outcome.exception))}")
+    return outcome.result
+
+
+def explained(error: str) -> str:
+    """An error of dbt's or DuckDB's, without its stack and with what to do about it."""
+    error = re.sub(r"\s*> (in macro|called by) .*", "", error).strip()
+    if "Could not set lock on file" in error and "holds the warehouse" not in error:
+        error += (
+            "\nAnother build, or someone's open connection, holds the warehouse. Nothing was "
+            "changed. Wait for that process or have it closed, and run this again."
+        )
+    if (
+        re.search("No space left|File too large|quota exceeded", error)
+        and "disk space" not in error
+    ):
+        error += "\nNothing was lost. Free some disk space and run this again."
+    return error
