@@ -60,7 +60,7 @@ class Labelled:
         """How many keys of the earlier deliveries are in none of the later ones."""
         self._mind_empty_deliveries([*earlier, *later])
         found = self._work.rows("keys_lacking", earlier=among(earlier), later=among(later))
-        return int(found[0]["keys"])
+        return int(found[0]["key_count"])
 
     def records(self, loads: Sequence[Row]) -> Stored:
         """What these new rows of `ops._loads` store. Nothing is written once this has returned."""
@@ -77,7 +77,7 @@ class Labelled:
         quiet = max((profile["quiet_keys"] for profile in attempted if profile), default=0)
         findings = [] if feed.on_absent == "retire" else work.rows("absent_but_kept")
         findings += work.rows("went_backwards") if feed.updated_at else []
-        return Stored(query, work.rows("repeats")[0]["keys"] + quiet, findings)
+        return Stored(query, work.rows("repeats")[0]["key_count"] + quiet, findings)
 
     def _label(self, anchor: Anchor | None) -> None:
         work = self._work

@@ -1,7 +1,9 @@
 -- A snapshot stores only what differs from the one that it repeats, and a marker for each key that it lacks.
 with earlier as (
     -- Only a loaded record vouches for its copies.
-    select outcomes.*, loads.load_id as _load_id
+    select
+        outcomes.*,
+        loads.load_id as _load_id
     from {{ outcomes }} as outcomes
     inner join {{ loads }} as loads on outcomes._delivery_id = loads.repeats
     where outcomes._outcome = 'loaded'
@@ -23,13 +25,17 @@ expected_keys as (
 ),
 
 present_keys as (
-    select loads.load_id as _load_id, outcomes._key
+    select
+        loads.load_id as _load_id,
+        outcomes._key
     from {{ loads }} as loads
     cross join unnest(loads.together) as members (delivery_id)
     inner join {{ outcomes }} as outcomes on members.delivery_id = outcomes._delivery_id
 )
 
-select outcomes.*, loads.load_id as _load_id
+select
+    outcomes.*,
+    loads.load_id as _load_id
 from {{ outcomes }} as outcomes
 inner join {{ loads }} as loads on outcomes._delivery_id = loads.delivery_id
 left join earlier

@@ -12,10 +12,14 @@ with texts as not materialized (
     from {{ landed }} as landed
 ),
 
+compared as (
+    select unnest({{ others }}::varchar[]) as delivery_id
+),
+
 expected as (
-    select texts.* replace (others.delivery_id as _delivery_id)
+    select texts.* replace (compared.delivery_id as _delivery_id)
     from texts
-    cross join (select unnest({{ others }}::varchar[]) as delivery_id) as others
+    cross join compared
     where texts._is_anchor
 ),
 

@@ -1,4 +1,4 @@
-select count(*) as keys
+select count(*) as key_count
 from (
     select _key from {{ outcomes }}
     where _key is not null and _delivery_id in {{ earlier }}

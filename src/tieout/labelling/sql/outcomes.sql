@@ -5,7 +5,7 @@ with landed as (
     {%- if anchor %}
     select *
     from (select *, {{ landed_key }} as _landed_key from {{ landed }} as landed)
-    where _landed_key is null or _landed_key in (select keys._key from {{ keys_in_play }} as keys)
+    where _landed_key is null or _landed_key in (select _key from {{ keys_in_play }})
     {%- else %}
     select * from {{ landed }}
     {%- endif %}
@@ -90,7 +90,10 @@ checked as materialized (
                     if({{ column.sql }} is null and {{ column.text }} is not null, {{ column.reason }}, null),
                     {%- endfor %}
                     {%- for reason, holds in reject.items() %}
-                    case when {{ holds }} then '{{ reason }}' when {{ holds }} is null then 'ERROR_IN_{{ reason }}' end,
+                    case
+                        when {{ holds }} then '{{ reason }}'
+                        when {{ holds }} is null then 'ERROR_IN_{{ reason }}'
+                    end,
                     {%- endfor %}
                     {%- for reason, holds in exclude.items() %}
                     if({{ holds }} is null, 'ERROR_IN_{{ reason }}', null),

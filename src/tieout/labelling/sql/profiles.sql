@@ -1,19 +1,26 @@
 -- By delivery, the figures that the guards judge.
 with in_play as (
-    select _delivery_id, count(distinct _key) as distinct_keys
+    select
+        _delivery_id,
+        count(distinct _key) as distinct_keys
     from {{ outcomes }}
     group by all
 ),
 
 reasons as (
-    select _delivery_id, split_part(_reasons, ',', 1) as reason, sum(records) as records
+    select
+        _delivery_id,
+        split_part(_reasons, ',', 1) as reason,
+        sum(records) as records
     from {{ tally }}
     where _outcome = 'rejected'
     group by all
 ),
 
 commonest as (
-    select _delivery_id, min_by(reason, (-records, reason)) as reason
+    select
+        _delivery_id,
+        min_by(reason, (-records, reason)) as reason
     from reasons
     group by all
 ),

@@ -1,5 +1,5 @@
 -- The keys in play that the attempted snapshots held, and that needed no new row.
-select count(distinct outcomes._key) as keys
+select count(distinct outcomes._key) as key_count
 from {{ outcomes }} as outcomes
 where
     outcomes._delivery_id in (

@@ -29,7 +29,7 @@ with counted as (
     where
         not _is_neighbour
         and _landed_key is not null
-        and _landed_key not in (select keys._key from {{ keys_in_play }} as keys)
+        and _landed_key not in (select _key from {{ keys_in_play }})
     {%- endif %}
 )
 

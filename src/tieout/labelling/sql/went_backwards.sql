@@ -1,5 +1,8 @@
 with newest as (
-    select _delivery_id, _key, max(_updated_at) as _updated_at
+    select
+        _delivery_id,
+        _key,
+        max(_updated_at) as _updated_at
     from {{ outcomes }}
     where _is_ranked and not _is_future
     group by all

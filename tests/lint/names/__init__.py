@@ -1,0 +1,39 @@
+"""What sqlfluff fills into the .sql files under src: a feed with every setting that they ask about."""
+
+from datetime import datetime
+from pathlib import Path
+
+from tieout.declaration.feed import Column, Feed
+from tieout.labelling.files import TextFile, branches
+from tieout.labelling.label import Anchor
+from tieout.labelling.names import names_of
+from tieout.sql import literal, quoted
+
+SQLFLUFF_JINJA_FILTERS = {"literal": literal, "quoted": quoted}
+
+_FEED = Feed(
+    "orders",
+    (
+        Column("id", "bigint"),
+        Column("site", "varchar", fold="upper"),
+        Column("changed_at", "timestamp"),
+        Column("seq", "integer"),
+        Column("amount", "decimal(18,2)"),
+    ),
+    key=("id",),
+    delivers="snapshots",
+    updated_at=("changed_at",),
+    sequence="seq",
+    business_date="changed_at",
+    totals=("amount",),
+    reject={"NEGATIVE": "amount < 0"},
+    exclude={"TEST": "site = 'TEST'"},
+)
+_FILES = [TextFile(Path("orders.parquet"), "a", "orders.csv", datetime(2026, 3, 2))]
+
+globals().update(
+    names_of(_FEED),
+    anchor=Anchor("a", "unloaded"),
+    branches=branches(_FEED, _FILES, "a"),
+    is_compared=True,
+)
