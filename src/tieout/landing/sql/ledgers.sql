@@ -1,4 +1,6 @@
 -- The ledgers behind the `ops` views. docs/architecture.md explains steps, loads and watermarks.
+{#- Every engine reads this spelling. The linter does not, and is given another. #}
+{%- set texts = texts | default('varchar array') %}
 
 -- `landed_as` is the declaration under which the feed last landed. dbt publishes under no other.
 create table {{ ops }}_feeds (
@@ -10,8 +12,8 @@ create table {{ ops }}_deliveries (
     feed varchar, delivery_id varchar, file_name varchar, source_date date, arrived_at timestamp(6),
     sha256 varchar, bytes bigint, archived_as varchar, status varchar, reason varchar, detail varchar,
     source_order integer, start_at timestamp(6), end_at timestamp(6),
-    line_count bigint, row_count bigint, distinct_keys bigint, totals map(varchar, decimal(38, 10)),
-    first_business_date date, last_business_date date, guards map(varchar, varchar),
+    line_count bigint, row_count bigint, distinct_keys bigint, totals map (varchar, decimal(38, 10)),
+    first_business_date date, last_business_date date, guards map (varchar, varchar),
     decision varchar, decided_by varchar, decided_at timestamp(6), decision_reason varchar
 ) {{ options }};
 
@@ -35,7 +37,8 @@ create table {{ ops }}_lines (
 create table {{ ops }}_loads (
     feed varchar, load_id integer, delivery_id varchar, added_step integer, removed_step integer,
     is_attempt boolean, read_with varchar,
-    repeats varchar, expected varchar array, together varchar array, retires boolean, previous_start timestamp(6)
+    repeats varchar, expected {{ texts }}, together {{ texts }}, retires boolean,
+    previous_start timestamp(6)
 ) {{ options }};
 
 -- Keys that a step's snapshots held and that needed no new row.
@@ -51,7 +54,7 @@ create table {{ ops }}_publishes (
     feed varchar, run_id varchar, step integer, published_at timestamp(6),
     rows_before bigint, rows_inserted bigint, rows_updated bigint, rows_unchanged bigint,
     rows_removed bigint, rows_after bigint, controls_checked varchar,
-    totals map(varchar, row(
+    totals map (varchar, row(
         opening decimal(38, 10), inserted decimal(38, 10), updated decimal(38, 10),
         removed decimal(38, 10), closing decimal(38, 10)
     )),
