@@ -6,6 +6,7 @@ import json
 
 import duckdb
 import pytest
+from landed import Landing
 
 from tieout.cli import main
 
@@ -82,6 +83,13 @@ FILES = {
 
 
 @pytest.fixture(scope="module")
+def landed(tmp_path_factory):
+    landing = Landing.new(tmp_path_factory.mktemp("diff") / "project")
+    landing.declare(orders=ORDERS, stock=STOCK, bank=BANK).load(FILES, exit=1)
+    return landing
+
+
+@pytest.fixture(scope="module")
 def built(template, tmp_path_factory):
     project = template.copy(tmp_path_factory.mktemp("diff") / "project")
     project.declare(orders=ORDERS, stock=STOCK, bank=BANK).load(FILES, exit=1)
@@ -94,14 +102,14 @@ def loaded(built, tmp_path):
 
 
 @pytest.fixture
-def compare(built, tmp_path, capsys):
+def compare(landed, tmp_path, capsys):
     """The one pair of two files on disk, or with options what is printed."""
 
     def run(earlier, later, *options, feed="orders", dates=("2026-03-02", "2026-03-02"), end="csv"):
         paths = [tmp_path / f"it's [{n}] {date}.{end}" for n, date in enumerate(dates)]
         for path, content in zip(paths, (earlier, later), strict=True):
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        words = ["diff", feed, *map(str, paths), "--project-dir", str(built.root)]
+        words = ["diff", feed, *map(str, paths), "--project-dir", str(landed.root)]
         assert main([*words, *(options or ["--json"])]) == 0
         printed = capsys.readouterr().out
         return printed if options else json.loads(printed)[0]
@@ -162,7 +170,7 @@ def test_it_works_with_the_warehouse_locked_or_missing(loaded):
     "fault",
     [
         "update fct_orders set amt = amt + if(id = 2, 0.01, -0.01) where id in (2, 3)",
-        "update fct_orders set status = 'x'; update records_orders set status = 'x'",
+        "update fct_orders set status = 'x'; update ops.records_orders set status = 'x'",
         "delete from fct_orders where id = 4",
         "insert into fct_orders from fct_orders where id = 4",
         "update ops._counts set amount = amount + 0.01",
@@ -182,7 +190,8 @@ def test_the_loader_is_seen_in_a_row_that_a_snapshot_only_repeats(loaded):
     assert pair["cause"] == "loader"
 
 
-def test_a_redelivery_by_name_id_or_path(loaded):
+def test_a_redelivery_by_name_id_or_path(landed, tmp_path):
+    loaded = landed.copy(tmp_path / "project")
     name = "orders_2026-03-07.csv"
     loaded.load({name: orders(order(10, 7, amt="11.00"))}, exit=1)
     [pair] = pairs(loaded, "orders", name, name)
@@ -247,10 +256,10 @@ def test_a_long_lost_tail_outweighs_ordinary_comings_and_goings(compare):
         assert compare(earlier, stock(*later), feed="stock", dates=dates)["cause"] == cause
 
 
-def test_guards_trailers_and_sidecars_are_evidence(built, compare):
-    [pair] = pairs(built, "orders", "orders_2026-02-28.csv", "orders_2026-03-01.csv")
+def test_guards_trailers_and_sidecars_are_evidence(landed, compare):
+    [pair] = pairs(landed, "orders", "orders_2026-02-28.csv", "orders_2026-03-01.csv")
     assert pair["cause"] == "partial_file" and "no final line end" in pair["evidence"][0]
-    assert [pair["cause"] for pair in pairs(built, "bank")] == ["undetermined", "partial_file"]
+    assert [pair["cause"] for pair in pairs(landed, "bank")] == ["undetermined", "partial_file"]
     for later in ("id\nb\n", "id\nb\nEND 2\n"):
         pair = compare("id\na\nEND 1\n", later, feed="bank")
         assert pair["cause"] == "partial_file" and "trailer" in pair["evidence"][0]
@@ -271,18 +280,18 @@ def test_nearly_all_columns_moving_is_pointed_out_and_text_stays_text(compare):
     assert "re-key or a merge" in printed and "\\x1b[2j" in printed and "\x1b" not in printed
 
 
-def test_the_vendor_note(built):
+def test_the_vendor_note(landed):
     names = "orders_2026-03-02.csv", "orders_2026-03-03.csv"
-    note = built.tieout("diff", "orders", *names, "--vendor-note")
-    [pair] = pairs(built, "orders", *names, "--vendor-note")
+    note = landed.tieout("diff", "orders", *names, "--vendor-note")
+    [pair] = pairs(landed, "orders", *names, "--vendor-note")
     assert pair["vendor_note"] == note.rstrip()
     assert f"{names[1]} (received {pair['later']['arrived_at'][:19]} UTC)" in note
     assert f"{names[1]} restated 1 row:\n    2026-03-02  1 row" in note
     assert all(hashlib.sha256(FILES[name].encode()).hexdigest() in note for name in names)
-    assert "nothing to raise" in built.tieout("diff", "stock", "--vendor-note")
+    assert "nothing to raise" in landed.tieout("diff", "stock", "--vendor-note")
 
 
-def test_the_vendor_note_raises_a_cut_file_once(built):
-    note = built.tieout("diff", "orders", "--vendor-note")
+def test_the_vendor_note_raises_a_cut_file_once(landed):
+    note = landed.tieout("diff", "orders", "--vendor-note")
     assert note.count("We compared orders_2026-03-06.csv") == 1
     assert "We compared orders_2026-03-07.csv" not in note

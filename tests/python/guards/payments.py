@@ -27,7 +27,7 @@ def verdicts(project, feed="t"):
 
 def guard(project, name, reason):
     """What one guard found for the last delivery of a name."""
-    found = dict(project.rows("select file_name, guards from ops.deliveries order by arrived_at"))
+    found = dict(project.rows("select file_name, guards from ops._deliveries order by arrived_at"))
     return found[name].get(reason)
 
 

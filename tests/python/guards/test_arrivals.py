@@ -5,7 +5,9 @@ import shlex
 import sys
 
 import pytest
-from guards.payments import PAYMENTS, blocking, items, payments, verdicts
+from guards.payments import PAYMENTS, payments
+from harness import Project
+from landed import Landing, blocking, counts, findings, loaded, verdicts
 
 A, B = payments(1, amount="5.00"), payments(1, amount="7.00")
 
@@ -14,64 +16,70 @@ def day(number, more=""):
     return f"t_2026-03-{number:02}{more}.csv"
 
 
-def test_the_same_bytes_on_another_date_count_again_and_a_copy_does_not(project):
-    project.declare(t=PAYMENTS).load({day(1): A, day(2): B, day(3): A, day(3, "_copy"): A})
+def test_the_same_bytes_on_another_date_count_again_and_a_copy_does_not(landing):
+    landing.declare(t=PAYMENTS).load({day(1): A, day(2): B, day(3): A, day(3, "_copy"): A})
     expected = {day(1): "ok", day(2): "ok", day(3): "ok", day(3, "_copy"): "duplicate"}
-    assert verdicts(project) == expected
-    assert project.rows("select amt, _file_name from fct_t") == [("5.00", day(3))]
-    assert len(list(project.root.glob("archive/dev/t/files/*"))) == 4
+    assert verdicts(landing) == expected
+    assert landing.rows(f"select amt, _file_name from {loaded()} order by 2") == [
+        ("5.00", day(1)),
+        ("7.00", day(2)),
+        ("5.00", day(3)),
+    ]
+    assert len(list(landing.root.glob("archive/dev/t/files/*"))) == 4
 
     # Written again with the same bytes, a file is not new. Nor is it once the caches are gone.
-    (project.root / ".tieout/dev/t/inbox.json").unlink()
-    project.load({day(2): B, day(2, " (1)"): B})
-    assert verdicts(project) == expected | {day(2, " (1)"): "duplicate"}
-    assert project.values("select sum(rows_in) from ops.load_log where status = 'ok'") == [3]
+    (landing.root / ".tieout/dev/t/inbox.json").unlink()
+    landing.load({day(2): B, day(2, " (1)"): B})
+    assert verdicts(landing) == expected | {day(2, " (1)"): "duplicate"}
+    assert landing.values(f"select sum(records) from {counts()} where total_name is null") == [3]
 
 
-def test_a_redelivery_replaces_the_earlier_file_unless_it_drops_keys(project):
-    project.declare(t=PAYMENTS)
+def test_a_redelivery_replaces_the_earlier_file_unless_it_drops_keys(landing):
+    landing.declare(t=PAYMENTS)
     undated = "t_export.csv"
     first = {day(1): payments(2), day(2): payments(2, first=2), day(3): "", undated: payments(1, 8)}
-    project.load(first, exit=1)
+    landing.load(first, exit=1)
     again = {day(1): payments(3, amount="2.00"), day(2): payments(1, first=2), day(3): payments(0)}
-    project.load(again | {undated: payments(1, first=9)}, exit=1)
-    assert verdicts(project) == {
+    landing.load(again | {undated: payments(1, first=9)}, exit=1)
+    assert verdicts(landing) == {
         day(1): "replaced ok",
         day(2): "ok REDELIVERY_DROPS_KEYS",
         day(3): "EMPTY_FILE ok",
         undated: "ok ok",
     }
-    changed, dropping = items(project)
+    changed, dropping = findings(landing)
     assert (changed["kind"], changed["amount"]) == ("CHANGED_REDELIVERY", "4.00")
     assert "replaced a file of 2 rows with one of 3" in changed["detail"]
     assert "lacks 1 of the keys" in dropping["detail"]
-    assert blocking(project) == [day(2)]
-    assert project.rows("select count(*), sum(amt) from fct_t") == [(6, "8.00")]
+    assert blocking(landing) == [day(2)]
+    assert landing.rows(
+        f"select _file_name, count(*), sum(amt) from {loaded()} group by 1 order by 1"
+    ) == [(day(1), 3, "6.00"), (day(2), 2, "2.00"), (undated, 2, "2.00")]
 
     # The first bytes return under their name, which also clears the quarantine.
-    project.load({day(2): first[day(2)]})
-    assert verdicts(project)[day(2)] == "replaced REDELIVERY_DROPS_KEYS ok"
-    assert project.values("select sum(amount) from ops.load_totals") == ["10.00"]
+    landing.load({day(2): first[day(2)]})
+    assert verdicts(landing)[day(2)] == "replaced REDELIVERY_DROPS_KEYS ok"
+    assert landing.values(f"select sum(amount) from {counts()}") == ["10.00"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux says that a file is open.")
-def test_a_file_that_is_still_being_written_is_not_taken(project):
-    project.declare(t=PAYMENTS).drop({day(1): A, f"{day(2)}.part": B, f".{day(3)}": B})
-    with (project.root / "inbox" / day(1)).open("a") as sender:
-        project.build()
-        (item,) = items(project)
+def test_a_file_that_is_still_being_written_is_not_taken(landing):
+    landing.declare(t=PAYMENTS).drop({day(1): A, f"{day(2)}.part": B, f".{day(3)}": B})
+    with (landing.root / "inbox" / day(1)).open("a") as sender:
+        landing.land()
+        (item,) = findings(landing)
         assert (item["kind"], item["is_blocking"]) == ("STILL_BEING_WRITTEN", False)
         assert day(1) in item["detail"]
-        assert not list(project.root.glob("archive/dev/t/files/*"))
+        assert not list(landing.root.glob("archive/dev/t/files/*"))
         sender.write("1,1.00\n")
-    project.build()
-    assert verdicts(project) == {day(1): "ok"}
-    assert (project.values("select sum(amt) from fct_t"), items(project)) == (["6.00"], [])
+    landing.land()
+    assert verdicts(landing) == {day(1): "ok"}
+    assert (landing.values(f"select sum(amt) from {loaded()}"), findings(landing)) == (["6.00"], [])
 
 
 @pytest.fixture(scope="module")
-def shared_inbox(template, tmp_path_factory):
-    project = template.copy(tmp_path_factory.mktemp("inbox") / "project")
+def shared_inbox(tmp_path_factory):
+    project = Landing.new(tmp_path_factory.mktemp("inbox") / "project")
     project.declare(t=PAYMENTS, t_lines=PAYMENTS)
     names = [day(1), "t_lines_2026-03-01.csv", "T_2026-03-02.csv", f"new/{day(3)}"]
     project.load(dict.fromkeys(names, A))
@@ -85,7 +93,7 @@ def test_of_two_matching_patterns_the_more_exact_takes_the_file(shared_inbox):
 
 @pytest.mark.parametrize("name", ["T_2026-03-02.csv", f"new/{day(3)}"])
 def test_a_file_that_matches_no_feed_is_reported(shared_inbox, name):
-    found = items(shared_inbox, f"detail like 'inbox/{name} %'")
+    found = findings(shared_inbox, f"detail like 'inbox/{name} %'")
     assert [(item["kind"], item["is_blocking"]) for item in found] == [("UNCLAIMED_FILE", False)]
 
 
@@ -95,11 +103,10 @@ ODD_NAMES = [
 ]  # fmt: skip
 
 
-@pytest.mark.parametrize("folder", ["it's a [1] a=b Zoë", 'say "so" {{ x }} *'])
-def test_odd_names_of_folders_and_files_stay_text(project, tmp_path, folder):
-    root = tmp_path / folder
+def test_odd_names_of_folders_and_files_stay_text(tmp_path):
+    root = tmp_path / 'it\'s a [1] a=b Zoë "so" {{ x }} *'
     (root / "models").mkdir(parents=True)
-    project = type(project)(root).declare(t=PAYMENTS)
+    project = Project(root).declare(t=PAYMENTS)
     good = {day(n + 1, f" {name}"): payments(1, first=n) for n, name in enumerate(ODD_NAMES)}
     cut = {day(n + 11, f" {name}"): "id,amt\n1,2" for n, name in enumerate(ODD_NAMES)}
     project.drop(good | cut | {f"x {name}": A for name in ODD_NAMES})

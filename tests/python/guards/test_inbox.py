@@ -125,16 +125,16 @@ def test_signed_rows_are_no_more_readable_than_the_files_behind_them(project):
     assert [path.stat().st_mode & 0o077 for path in signed] == [0o044, 0]
 
 
-def test_copies_of_a_file_are_no_more_readable_than_it(project):
+def test_copies_of_a_file_are_no_more_readable_than_it(landing):
     modes = {"t_2026-03-01.csv": 0o600, "t_2026-03-02.csv": 0o640, "t_2026-03-03.csv": 0o644}
-    project.declare(t=PAYMENTS).drop({n: payments(1, first=m) for n, m in modes.items()})
+    landing.declare(t=PAYMENTS).drop({n: payments(1, first=m) for n, m in modes.items()})
     for name, mode in modes.items():
-        (project.root / "inbox" / name).chmod(mode)
+        (landing.root / "inbox" / name).chmod(mode)
 
-    project.build()
+    landing.land()
 
     def shared(pattern):
-        return sorted(path.stat().st_mode & 0o077 for path in project.root.glob(pattern))
+        return sorted(path.stat().st_mode & 0o077 for path in landing.root.glob(pattern))
 
     assert shared("archive/dev/t/files/*") == [0o000, 0o040, 0o044]
     assert shared(".tieout/dev/t/records/*") == [0o000, 0o000, 0o040, 0o040, 0o044, 0o044]

@@ -3,7 +3,8 @@
 from datetime import date, timedelta
 
 import pytest
-from guards.payments import PAYMENTS, SNAPSHOTS, blocking, guard, items, payments, verdicts
+from guards.payments import PAYMENTS, SNAPSHOTS, guard, payments
+from landed import Landing, blocking, findings, records, verdicts
 
 
 def dated(week, weekday=0, feed="t"):
@@ -60,15 +61,15 @@ RECORD_FILES = {case: dated(10 * number, feed="r") for number, case in enumerate
 
 
 @pytest.fixture(scope="module")
-def changes(template, tmp_path_factory):
-    project = template.copy(tmp_path_factory.mktemp("changes") / "project")
+def changes(tmp_path_factory):
+    project = Landing.new(tmp_path_factory.mktemp("changes") / "project")
     project.declare(t=PAYMENTS, r=TIMED)
     project.drop({RECORD_FILES[case]: content for case, (content, *_) in RECORDS.items()})
     for case, (weeks, *_) in VOLUMES.items():
         project.drop({dated(FIRST_WEEK[case] + week): payments(n) for week, n in weeks.items()})
     project.drop({dated(3, weekday=1): payments(1)})
     project.drop({dated(300): payments(200, invalid=20), dated(301): payments(200, invalid=21)})
-    project.build(exit=1)
+    project.land(exit=1)
     return project
 
 
@@ -78,7 +79,9 @@ def test_volume_is_held_against_the_median_of_the_weekday(changes, case):
     name = dated(FIRST_WEEK[case] + max(weeks))
     assert verdicts(changes)[name] == verdict
     assert words in guard(changes, name, "VOLUME")
-    found = [(i["records"], words in i["detail"]) for i in items(changes, f"file_name = '{name}'")]
+    found = [
+        (i["records"], words in i["detail"]) for i in findings(changes, f"file_name = '{name}'")
+    ]
     assert found == ([(weeks[max(weeks)], True)] if verdict == "VOLUME" else [])
 
 
@@ -95,7 +98,7 @@ def test_rejected_future_and_unranked_records(changes, case):
     _, verdict, words = RECORDS[case]
     name = RECORD_FILES[case]
     assert verdicts(changes, "r")[name] == verdict
-    found = items(changes, f"file_name = '{name}' and is_blocking")
+    found = findings(changes, f"file_name = '{name}' and is_blocking")
     assert [words in item["detail"] for item in found] == ([True] if words else [])
 
 
@@ -118,11 +121,18 @@ SNAPSHOT_FILES = {
     day(8): (payments(200) + ",1.00\n200,1.00\n", "ok"),
     day(9): (payments(201), "TOO_MANY_RETIRED"),
 }
+LIVE = f"""
+    select count(*) from (
+        select _key from {records()} join ops._deliveries on _delivery_id = delivery_id
+        where _outcome <> 'absent'
+        group by _key having arg_max(_outcome, source_order) = 'loaded'
+    )
+"""
 
 
 @pytest.fixture(scope="module")
-def snapshots(template, tmp_path_factory):
-    project = template.copy(tmp_path_factory.mktemp("snapshots") / "project")
+def snapshots(tmp_path_factory):
+    project = Landing.new(tmp_path_factory.mktemp("snapshots") / "project")
     project.declare(t=SNAPSHOTS, s=SNAPSHOTS | {"publish": "history", "max_retired": 0})
     small = [payments(60), payments(41), payments(41, first=20)]
     project.drop({f"s_2026-03-0{number + 1}.csv": text for number, text in enumerate(small)})
@@ -132,7 +142,7 @@ def snapshots(template, tmp_path_factory):
 
 def test_snapshots_that_come_together_are_judged_in_source_order(snapshots):
     assert verdicts(snapshots) == {name: verdict for name, (_, verdict) in SNAPSHOT_FILES.items()}
-    assert snapshots.values("select count(*) from fct_t") == [270]
+    assert snapshots.values(LIVE) == [270]
 
 
 def test_the_figures_behind_a_snapshots_verdict(snapshots):
@@ -148,7 +158,7 @@ def test_the_figures_behind_a_snapshots_verdict(snapshots):
 def test_a_suspended_retirement_is_judged_when_it_falls_due(snapshots):
     assert guard(snapshots, day(8), "TOO_MANY_RETIRED") == "not evaluated"
     assert "would retire 69 keys" in guard(snapshots, day(9), "TOO_MANY_RETIRED")
-    (item,) = items(snapshots, "kind = 'RETIREMENT_SUSPENDED'")
+    (item,) = findings(snapshots, "kind = 'RETIREMENT_SUSPENDED'")
     assert (item["file_name"], item["records"], item["is_blocking"]) == (day(8), 1, False)
 
 
@@ -165,9 +175,10 @@ def test_only_a_snapshot_that_no_later_one_has_passed_blocks(snapshots):
 
 
 def test_later_files_and_late_ones_change_no_verdict(snapshots, tmp_path):
-    project = snapshots.copy(tmp_path / "project")
-    before = verdicts(project)
+    landing = snapshots.copy(tmp_path / "project")
+    before = verdicts(landing)
     late = {"t_2026-02-28.csv": payments(5), day(10): payments(260)}
-    project.drop(late).build("--select", "+fct_t")
-    assert verdicts(project) == before | dict.fromkeys(late, "ok")
-    assert project.values("select count(*) from fct_t") == [260]
+    landing.load(late, exit=1)
+    assert (blocking(landing), len(blocking(landing, "s"))) == ([], 1)
+    assert verdicts(landing) == before | dict.fromkeys(late, "ok")
+    assert landing.values(LIVE) == [260]

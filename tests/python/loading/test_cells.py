@@ -1,13 +1,18 @@
 """Text becomes a value only if it fits exactly."""
 
-import random
 from decimal import Decimal
 
 import duckdb
+import pyarrow as pa
 import pytest
+from landed import Landing, loaded, records
+from loading import corpus
 
 from tieout.declaration.feed import Column, Feed
+from tieout.labelling.cells import read_cell
+from tieout.labelling.functions import define_functions
 from tieout.reading.amounts import read_amount
+from tieout.recount.values import is_invalid, value_reader
 
 CELLS = {
     "double": {"1.5e3": "1500.0", "1,000.25": "1000.25", "-0": "0.0", "1e400": None, "NaN": None},
@@ -65,13 +70,12 @@ FORMATS = ["%d.%m.%Y %H:%M", "%d.%m.%y %H:%M", "%d %b %Y %H:%M %z"]
 
 
 @pytest.fixture(scope="module")
-def built(template, tmp_path_factory):
-    project = template.copy(tmp_path_factory.mktemp("cells") / "project")
+def built(tmp_path_factory):
+    project = Landing.new(tmp_path_factory.mktemp("cells") / "project")
     columns = {"kind": "varchar", "cell": "varchar"} | {f"as_{kind}": kind for kind in CELLS}
     columns["as_formatted"] = {"type": "timestamp", "format": FORMATS}
     feed = {"delivers": "changes", "publish": "fact", "key": ["kind", "cell"], "columns": columns}
     project.declare(t=feed | {"timezone": "America/New_York", "max_rejected": 1})
-    project.env["TZ"] = "Asia/Tokyo"
     lines = ["|".join(columns)] + [
         "|".join([kind, cell, *(cell if other == kind else "" for other in CELLS)])
         for kind, cells in CELLS.items()
@@ -83,55 +87,88 @@ def built(template, tmp_path_factory):
 
 @pytest.mark.parametrize("kind", CELLS)
 def test_a_cell_is_read_exactly_or_rejected(built, kind):
-    read = built.rows(f"select cell, as_{kind}::varchar from fct_t where kind = '{kind}'")
+    found = built.rows(f"select cell, as_{kind}::varchar from {loaded()} where kind = '{kind}'")
     rejected = built.rows(
-        f"select cell, null from rejected_t where reject_reason = 'INVALID_AS_{kind.upper()}'"
+        f"select cell, null from {records()} where _reasons = 'INVALID_AS_{kind.upper()}'"
     )
-    assert dict(read + rejected) == CELLS[kind]
+    assert dict(found + rejected) == CELLS[kind]
+
+
+@pytest.fixture(scope="module")
+def session():
+    with duckdb.connect() as connection:
+        define_functions(connection.execute("set timezone = 'Asia/Tokyo'"))
+        yield connection
+
+
+def read(session, feed, cells, cast=""):
+    """Each cell, and what labelling makes of it in the feed's one column."""
+    session.register("cells", pa.table({"cell": cells}))
+    value = read_cell(feed, feed.columns[0], "cell")
+    return session.execute(f"select cell, ({value}){cast} from cells").fetchall()
 
 
 @pytest.mark.parametrize(
     ("mark", "symbol"), [(".", ""), (".", "$"), (",", "€"), (",", "kr."), (".", "E")]
 )
 @pytest.mark.parametrize("kind", ["decimal(6,2)", "decimal(38,10)", "integer"])
-def test_sql_and_the_reader_agree_on_every_amount(built, mark, symbol, kind):
+def test_sql_and_the_reader_agree_on_every_amount(session, mark, symbol, kind):
     """If they differed, a file with such a cell could never pass `records_accounted_for`."""
-    pieces = [
-        "1",
-        "0",
-        "12",
-        "345",
-        "000",
-        "9999",
-        ".",
-        ",",
-        ".",
-        ",",
-        " ",
-        "\u00a0",
-        "-",
-        "+",
-        "\u2212",
-    ]
-    pieces += ["(", ")", "e", "E2", "e-1", symbol, symbol, "$", "_", "\u0663"]
-    chance = random.Random(f"{mark}{symbol}{kind}")
-    cells = {"".join(chance.choices(pieces, k=chance.randint(1, 7))).strip() for _ in range(6000)}
-    cells = sorted((cells | {"0" * 60 + "1", "1e-999", "0e999", "1" + "0" * 120 + "e-120"}) - {""})
     column = Column("amount", kind)
     feed = Feed("t", (column,), (), decimal_mark=mark, currency_symbol=symbol or None)
-    scale = column.digits[1] if column.digits else 0
-    with duckdb.connect(built.root / "warehouse.duckdb", read_only=True) as warehouse:
-        by_sql = warehouse.execute(
-            f"select cell, try_cast(ops.read_number(cell, {scale}, '{mark}', '{symbol}') as {kind}) "
-            "from (select unnest(string_split(?, '|')) as cell)",
-            ["|".join(cells)],
-        ).fetchall()
+    by_sql = read(session, feed, corpus.numbers(symbol))
     assert sum(value is not None for _, value in by_sql) > 50
     disagreements = [
         (cell, value) for cell, value in by_sql
         if read_amount(cell, column, feed) != (value if value is None else Decimal(value))
     ]  # fmt: skip
     assert disagreements == []
+
+
+def disputed(session, cells, kind, timezone="UTC", **settings):
+    """By cell, its two values where the recount, which has code of its own, reads it otherwise."""
+    column = Column("value", kind, **settings)
+    feed = Feed("t", (column,), (), timezone=timezone)
+    reader, by_sql = value_reader(column, feed), read(session, feed, cells, "::varchar")
+    assert sum(value is not None for _, value in by_sql) > 5
+    recounted = {cell: None if is_invalid(reader(cell), column) else reader(cell) for cell in cells}
+    return {cell: (value, recounted[cell]) for cell, value in by_sql if value != recounted[cell]}
+
+
+@pytest.mark.parametrize("kind", ["bigint", "decimal(4,4)", "double"])
+def test_the_recount_agrees_on_numbers(session, kind):
+    # Labelling stops at 1e-323, one step short of the smallest double.
+    assert disputed(session, corpus.numbers("") + corpus.doubles(), kind).keys() <= {"5e-324"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "zone"), [("date", "UTC"), ("timestamp", "UTC"), ("timestamp", "Etc/GMT-14")]
+)
+def test_the_recount_agrees_on_iso_times(session, kind, zone):
+    # Only labelling takes a clock that is half compact.
+    assert disputed(session, corpus.iso_times(), kind, zone).keys() <= {"1969-12-27T1227:27Z"}
+
+
+@pytest.mark.parametrize(
+    "zone", ["America/New_York", "America/Sao_Paulo", "Australia/Lord_Howe", "Pacific/Apia"]
+)
+def test_the_recount_agrees_where_the_clocks_change(session, zone):
+    assert disputed(session, corpus.around_clock_changes(zone), "timestamp", zone) == {}
+
+
+@pytest.mark.parametrize("pattern", [*FORMATS, "%m/%d/%Y %I:%M %p", "%Y%m%d", "%d-%B-%y"])
+@pytest.mark.parametrize("kind", ["date", "timestamp"])
+def test_the_recount_agrees_on_a_formatted_time_that_both_read(session, kind, pattern):
+    """Python's strptime and DuckDB's forgive different slips, but must not differ on a value."""
+    found = disputed(session, corpus.formatted(pattern), kind, formats=(pattern,))
+    assert [values for values in found.values() if None not in values] == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "fold"), [("varchar", "lower"), ("varchar", "upper"), ("boolean", None)]
+)
+def test_the_recount_agrees_on_texts(session, kind, fold):
+    assert disputed(session, corpus.texts(), kind, fold=fold) == {}
 
 
 @pytest.mark.parametrize(
@@ -144,5 +181,5 @@ def test_sql_and_the_reader_agree_on_every_amount(built, mark, symbol, kind):
         ("time_hint('03/02/2026')", "format"),
     ],
 )
-def test_a_hint_names_the_setting(built, call, advice):
-    assert advice in built.values(f"select ops.{call}")[0]
+def test_a_hint_names_the_setting(session, call, advice):
+    assert advice in session.execute(f"select {call}").fetchone()[0]

@@ -1,6 +1,12 @@
 """Every record gets one outcome, whatever its columns are called and whatever text it holds."""
 
+import json
+
 import pytest
+from harness import REPOSITORY
+from landed import Landing, counts, records, verdicts
+
+from tieout.declaration.files import read_declarations
 
 # Names that SQL, or tieout's own queries, use for other things.
 AWKWARD = [
@@ -61,44 +67,112 @@ KINDS = {
 }
 
 
+OUTCOMES = [
+    (2, "loaded", None),
+    (3, "duplicate", None),
+    (4, "held", None),
+    (5, "excluded", "TEST"),
+    (6, "rejected", "INVALID_N"),
+    (7, "rejected", "MISSING_KEY"),
+    (8, "rejected", "INVALID_TS"),
+    (9, "loaded", None),
+    (10, "loaded", None),
+    (11, "rejected", "MALFORMED_ROW"),
+]
+AMOUNTS = [
+    ("duplicate", "1.00", 0),
+    ("excluded", "-4.00", 0),
+    ("held", "2.00", 0),
+    ("loaded", "1.00", 2),
+    ("rejected", "40.00", 1),
+]
+
+
+def declared(project):
+    return project.declare(
+        **{name: FEED | kind | {"files": "inbox/t_*"} for name, kind in KINDS.items()}
+    )
+
+
+@pytest.fixture(scope="module")
+def landed(tmp_path_factory):
+    landing = declared(Landing.new(tmp_path_factory.mktemp("outcomes") / "project"))
+    landing.load({"t_2026-03-01.csv": FIRST})
+    return landing
+
+
+@pytest.mark.parametrize("feed", KINDS)
+def test_outcomes_and_their_money(landed, feed):
+    assert (
+        landed.rows(
+            f"select _line, _outcome, split_part(_reasons, ',', 1) from {records(feed)} order by 1"
+        )
+        == OUTCOMES
+    )
+    assert (
+        landed.rows(
+            "select outcome, max(amount), (max(records) - min(records))::integer "
+            f"from {counts(feed)} group by 1 order by 1"
+        )
+        == AMOUNTS
+    )
+
+
+WORK_ORDERS = """\
+ingest_id,work_order_id,customer_id,status,revenue,updated_at,service_date,technician_id,direct_cost
+1,WO-1,C-1,completed,480.00,2026-03-02,,,
+2,WO-1,C-1,Completed,520.00,2026-03-03,,,
+2,WO-1,C-1,COMPLETED,520.0,2026-03-03,,,
+3,WO-2,,completed,-90.00,2026-03-03,,,
+4,WO-3,TEST,completed,-1.00,2026-03-03,,,
+5,WO-4,C-2,completed,12.345,2026-03-03,,,
+6,WO-1,C-1,completed,600.00,2026-04-01,,,
+"""
+
+
+def test_each_work_order_record_of_the_example_gets_one_outcome(landing):
+    feeds = json.loads(json.dumps(read_declarations(REPOSITORY)))
+    [example] = [feed for feed in feeds if feed["name"] == "work_orders"]
+    columns = {c["name"]: {"type": c["data_type"], **c["settings"]} for c in example["columns"]}
+    landing.declare(
+        work_orders=example["settings"] | {"columns": columns, "table": None, "lookups": None}
+    )
+    landing.load({"work_orders_2026-03-08.csv": WORK_ORDERS})
+    assert landing.rows(
+        f"select _line, _outcome, _reasons from {records('work_orders')} order by 1"
+    ) == [
+        (2, "superseded", None),
+        (3, "loaded", None),
+        (4, "duplicate", None),
+        (5, "rejected", "MISSING_CUSTOMER,NEGATIVE_REVENUE"),
+        (6, "excluded", "TEST_ORDER"),
+        (7, "rejected", "INVALID_REVENUE"),
+        (8, "held", None),
+    ]
+
+
 @pytest.fixture(scope="module")
 def built(template, tmp_path_factory):
-    project = template.copy(tmp_path_factory.mktemp("outcomes") / "project")
-    project.declare(**{name: FEED | kind | {"files": "inbox/t_*"} for name, kind in KINDS.items()})
+    project = declared(template.copy(tmp_path_factory.mktemp("outcomes") / "project"))
     project.load({"t_2026-03-01.csv": FIRST})
     project.load({"t_2026-03-01T23-00-00.csv": SECOND})
     return project
 
 
 @pytest.mark.parametrize("feed", KINDS)
-def test_outcomes_and_their_money(built, feed):
+def test_the_views_show_each_outcome_and_its_money(built, feed):
     first = "file_name = 't_2026-03-01.csv'"
-    assert built.rows(
-        f"select line, outcome, reason from audit_{feed} where {first} order by 1"
-    ) == [
-        (2, "loaded", None),
-        (3, "duplicate", None),
-        (4, "held", None),
-        (5, "excluded", "TEST"),
-        (6, "rejected", "INVALID_N"),
-        (7, "rejected", "MISSING_KEY"),
-        (8, "rejected", "INVALID_TS"),
-        (9, "loaded", None),
-        (10, "loaded", None),
-        (11, "rejected", "MALFORMED_ROW"),
-    ]
+    audit = f"select line, outcome, reason from audit_{feed} where {first} order by 1"
+    assert built.rows(audit) == OUTCOMES
     assert built.values(f"select outcome from audit_{feed} where not {first}") == ["loaded"] * 3
-    assert built.rows(
-        "select outcome, amount, unknown_amounts from ops.load_totals "
-        "join ops.deliveries using (feed, delivery_id) "
-        f"where feed = '{feed}' and {first} order by 1"
-    ) == [
-        ("duplicate", "1.00", 0),
-        ("excluded", "-4.00", 0),
-        ("held", "2.00", 0),
-        ("loaded", "1.00", 2),
-        ("rejected", "40.00", 1),
-    ]
+    assert (
+        built.rows(
+            "select outcome, amount, unknown_amounts from ops.load_totals "
+            "join ops.deliveries using (feed, delivery_id) "
+            f"where feed = '{feed}' and {first} order by 1"
+        )
+        == AMOUNTS
+    )
     assert built.values(f"select id from held_{feed}") == ["b"]
 
 
@@ -136,30 +210,25 @@ def test_an_unchanged_key_of_a_snapshot_counts_as_unchanged(built):
     ) == [("cf", 2, 1), ("ch", 2, 1), ("sf", 2, 1), ("sh", 2, 1)]
 
 
-def test_a_table_is_a_new_delivery_when_its_content_changes(project):
-    model = project.root / "models/source_rows.sql"
-    columns = {"id": "integer", "amt": "decimal(18,2)"}
-    model.write_text("select * from (values (1, 1.50), (2, 2.25)) as t (id, amt)")
-    feed = {
-        "files": None,
-        "table": "source_rows",
-        "key": ["id"],
-        "totals": ["amt"],
-        "columns": columns,
-    }
-    project.declare(
-        t=feed | {"delivers": "snapshots", "publish": "fact", "on_absent": "retire"}
-    ).build()
-    model.write_text("select * from (values (2, 2.25), (1, 1.50)) as t (id, amt)")
-    project.build()
-    model.write_text("select * from (values (2, 2.50)) as t (id, amt)")
-    project.build()
-    assert project.values("select status from ops.load_log order by started_at") == [
-        "ok",
-        "nothing_new",
-        "ok",
-    ]
-    assert project.rows("select id, amt from fct_t") == [(2, "2.50")]
+def test_a_table_is_a_new_delivery_when_its_content_changes(landing):
+    source = "sources: [{name: main, tables: [{name: source_rows}]}]"
+    (landing.root / "models/source.yml").write_text(source)
+    landing.declare(t={
+        "files": None, "table": "source('main', 'source_rows')", "key": ["id"], "totals": ["amt"],
+        "delivers": "snapshots", "publish": "fact", "on_absent": "retire",
+        "columns": {"id": "integer", "amt": "decimal(18,2)"},
+    })  # fmt: skip
+    deliveries = []
+    for rows in ("(1, 1.50), (2, 2.25)", "(2, 2.25), (1, 1.50)", "(2, 2.50)"):
+        landing.tamper(
+            f"create or replace table source_rows as from (values {rows}) as t (id, amt)"
+        )
+        landing.land()
+        deliveries.append(list(verdicts(landing).values()))
+    assert deliveries == [["ok"], ["ok"], ["ok", "ok"]]
+    assert landing.rows(
+        f"select id, _outcome, amt from {records()} where _load_id = 2 order by id"
+    ) == [(1, "retired", None), (2, "loaded", "2.50")]
 
 
 @pytest.mark.parametrize("limit", [0, 1000])

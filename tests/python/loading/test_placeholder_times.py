@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from landed import Landing, records
 
 FIRST, LAST = "0001-01-01 00:00:00", "9999-12-31 23:59:59.999999"
 ZONES = {"east": "Pacific/Kiritimati", "berlin": "Europe/Berlin", "west": "America/New_York"}
@@ -44,6 +45,25 @@ def content(times, amount):
 
 
 @pytest.fixture(scope="module")
+def landed(tmp_path_factory):
+    landing = Landing.new(tmp_path_factory.mktemp("placeholders") / "project").declare(**FEEDS)
+    landing.load({f"{name}_2026-03-01.csv": content([*TIMES, *CLOCKS], 1) for name in FEEDS})
+    return landing
+
+
+@pytest.mark.parametrize("feed", FEEDS)
+def test_times_stay_in_the_calendar(landed, feed):
+    assert landed.values(f"select count(*) from {records(feed)} where _outcome = 'rejected'") == [0]
+    for column in ("ts", "zoned"):
+        bounds = f"select min({column})::varchar, max({column})::varchar from {records(feed)}"
+        assert landed.rows(bounds) == [(FIRST, LAST)]
+    assert landed.rows(
+        "select min(year(t)), max(year(t)) from "
+        f"(select unnest([_updated_at, local, zoned_day]) as t from {records(feed)})"
+    ) == [(1, 9999)]
+
+
+@pytest.fixture(scope="module")
 def loaded(template, tmp_path_factory):
     project = template.copy(tmp_path_factory.mktemp("placeholders") / "project").declare(**FEEDS)
     project.drop({f"{name}_2026-03-01.csv": content(TIMES, 1) for name in FEEDS}).tieout("run")
@@ -55,20 +75,8 @@ def loaded(template, tmp_path_factory):
 
 
 @pytest.mark.parametrize("feed", FEEDS)
-def test_times_stay_in_the_calendar_and_the_recount_agrees(loaded, feed):
-    assert loaded.values(f"select count(*) from rejected_{feed}") == [0]
-    for column in ("ts", "zoned"):
-        bounds = f"select min({column})::varchar, max({column})::varchar from records_{feed}"
-        assert loaded.rows(bounds) == [(FIRST, LAST)]
-    assert loaded.rows(
-        "select min(year(t)), max(year(t)) from "
-        f"(select unnest([_updated_at, local, zoned_day]) as t from records_{feed})"
-    ) == [(1, 9999)]
+def test_the_recount_agrees_and_a_feed_can_be_investigated(loaded, feed):
     loaded.tieout("recount", feed, "--all")
-
-
-@pytest.mark.parametrize("feed", FEEDS)
-def test_a_feed_can_be_investigated(loaded, feed):
     for id in (2, 15):
         key = [id, TIMES[id]][: len(FEEDS[feed]["key"])]
         assert len(json.loads(loaded.tieout("trace", feed, *key, "--json"))["records"]) == 2

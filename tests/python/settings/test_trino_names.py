@@ -8,6 +8,7 @@ import pytest
 pytest.importorskip("trino")
 
 from tieout.warehouses.trino.build import _WRITE
+
 from tieout.warehouses.trino.engine import Trino
 from tieout.warehouses.trino.mirror import Mirror
 
