@@ -17,9 +17,6 @@ flags:
   send_anonymous_usage_stats: false
 
 # Feeds need DuckDB or Trino. On any other warehouse the package is its generic tests.
-models:
-  tieout:
-    +enabled: "{{ (target.type in ('duckdb', 'trino')) | as_bool }}"
 sources:
   tieout:
     +enabled: "{{ (target.type in ('duckdb', 'trino')) | as_bool }}"

@@ -22,7 +22,7 @@ sources:
         description: Jobs done for customers. A job is sent again whenever it changes.
         config:
           meta:
-            tieout: &work_orders
+            tieout:
               files: inbox/work_orders_*
               table: work_orders_fixture
               delivers: changes
@@ -52,47 +52,7 @@ sources:
           - {name: direct_cost, data_type: "decimal(18,2)", description: Labour and parts.}
           - {name: updated_at, data_type: timestamp, description: When the source last changed the job.}
 
-# A unit test cannot see sources, so it is handed the declaration above.
 unit_tests:
-  - name: each_work_order_record_gets_one_outcome
-    model: outcomes_work_orders
-    overrides:
-      macros:
-        tieout.declaration:
-          name: work_orders
-          settings: *work_orders
-          columns:
-            - {name: ingest_id, data_type: bigint, settings: {}}
-            - {name: work_order_id, data_type: varchar, settings: {}}
-            - {name: service_date, data_type: date, settings: {}}
-            - {name: customer_id, data_type: varchar, settings: {}}
-            - {name: technician_id, data_type: varchar, settings: {}}
-            - {name: status, data_type: varchar, settings: {fold: lower}}
-            - {name: revenue, data_type: "decimal(18,2)", settings: {}}
-            - {name: direct_cost, data_type: "decimal(18,2)", settings: {}}
-            - {name: updated_at, data_type: timestamp, settings: {}}
-    given:
-      - input: ref('landed_work_orders')
-        format: csv
-        rows: |
-          _delivery_id,_file_name,_future_after,_line,ingest_id,work_order_id,customer_id,status,revenue,updated_at
-          d,f,2026-03-09,2,1,WO-1,C-1,completed,480.00,2026-03-02
-          d,f,2026-03-09,3,2,WO-1,C-1,Completed,520.00,2026-03-03
-          d,f,2026-03-09,4,2,WO-1,C-1,COMPLETED,520.0,2026-03-03
-          d,f,2026-03-09,5,3,WO-2,,completed,-90.00,2026-03-03
-          d,f,2026-03-09,6,4,WO-3,TEST,completed,-1.00,2026-03-03
-          d,f,2026-03-09,7,5,WO-4,C-2,completed,12.345,2026-03-03
-          d,f,2026-03-09,8,6,WO-1,C-1,completed,600.00,2026-04-01
-    expect:
-      rows:
-        - {_line: 2, _outcome: superseded, _reasons: null}
-        - {_line: 3, _outcome: loaded, _reasons: null}
-        - {_line: 4, _outcome: duplicate, _reasons: null}
-        - {_line: 5, _outcome: rejected, _reasons: "MISSING_CUSTOMER,NEGATIVE_REVENUE"}
-        - {_line: 6, _outcome: excluded, _reasons: TEST_ORDER}
-        - {_line: 7, _outcome: rejected, _reasons: INVALID_REVENUE}
-        - {_line: 8, _outcome: held, _reasons: null}
-
   - name: an_unmatched_work_order_keeps_its_money
     model: revenue_by_month_and_region
     given:

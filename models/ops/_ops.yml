@@ -11,10 +11,43 @@ sources:
           freshness:
             error_after: {count: 1, period: minute}
 
+  - name: landed
+    description: What landing leaves in the warehouse.
+    schema: ops
+    tables:
+      - name: loads
+        identifier: _stage_loads
+        description: >
+          A load is one delivery's stored records. One row per load and stage of its feed, which says
+          whether it `was_in_force` before that stage's last batch, and `is_in_force` after.
+        config: {tags: [tieout_ops]}
+
+# `tieout init` sets the var. Without it the package is its generic tests, and makes nothing.
 models:
+  - name: tieout_target
+    config: &log
+      enabled: "{{ (var('tieout_feeds', target.profile_name == 'tieout_example') and target.type in ('duckdb', 'trino')) | as_bool }}"
+      tags: [tieout_ops]
+      docs: {node_color: "#9aa5ab"}
+    description: Which target these logs belong to, and where its feeds' models are. Commands read it.
+
+  - name: tieout_ledgers
+    config:
+      <<: *log
+      enabled: &on_duckdb "{{ (var('tieout_feeds', target.profile_name == 'tieout_example') and target.type == 'duckdb') | as_bool }}"
+      pre_hook: "{{ tieout.start_landing() }}"
+      post_hook: "{{ tieout.end_landing() }}"
+    description: >
+      On DuckDB, checks every declaration and makes the tables behind the logs. It is built first, so a
+      wrong setting stops the build before anything is landed. On a server `tieout land` has done that.
+
+  - name: tieout_state
+    config: {<<: *log, enabled: *on_duckdb}
+    description: What `tieout run` and `tieout status` print, as one row. Each build leaves a copy beside the warehouse.
+
   - name: tieout_feeds
-    config: &log {tags: [tieout_ops], docs: {node_color: "#9aa5ab"}}
-    description: One row per declared feed. It is built first, so a wrong setting stops the build before anything is landed.
+    config: *log
+    description: One row per declared feed.
     columns:
       - {name: feed, description: The name of the source table.}
       - {name: delivers, description: "`changes` or `snapshots`."}
@@ -78,8 +111,8 @@ models:
       - {name: file_name, description: The delivery's name.}
       - name: status
         description: >
-          A delivery's status, or `reloaded` (a later attempt is in force), `pending` (the selection
-          stopped short of the table) or `nothing_new`.
+          A delivery's status, or `reloaded` (a later attempt is in force), `pending` (landed, but
+          not yet published) or `nothing_new`.
       - {name: reason, description: The guard or the error.}
       - {name: rows_in, description: Records in the delivery.}
       - {name: rows_loaded, description: Clean records.}

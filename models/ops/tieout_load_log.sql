@@ -1,4 +1,4 @@
-{{ config(materialized='tieout_view', schema='ops', alias='load_log') }}
+{{ config(materialized='view', schema='ops', alias='load_log') }}
 with events as (
     select * from {{ tieout.ops('_events') }}
 ),
@@ -12,7 +12,7 @@ runs as (
         max(message) filter (where event = 'failed') as failure,
         bool_or(event = 'begun') as has_begun,
         -- A build that was killed never wrote its ending.
-        not bool_or(event in ('published', 'ended')) as has_failed
+        bool_or(event = 'failed') or not bool_or(event in ('landed', 'published', 'ended')) as has_failed
     from events
     group by feed, run_id
 ),

@@ -1,4 +1,4 @@
-{{ config(materialized='tieout_view', schema='ops', alias='load_totals') }}
+{{ config(materialized='view', schema='ops', alias='load_totals') }}
 -- depends_on: {{ tieout.input('tieout_feeds') }}
 with counts as (
     select counts.*

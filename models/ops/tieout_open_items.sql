@@ -1,4 +1,4 @@
-{{ config(materialized='tieout_view', schema='ops', alias='open_items') }}
+{{ config(materialized='view', schema='ops', alias='open_items') }}
 -- Every feed waits for this view, so any selection that loads a feed builds the other logs too.
 -- depends_on: {{ tieout.input('tieout_load_log') }}
 -- depends_on: {{ tieout.input('tieout_load_totals') }}
@@ -42,6 +42,7 @@ findings as (
         on findings.delivery_id = deliveries.delivery_id
     left join ages on findings.delivery_id = ages.delivery_id
     where
+        findings.kind <> 'LOAD_FAILED' and (
         findings.is_blocking
         or findings.delivery_id is null
         or ages.is_recent
@@ -49,6 +50,7 @@ findings as (
         or (findings.kind = 'RESTATED_WITHOUT_TIMESTAMP' and ages.follows_recent)
         -- These losses stand, and each publish counts them again.
         or findings.kind in ('WITHDRAWN_FACT', 'REJECTED_RECORDS')
+        )
 ),
 
 endings as (
@@ -63,7 +65,29 @@ endings as (
         and feed in (select schedule.feed from {{ tieout.ops('_schedule') }} as schedule)
 ),
 
--- A failure stays open until the feed is published again.
+-- A failure stays open until the feed is published again, and one of landing until it lands again.
+faults as (
+    select
+        feed,
+        max_by(message, is_of_landing) as message
+    from (
+        select
+            feed,
+            message,
+            false as is_of_landing
+        from endings
+        where recency = 1 and event = 'failed'
+        union all
+        select
+            feed,
+            detail as message,
+            true as is_of_landing
+        from {{ tieout.ops('_findings') }}
+        where kind = 'LOAD_FAILED'
+    ) as both_kinds
+    group by feed
+),
+
 failures as (
     select
         feed,
@@ -86,8 +110,7 @@ failures as (
             nullif(regexp_extract(message, '[Rr]un: (tieout upgrade)', 1), ''),
             'tieout run'
         ) as next_command
-    from endings
-    where recency = 1 and event = 'failed'
+    from faults
 ),
 
 failed_nodes as (

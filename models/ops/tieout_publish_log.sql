@@ -1,4 +1,4 @@
-{{ config(materialized='tieout_view', schema='ops', alias='publish_log') }}
+{{ config(materialized='view', schema='ops', alias='publish_log') }}
 -- depends_on: {{ tieout.input('tieout_feeds') }}
 select
     feed,
@@ -13,3 +13,4 @@ select
     controls_checked,
     run_id
 from {{ tieout.ops('_publishes') }}
+where planned_on is null

@@ -1,4 +1,4 @@
-{{ config(materialized='tieout_view', schema='ops', alias='windows') }}
+{{ config(materialized='view', schema='ops', alias='windows') }}
 select
     windows.feed,
     windows.delivery_id,

@@ -16,13 +16,17 @@ def read_cache(path: Path, default: Any = None) -> Any:
 
 
 def write_cache(path: Path, content: object, like: Path | None = None) -> None:
-    """`like` is the file that the content was made from, if nobody else may read that."""
     path.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(path, json.dumps(content).encode(), like)
+
+
+def write_whole(path: Path, content: bytes, like: Path | None = None) -> None:
+    """`like` is the file that the content was made from, if nobody else may read that."""
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
         if like:
             create_like(draft, like)
-        draft.write_text(json.dumps(content), encoding="utf-8")
+        draft.write_bytes(content)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

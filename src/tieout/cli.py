@@ -9,7 +9,7 @@ from tieout import __version__
 from tieout.errors import TieoutError
 
 COMMANDS = (
-    *("init", "draft", "check", "run", "status", "release", "discard", "rebuild"),
+    *("init", "draft", "check", "land", "run", "status", "release", "discard", "rebuild"),
     *("rows", "trace", "diff", "recount", "close", "explain", "report"),
     *("window", "rebase", "plan", "adopt", "upgrade"),
 )

@@ -1,6 +1,6 @@
 """What the Python models call, so that on DuckDB `dbt build` lands too.
 
-macros/landing.sql tells a model of the build through a variable, and raises the fault that the
+macros/feeds/landing.sql tells a model of the build through a variable, and raises the fault that the
 model leaves in another, so that users get a message and not a traceback.
 """
 

@@ -3,7 +3,7 @@
     {% set feed = tieout.feed(feed) %}
     {% set failures %}
         {% for history in feed.lookups %}
-            {{ tieout.facts_point_at_versions(feed, model, history, tieout.part('dim', history)) }}
+            {{ tieout.facts_point_at_versions(feed, model, history) }}
             {{ 'union all' if not loop.last }}
         {% else %}
             select 1 as lookup where false

@@ -3,7 +3,7 @@
     {% set feed = tieout.feed(feed) %}
     {% set failures %}
         select held._file_name, held._line
-        from ({{ tieout.waiting_records(feed, tieout.part('records', feed.name)) }}) as held
+        from {{ tieout.waiting(feed, 'published', feed.records) }}
         inner join {{ model }} as published on held._key = published._key
         where (held._delivery_id = published._delivery_id and held._file_name = published._file_name and held._line = published._line)
             {% if feed.updated_at %}

@@ -1,17 +1,19 @@
+sources:
+  - name: landed
+    schema: ops
+    tables:
+      - name: records_technicians
+        description: '{{ doc("tieout_records") }}'
+
 models:
   - name: landed_technicians
-    description: '{{ doc("tieout_landed") }} The key and the rules are on the source `feeds.technicians`.'
-    config: {docs: {node_color: "#8c6239"}}
-
-  - name: outcomes_technicians
-    description: '{{ doc("tieout_outcomes") }} The key and the rules are on the source `feeds.technicians`.'
-
-  - name: judged_technicians
-    description: '{{ doc("tieout_judged") }} The key and the rules are on the source `feeds.technicians`.'
-    config: {docs: {node_color: "#0094b3"}}
-
-  - name: records_technicians
-    description: '{{ doc("tieout_records") }} The key and the rules are on the source `feeds.technicians`.'
+    description: '{{ doc("tieout_landed") }}'
+    config:
+      # A server runs no Python, so there `tieout land` comes before dbt.
+      enabled: "{{ (target.type == 'duckdb') | as_bool }}"
+      pre_hook: "{{ tieout.start_landing() }}"
+      post_hook: "{{ tieout.end_landing() }}"
+      docs: {node_color: "#8c6239"}
 
   - name: stg_technicians
     description: '{{ doc("tieout_stg") }} The key and the rules are on the source `feeds.technicians`.'

@@ -1,17 +1,19 @@
+sources:
+  - name: landed
+    schema: ops
+    tables:
+      - name: records_work_orders
+        description: '{{ doc("tieout_records") }}'
+
 models:
   - name: landed_work_orders
-    description: '{{ doc("tieout_landed") }} The key and the rules are on the source `feeds.work_orders`.'
-    config: {docs: {node_color: "#8c6239"}}
-
-  - name: outcomes_work_orders
-    description: '{{ doc("tieout_outcomes") }} The key and the rules are on the source `feeds.work_orders`.'
-
-  - name: judged_work_orders
-    description: '{{ doc("tieout_judged") }} The key and the rules are on the source `feeds.work_orders`.'
-    config: {docs: {node_color: "#0094b3"}}
-
-  - name: records_work_orders
-    description: '{{ doc("tieout_records") }} The key and the rules are on the source `feeds.work_orders`.'
+    description: '{{ doc("tieout_landed") }}'
+    config:
+      # A server runs no Python, so there `tieout land` comes before dbt.
+      enabled: "{{ (target.type == 'duckdb') | as_bool }}"
+      pre_hook: "{{ tieout.start_landing() }}"
+      post_hook: "{{ tieout.end_landing() }}"
+      docs: {node_color: "#8c6239"}
 
   - name: stg_work_orders
     description: '{{ doc("tieout_stg") }} The key and the rules are on the source `feeds.work_orders`.'

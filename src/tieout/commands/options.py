@@ -32,6 +32,13 @@ def add_project_options(parser: argparse.ArgumentParser, reports: bool = True) -
         )
 
 
+def add_reload_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--reload", metavar="FILE", action="append", default=[],
+        help="put an ok delivery through again: a file name, a delivery id, or a feed for all of its",
+    )  # fmt: skip
+
+
 def add_decision_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a file name or a delivery id")
     add_reason_options(parser, "the delivery")

@@ -1,4 +1,4 @@
-"""Run `dbt build`, then summarise each feed: records and money by outcome, changes and controls.
+"""Land and run `dbt build`, then summarise each feed: records, money, changes and controls.
 
 Other options go to dbt, as --full-refresh and --select do. It exits as `dbt build` does.
 
@@ -9,14 +9,11 @@ example:
 
 import argparse
 
-from tieout.commands.options import add_project_options, project_of, show
+from tieout.commands.options import add_project_options, add_reload_option, project_of, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--reload", metavar="FILE", action="append", default=[],
-        help="put an ok delivery through again: a file name, a delivery id, or a feed for all of its",
-    )  # fmt: skip
+    add_reload_option(parser)
     add_project_options(parser)
     parser.set_defaults(dbt_options=[])
 

@@ -70,11 +70,6 @@ def inspect(project: Project, is_quick: bool = False) -> Inspection:
     return found
 
 
-def inspect_built(project: Project, warehouse: "Warehouse", was_sound: bool) -> Inspection:
-    """The same, quickly, through the connection of a build that has just ended."""
-    return _attempt(project, warehouse, State(project.state).run_id, True, was_sound)
-
-
 def inspect_open(project: Project, warehouse: "Warehouse") -> Inspection:
     """The same, in full, for a command that holds the warehouse."""
     return _attempt(project, warehouse, State(project.state).run_id, False, False)
@@ -196,7 +191,7 @@ def _read(
 
 
 def _compare(warehouse: "Warehouse", feed: str, found: Inspection) -> None:
-    """Each publish makes the view, in macros/controls/standing.sql."""
+    """Each publish makes the view, in macros/controls/feeds.sql."""
     import duckdb
 
     try:

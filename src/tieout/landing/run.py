@@ -31,18 +31,17 @@ def land(
     engine: Engine,
     context: Context,
     names: list[str] | None,
-    ending: str,
+    is_alone: bool = True,
     say: Callable[[str], None] = lambda doing: None,
 ) -> list[Landed]:
     """One feed's failure stops no other.
 
-    `ending` is the event that closes each feed's landing in the log: `landed`, or `handed_over`
-    where a build follows at once, and has failed unless it logs an ending of its own.
+    Unless it `is_alone`, a build follows at once, and both have failed until that logs their ending.
     """
     with explained():
         feeds = prepare(engine, context)
     return [
-        _land(engine, context, feed, ending, say)
+        _land(engine, context, feed, is_alone, say)
         for feed in feeds
         if names is None or feed.name in names
     ]
@@ -64,7 +63,7 @@ def explained() -> Iterator[None]:
 
 
 def _land(
-    engine: Engine, context: Context, feed: Feed, ending: str, say: Callable[[str], None]
+    engine: Engine, context: Context, feed: Feed, is_alone: bool, say: Callable[[str], None]
 ) -> Landed:
     landed, ledgers = Landed(feed.name), Ledgers(engine, feed.name, context.run_id)
     try:
@@ -78,7 +77,10 @@ def _land(
             # It blocks the builds that follow, until the feed lands again.
             failure = {"stage": "landed", "kind": "LOAD_FAILED", "detail": landed.error}
             ledgers.replace("_findings", [failure | {"is_blocking": True}], "kind = 'LOAD_FAILED'")
-        ledgers.log([{"event": "failed" if landed.error else ending, "message": landed.error}])
+        if landed.error or is_alone:
+            ledgers.log(
+                [{"event": "failed" if landed.error else "landed", "message": landed.error}]
+            )
     landed.deliveries = [
         {"file_name": d.name, "delivery_id": d.id, "status": d.status, "rows": d.figures.outcomes}
         for d in attempts

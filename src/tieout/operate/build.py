@@ -1,32 +1,20 @@
 """Run `dbt build` in this process, quietly, and keep what it did."""
 
 import gc
-import logging
-import os
-import re
-import sys
-import threading
-import time
-from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-from tieout.operate.jinja_cache import compiled_jinja
+from tieout.operate.progress import progress
+from tieout.project.dbt import explained, invoke_dbt
 from tieout.project.layout import Project
 
-PROGRESS_SECONDS = 5
-
 _DOING = {
-    "landed": "archiving and reading files",
-    "outcomes": "giving each record its outcome",
-    "judged": "judging deliveries",
-    "records": "storing records",
+    "landed": "landing deliveries",
+    "stg": "finding the keys that changed",
     "snap": "placing versions",
     "dim": "publishing",
     "fct": "publishing",
-    "stg": "finding the keys that changed",
 }
 
 
@@ -44,43 +32,29 @@ class Build:
     """Whether SQL ran that could have written to any table."""
 
 
-def invoke_dbt(
-    project: Project, words: list[str], profiles_dir: Path | None = None, **runner: Any
-) -> Any:
-    """`words` are a command and its options, and `runner` the arguments of dbt's `dbtRunner`."""
-    command = [words[0], "--project-dir", str(project.root), "--log-level", "none"]
-    command += ["--log-level-file", "debug"]
-    command += ["--profiles-dir", str(profiles_dir or project.profiles_dir)]
-    command += ["--target", project.chosen_target] if project.chosen_target else []
-    # dbt makes millions of objects that live to the end, and collecting costs a quarter of its start.
-    gc.disable()
-    state = Path(os.environ.get("TIEOUT_STATE", project.state))
-    logging.raiseExceptions = False  # A full disk is reported once, not for each line of dbt's log.
-    with chdir(project.root), compiled_jinja(state):
-        from dbt.cli.main import dbtRunner
-
-        return dbtRunner(**runner).invoke(command + words[1:])
-
-
 def dbt_build(
-    project: Project, options: list[str], profiles_dir: Path | None = None, manifest: Any = None
+    project: Project, options: list[str], await_landing: Callable[[], None] | None = None
 ) -> Build:
-    with _progress() as running:
+    """`await_landing` is called once dbt has read the project, and before it opens the warehouse."""
+    build = Build()
+    with progress("waiting for dbt") as running:
 
         def watch(event: Any) -> None:
-            if event.info.name == "NodeStart":
+            if event.info.name == "MainReportVersion":
+                build.run_id = event.info.invocation_id
+            elif event.info.name == "FoundStats" and await_landing:
+                running[""] = _DOING["landed"]
+                await_landing()
+                del running[""]
+            elif event.info.name == "NodeStart":
                 running[event.data.node_info.unique_id] = _doing(event.data.node_info)
             elif event.info.name == "NodeFinished":
                 running.pop(event.data.node_info.unique_id, None)
 
-        outcome = invoke_dbt(
-            project, ["build", *options], profiles_dir, manifest=manifest, callbacks=[watch]
-        )
+        outcome = invoke_dbt(project, ["build", *options], callbacks=[watch])
         _release_warehouse()
     gc.freeze()
-    from dbt_common.invocation import get_invocation_id
-
-    build = Build(get_invocation_id(), outcome.success)
+    build.succeeded = outcome.success
     build.has_other_hooks = any(project.settings.get(f"on-run-{end}") for end in ("start", "end"))
     build.has_other_hooks &= project.settings.get("name") != "tieout"
     if outcome.exception:
@@ -101,7 +75,7 @@ def dbt_build(
 
 
 def is_our_hook(sql: str) -> bool:
-    return sql.removeprefix("drop table if exists ").startswith("{{ tieout.")
+    return sql.startswith("{{ tieout.")
 
 
 def _is_quarantine_notice(result: Any) -> bool:
@@ -120,46 +94,10 @@ def _release_warehouse() -> None:
     DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
 
 
-def explained(error: str) -> str:
-    """An error of dbt's or DuckDB's, without its stack and with what to do about it."""
-    error = re.sub(r"\s*> (in macro|called by) .*", "", error).strip()
-    if "Could not set lock on file" in error:
-        error += (
-            "\nAnother build, or someone's open connection, holds the warehouse. Nothing was "
-            "changed. Wait for that process or have it closed, and run this again."
-        )
-    if (
-        re.search("No space left|File too large|quota exceeded", error)
-        and "disk space" not in error
-    ):
-        error += "\nNothing was lost. Free some disk space and run this again."
-    return error
-
-
 def _doing(node: Any) -> str:
     prefix, _, feed = node.node_name.partition("_")
     if node.resource_type in ("test", "unit_test"):
         return "running tests"
-    if prefix in _DOING and node.materialized != "view":
+    if prefix in _DOING:
         return f"{feed}: {_DOING[prefix]}"
-    return (
-        "updating views" if node.materialized.startswith("tieout") else f"building {node.node_name}"
-    )
-
-
-@contextmanager
-def _progress() -> Iterator[dict[str, str]]:
-    """Say what is going on every few seconds, so that a long load is never silent."""
-    running: dict[str, str] = {}
-    started, finished = time.monotonic(), threading.Event()
-
-    def report() -> None:
-        while not finished.wait(PROGRESS_SECONDS):
-            words = "; ".join(sorted(set(running.copy().values()))) or "waiting for dbt"
-            print(f"{time.monotonic() - started:4.0f}s  {words}", file=sys.stderr, flush=True)
-
-    threading.Thread(target=report, daemon=True).start()
-    try:
-        yield running
-    finally:
-        finished.set()
+    return "updating views" if node.materialized == "view" else f"building {node.node_name}"

@@ -1,26 +1,25 @@
-"""`dbt build` and its summary."""
+"""Landing, `dbt build` and the summary of both."""
 
-import gc
 import json
 import os
 import sys
-from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from contextlib import nullcontext, suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from tieout.errors import TieoutError
 from tieout.health.failures import keep_errors
 from tieout.health.inspection import is_sound, keep_sound
 from tieout.health.state import State
-from tieout.landing.early import landing_early
 from tieout.operate.build import dbt_build
+from tieout.operate.early import can_land_early, landing_early
 from tieout.operate.idle import Idleness
-from tieout.operate.late_close import LateClose
 from tieout.operate.summary import Summary, idle_summary, summary_of
 from tieout.project.layout import Project, dbt_setting
 from tieout.project.link import link_package
 
 if TYPE_CHECKING:
-    from tieout.warehouses.reader import Warehouse
+    from tieout.landing.run import Landed
 
 _NARROWING = ("EMPTY", "SAMPLE", "FULL_REFRESH", "RESOURCE_TYPES", "EXCLUDE_RESOURCE_TYPES")
 """dbt's flags that change what a build does, and that the environment can set."""
@@ -42,6 +41,23 @@ def run_feeds(project: Project, dbt_options: list[str], reload: list[str]) -> Su
         raise _failed(project, error) from error
 
 
+def land_alone(
+    project: Project, names: list[str] | None, is_full_refresh: bool, reload: list[str]
+) -> list["Landed"]:
+    from tieout.operate.land import context_of, land_feeds
+
+    if reload:
+        _ask_for_reload(project, reload)
+    try:
+        was_sound = is_sound(project)
+        landed = land_feeds(replace(context_of(project), is_full_refresh=is_full_refresh), names)
+    except (TieoutError, OSError) as error:
+        raise _failed(project, error) from error
+    if was_sound:
+        keep_sound(project)
+    return landed
+
+
 def _failed(project: Project, error: Exception) -> TieoutError:
     """The status and the report must not go on showing the run before."""
     from tieout.report.write import write_failure
@@ -59,15 +75,11 @@ def _run_on_duckdb(project: Project, dbt_options: list[str], is_plain: bool) -> 
         return _reported(project, idle_summary(State(project.state)))
     idleness.forget()
     was_sound = is_sound(project)
-    with ExitStack() as stack:
-        with _landing(project, is_plain):
-            closing = stack.enter_context(LateClose())
-            build = dbt_build(project, dbt_options)
-        was_sound &= not build.has_other_hooks
-        warehouse = closing.built()
-        summary = _reported(project, summary_of(State(project.state), build), warehouse, was_sound)
-    if was_sound:
+    with landing_early(project) if is_plain and can_land_early(project) else nullcontext() as wait:
+        build = dbt_build(project, dbt_options, wait)
+    if was_sound and not build.has_other_hooks:
         keep_sound(project)
+    summary = _reported(project, summary_of(State(project.state), build))
     if is_plain:
         idleness.note(build)
     return summary
@@ -75,31 +87,22 @@ def _run_on_duckdb(project: Project, dbt_options: list[str], is_plain: bool) -> 
 
 def _run_on_trino(project: Project, dbt_options: list[str], is_plain: bool) -> Summary:
     """No file tells whether a cluster's tables have changed, so dbt always runs."""
+    from tieout.operate.land import context_of, land_feeds
     from tieout.warehouses.trino.lock import build_lock
 
-    with build_lock(project), _landing(project, is_plain):
-        gc.disable()
-        from tieout.warehouses.trino.build import python_steps
-
-        with python_steps(project):
-            build = dbt_build(project, dbt_options)
+    with build_lock(project):
+        context = replace(context_of(project), is_full_refresh="--full-refresh" in dbt_options)
+        land_feeds(context, None, is_alone=False)
+        os.environ["TIEOUT_LANDING"] = context.run_id
+        build = dbt_build(project, dbt_options)
     return _reported(project, summary_of(State(project.state), build))
 
 
-def _landing(project: Project, is_plain: bool) -> AbstractContextManager[None]:
-    return landing_early(project) if is_plain else nullcontext()
-
-
-def _reported(
-    project: Project,
-    summary: Summary,
-    warehouse: "Warehouse | None" = None,
-    was_sound: bool = False,
-) -> Summary:
+def _reported(project: Project, summary: Summary) -> Summary:
     from tieout.report.write import write_report
 
     try:
-        write_report(project, errors=summary.errors, warehouse=warehouse, was_sound=was_sound)
+        write_report(project, errors=summary.errors)
     except (TieoutError, OSError) as error:
         print(f"The report could not be refreshed: {error}", file=sys.stderr)
     return summary

@@ -4,15 +4,15 @@ import json
 
 from tieout.declaration.feed import Feed
 
-_PYTHON_STEP = """\
+_LANDED = """\
 from typing import Any
 
 
 def model(dbt: Any, session: Any) -> Any:
-    from tieout.steps import {step}
+    from tieout.steps import land
 
-    dbt.config(materialized="tieout_step")
-    return {step}(session, "{feed}")
+    dbt.config(materialized="table")
+    return land(session, "{feed}")
 
 
 def depends_on(dbt: Any) -> None:
@@ -20,30 +20,21 @@ def depends_on(dbt: Any) -> None:
 {inputs}
 """
 
-_SQL_MODELS = {
-    "outcomes": "outcomes",
-    "records": "records",
-    "stg": "staged",
-    "rejected": "rejected",
-    "held": "held",
-}
+_SQL_MODELS = {"stg": "staged", "rejected": "rejected", "held": "held"}
 """By the prefix of the model, the macro that is its body."""
 
 
 def model_files(feed: Feed, source: str | None = None) -> dict[str, str]:
     """By file name, the code of the feed's models. Its `source` starts the lineage graph."""
     name = feed.name
-    inputs = ['dbt.ref("tieout", "tieout_feeds")']
+    inputs = ['dbt.ref("tieout", "tieout_open_items")']
     if source and "{" not in source:
         inputs.append(f'dbt.source({json.dumps(source, ensure_ascii=False)}, "{name}")')
     if feed.table:
-        names = feed.table_names
-        function = "source" if feed.table.startswith("source") and len(names) == 2 else "ref"
-        inputs.append(f"dbt.{function}({', '.join(map(repr, names))})".replace("'", '"'))
-    files = {
-        f"landed_{name}.py": _python_step("land", name, inputs),
-        f"judged_{name}.py": _python_step("judge", name, [f'dbt.ref("outcomes_{name}")']),
-    }
+        function = "source" if feed.reads_source else "ref"
+        inputs.append(f"dbt.{function}({', '.join(map(repr, feed.table_names))})".replace("'", '"'))
+    lines = "\n".join(f"    {line}" for line in dict.fromkeys(inputs))
+    files = {f"landed_{name}.py": _LANDED.format(feed=name, inputs=lines)}
     files |= {f"{prefix}_{name}.sql": _call(macro, name) for prefix, macro in _SQL_MODELS.items()}
     files[f"audit_{name}.sql"] = _call("audit", name, f", after='{feed.table_prefix}_{name}'")
     if feed.publish == "history":
@@ -62,12 +53,6 @@ def snapshot_files(feed: Feed) -> dict[str, str]:
     return {
         f"snap_{feed.name}.sql": f"{{% snapshot snap_{feed.name} %}}\n    {body}{{% endsnapshot %}}\n"
     }
-
-
-def _python_step(step: str, feed: str, inputs: list[str]) -> str:
-    return _PYTHON_STEP.format(
-        step=step, feed=feed, inputs="\n".join(f"    {line}" for line in dict.fromkeys(inputs))
-    )
 
 
 def _call(macro: str, feed: str, more: str = "") -> str:

@@ -14,15 +14,33 @@ from tieout.declaration.meaning import HISTORY_COLUMNS
 from tieout.project.layout import read_yaml
 
 _COLOURS = {
-    "landed": "#8c6239",
-    "judged": "#0094b3",
     "rejected": "#b3402f",
     "held": "#b3402f",
     "fct": "#1b2f6b",
     "dim": "#1b2f6b",
     "audit": "#7a4fa3",
 }
-"""In the lineage graph. Other models are dbt's blue, which a Python model must ask for."""
+"""In the lineage graph. Other models are dbt's blue."""
+
+_LANDING = """\
+sources:
+  - name: landed
+    schema: ops
+    tables:
+      - name: records_{feed}
+        description: '{{{{ doc("tieout_records") }}}}'
+
+models:
+  - name: landed_{feed}
+    description: '{{{{ doc("tieout_landed") }}}}'
+    config:
+      # A server runs no Python, so there `tieout land` comes before dbt.
+      enabled: "{{{{ (target.type == 'duckdb') | as_bool }}}}"
+      pre_hook: "{{{{ tieout.start_landing() }}}}"
+      post_hook: "{{{{ tieout.end_landing() }}}}"
+      docs: {{node_color: "#8c6239"}}
+
+"""
 
 _ORIGIN = ["_delivery_id", "_file_name", "_line"]
 _VERSION = ["_version_time", "_is_deleted", "_is_restated"]
@@ -55,8 +73,8 @@ class Source:
 
 
 def properties(feed: Feed, source: Source) -> str:
-    prefixes = ["landed", "outcomes", "judged", "records", "stg", "rejected", "held", "audit"]
-    text = "models:\n" + "\n".join(_entry(p, feed, source) for p in [*prefixes, feed.table_prefix])
+    prefixes = ["stg", "rejected", "held", "audit", feed.table_prefix]
+    text = _LANDING.format(feed=feed.name) + "\n".join(_entry(p, feed, source) for p in prefixes)
     if feed.publish == "history":
         text += "\nsnapshots:\n" + _entry("snap", feed, source)
     return text

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import yaml
 
+from tieout.caches import write_whole
 from tieout.declaration.feed import Feed
 from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
@@ -43,6 +44,13 @@ _SNAPSHOT_HOOK = """\
 {% endmacro %}
 """
 
+_STRATEGY_HOOK = """\
+{#- The incremental strategy of tieout's facts and dimensions. dbt looks for a strategy in no package. -#}
+{% macro get_incremental_tieout_merge_sql(arguments) %}
+    {{ return(tieout.merge_by_key(arguments)) }}
+{% endmacro %}
+"""
+
 _SELECTORS = """\
 selectors:
   - name: scheduled_load
@@ -65,7 +73,7 @@ _OVERVIEW = """\
 Each feed is archived, checked record by record, and published only if its controls pass.
 
 - [The lineage graph](#!/overview?g_v=1&g_e=tag:tieout_ops) runs from each feed's source (green) through
-  landing (brown) and checking (blue) to its table (navy), rejected and held records (red) and audit (purple).
+  landing (brown) and staging (blue) to its table (navy), rejected and held records (red) and audit (purple).
 - [How a feed is loaded](#!/overview/tieout) explains each step.
 - A feed's key and rules are on the page of its source.
 {% enddocs %}
@@ -108,12 +116,16 @@ def scaffold(root: Path) -> list[Path]:
             root / ".gitignore", "".join(f"{line}\n" for line in _IGNORED if line not in ignored)
         )
         made += _create(root / "selectors.yml", _SELECTORS)
+        made += [path for path in _add_var(project) if path not in made]
+        made += _add_macro(project, "tieout_merge.sql", "_tieout_merge_sql", _STRATEGY_HOOK)
         if any(feed.publish == "history" for feed, _ in feeds):
-            made += _add_snapshot_hook(project)
+            made += _add_macro(
+                project, "tieout_snapshots.sql", "__snapshot_staging_table", _SNAPSHOT_HOOK
+            )
     inboxes = {folder_of(root, feed.files) for feed, _ in feeds if feed.files}
     # Any other may be a mount that is not there now, and an empty folder would hide that.
     own = sorted(folder for folder in inboxes if root in folder.resolve().parents)
-    for folder in (root / "inbox", *own, _folders(project, "model")[0]):
+    for folder in (root / "inbox", *own, project.folders("model")[0]):
         if not os.path.lexists(folder):
             folder.mkdir(parents=True)
             made.append(folder)
@@ -142,7 +154,7 @@ def _feeds(root: Path) -> list[tuple[Feed, Source]]:
 
 def _properties_files(project: Project) -> dict[str, Path]:
     """By feed, the file that describes its models."""
-    folders = _folders(project, "model") + _folders(project, "snapshot")
+    folders = project.folders("model") + project.folders("snapshot")
     return {
         feed: path
         for folder in folders
@@ -166,7 +178,7 @@ def _add_project(root: Path) -> list[Path]:
 
 def _feed_files(project: Project, feeds: list[tuple[Feed, Source]]) -> dict[Path, str]:
     """Those that the project lacks. A model may have been moved, or written out by hand."""
-    models, snapshots = _folders(project, "model"), _folders(project, "snapshot")
+    models, snapshots = project.folders("model"), project.folders("snapshot")
     present = [path for folder in models + snapshots for path in folder.rglob("*")]
     code = {path.stem: path for path in present if path.suffix in (".sql", ".py")}
     described = _properties_files(project)
@@ -189,12 +201,38 @@ def _feed_files(project: Project, feeds: list[tuple[Feed, Source]]) -> dict[Path
     return lacking
 
 
-def _add_snapshot_hook(project: Project) -> list[Path]:
-    macros = _folders(project, "macro")
-    overrides = (path for folder in macros for path in folder.rglob("*.sql"))
-    if any("__snapshot_staging_table" in _text(path) for path in overrides):
+def _add_macro(project: Project, file_name: str, name: str, text: str) -> list[Path]:
+    macros = project.folders("macro")
+    if any(name in _text(path) for folder in macros for path in folder.rglob("*.sql")):
         return []
-    return _create(macros[0] / "tieout_snapshots.sql", _SNAPSHOT_HOOK)
+    return _append(macros[0] / file_name, text)
+
+
+def _add_var(project: Project) -> list[Path]:
+    """It turns on the package's models. Every other line of the file stays as it is."""
+    if project.written_var("tieout_feeds") is not None:
+        return []
+    path = project.root / "dbt_project.yml"
+    text, settings = path.read_bytes().decode(), project.settings
+    end = "\r\n" if "\r\n" in text else "\n"
+    if found := re.search(r"(?m)^vars: *(?:#.*)?\r?\n(?=(?:\s*(?:#.*)?\n)*( *))", text):
+        text = (
+            f"{text[: found.end()]}{found[1] or '  '}tieout_feeds: true{end}{text[found.end() :]}"
+        )
+    else:
+        text += f"{end}vars:{end}  tieout_feeds: true{end}"
+    wanted = settings | {"vars": (settings.get("vars") or {}) | {"tieout_feeds": True}}
+    if not _reads_as(text, wanted):
+        raise TieoutError(f"Add `tieout_feeds: true` to the vars in {path}, and run this again.")
+    write_whole(path.resolve(), text.encode(), like=path)
+    return [path]
+
+
+def _reads_as(text: str, wanted: object) -> bool:
+    try:
+        return bool(yaml.safe_load(text) == wanted)
+    except yaml.YAMLError:
+        return False
 
 
 def _add_package(project: Project) -> list[Path]:
@@ -208,20 +246,11 @@ def _add_package(project: Project) -> list[Path]:
     indent = re.search(r"^( *)- ", text, re.MULTILINE)
     entry = f"{indent[1] if indent else '  '}- local: {LINK}\n"
     entry = entry if "packages" in read_yaml(path) else f"packages:\n{entry}"
-    try:
-        fits = yaml.safe_load(f"{text}\n{entry}")["packages"] == [*packages, {"local": LINK}]
-    except yaml.YAMLError:
-        fits = False
-    if not fits:
+    if not _reads_as(
+        f"{text}\n{entry}", read_yaml(path) | {"packages": [*packages, {"local": LINK}]}
+    ):
         raise TieoutError(f"Add `- local: {LINK}` to the packages in {path}, and run this again.")
     return _append(path, entry)
-
-
-def _folders(project: Project, kind: str) -> list[Path]:
-    names = [name for name in project.settings.get(f"{kind}-paths", []) if "{{" not in name]
-    if project.settings.get("name") == "tieout" and kind == "model":
-        names = ["models/field_service"]
-    return [project.root / name for name in names or [f"{kind}s"]]
 
 
 def _text(path: Path) -> str:

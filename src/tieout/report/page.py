@@ -1,6 +1,5 @@
 """Everything that the report shows, as plain data. A source that cannot be read leaves a note."""
 
-from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 
@@ -20,7 +19,7 @@ from tieout.report import flow
 from tieout.report.controls import Control, file_controls, last_tests, table_controls
 from tieout.report.samples import Samples, samples_of
 from tieout.report.stretches import Copies, Stretches
-from tieout.warehouses.reader import Warehouse, WarehouseMissingError, open_warehouse
+from tieout.warehouses.reader import WarehouseMissingError, open_warehouse
 
 LOG_SHOWN = 12
 
@@ -61,9 +60,7 @@ class Page:
     warehouse_fault: str | None = None
 
 
-def page_of(
-    project: Project, now: datetime, found: Inspection, warehouse: Warehouse | None = None
-) -> Page:
+def page_of(project: Project, now: datetime, found: Inspection) -> Page:
     state = State(project.state)
     tests = last_tests(project, state)
     page = Page(project.settings.get("name", ""), project.target, now)
@@ -92,7 +89,7 @@ def page_of(
     page.decisions = sorted(decisions, key=lambda row: row["at"], reverse=True)[:LOG_SHOWN]
     attempts = [row for name in feeds for row in state.rows("attempts", name)]
     page.log = sorted(attempts, key=lambda row: row["finished_at"], reverse=True)[:LOG_SHOWN]
-    _read_warehouse(project, page, feeds, warehouse)
+    _read_warehouse(project, page, feeds)
     return page
 
 
@@ -130,11 +127,9 @@ def _feed_page(
     )
 
 
-def _read_warehouse(
-    project: Project, page: Page, feeds: dict[str, Feed], opened: Warehouse | None
-) -> None:
+def _read_warehouse(project: Project, page: Page, feeds: dict[str, Feed]) -> None:
     try:
-        with nullcontext(opened) if opened else open_warehouse(project) as warehouse:
+        with open_warehouse(project) as warehouse:
             page.log = warehouse.rows(
                 "select * replace (finished_at::varchar as finished_at) from ops.load_log "
                 f"order by finished_at desc, feed, file_name desc limit {LOG_SHOWN}"

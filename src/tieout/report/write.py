@@ -12,37 +12,24 @@ from tieout import __version__
 from tieout.archive.source_date import utc_now
 from tieout.errors import TieoutError
 from tieout.health.failures import keep_errors
-from tieout.health.inspection import inspect, inspect_built
+from tieout.health.inspection import inspect
 from tieout.project.layout import Project
 from tieout.report import charts
 from tieout.report.page import Page, page_of
 from tieout.report.stretches import LONG_STRETCH
 from tieout.report.verdict import verdict_of
 from tieout.text import counted, money, printable
-from tieout.warehouses.reader import Warehouse
 
 TEMPLATES = Path(__file__).parent / "templates"
 
 
 def write_report(
-    project: Project,
-    output: Path | None = None,
-    errors: Sequence[str] | None = None,
-    warehouse: Warehouse | None = None,
-    was_sound: bool = False,
+    project: Project, output: Path | None = None, errors: Sequence[str] | None = None
 ) -> Path:
-    """`errors` are those of a run that has just ended, and `warehouse` is one that it left open.
-
-    A run does not wait for large tables to be compared whole. `was_sound` vouches for them.
-    """
+    """`errors` are those of a run that has just ended."""
     if errors is not None:
         keep_errors(project, errors)
-    found = (
-        inspect_built(project, warehouse, was_sound)
-        if warehouse
-        else inspect(project, is_quick=True)
-    )
-    return write_page(page_of(project, utc_now(), found, warehouse), output, project)
+    return write_page(page_of(project, utc_now(), inspect(project, is_quick=True)), output, project)
 
 
 def write_failure(project: Project, error: str) -> None:

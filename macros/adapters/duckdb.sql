@@ -1,0 +1,52 @@
+{% macro default__dialect() %}
+    {{ return({
+        'runs_python': true, 'has_transactions': true, 'has_temp_tables': true, 'table_config': {}, 'database': 'DuckDB file',
+        'kept': 'materialized', 'inlined': 'not materialized', 'row_id': 'rowid', 'fail': 'error', 'json_text': 'json_extract_string',
+        'tables': 'information_schema.tables', 'lower': 'lower(%s)', 'upper': 'upper(%s)', 'uuid_of': 'cast(md5(%s) as uuid)',
+        'between_zones': 'timezone(%(to)s, timezone(%(from)s, %(clock)s))', 'just_before': '(%s - interval 1 microsecond)',
+        'map_entries': '(select unnest(map_keys(%(map)s)), unnest(map_values(%(map)s)))', 'no_values': 'null',
+        'few': 'select unnest(list(_key)) /* the same keys, which DuckDB now takes to be few */ from (%s)',
+    }) }}
+{% endmacro %}
+
+{% macro default__as_text(sql, type) %}cast({{ sql }} as varchar){% endmacro %}
+
+{% macro default__pieces(columns) -%}
+    concat({% for column in columns %}coalesce(length({{ column.sql }}::varchar) || ':' || {{ column.sql }}::varchar, '-'){{ ', ' if not loop.last }}{% else %}''{% endfor %})
+{%- endmacro %}
+
+{% macro default__packed(columns) -%}
+    struct_pack({% for column in columns %}_{{ loop.index }} := {{ column.sql }}{{ ', ' if not loop.last }}{% else %}_0 := 0{% endfor %})
+{%- endmacro %}
+
+{% macro default__each_line(runs) %}select runs.*, unnest(generate_series(first_line, last_line)) as line from {{ runs }}{% endmacro %}
+
+{#- Row ids hold still within a transaction. This takes a third of the time of a MERGE. -#}
+{% macro default__upsert(feed, written, columns) %}
+    delete from {{ this }} where rowid in (select _row from {{ tieout.scratch(feed, 'replaced') }});
+    insert into {{ this }} ({{ columns | join(', ') }}) select {{ columns | join(', ') }} from {{ written }}
+{% endmacro %}
+
+{% macro default__replace_with(written) %}create or replace table {{ this }} as select * from {{ written }}{% endmacro %}
+
+{% macro default__table_version() %}''{% endmacro %}
+
+{% macro default__files_wait(files, schedule) %}
+    {{ return(false) if not files }}
+    {% set waiting %}
+        select count(*) from glob({{ tieout.literal(files if files.startswith('/') else tieout.unglobbed(tieout.project_folder()) ~ '/' ~ files) }}) as inbox
+        {%- if schedule %} anti join {{ tieout.ops('_deliveries') }} as landed on contains(landed.file_name, parse_filename(inbox.file))
+        where not regexp_matches(inbox.file, {{ tieout.literal(schedule.not_deliveries) }}){% endif %}
+    {% endset %}
+    {{ return(tieout.value_of(waiting)) }}
+{% endmacro %}
+
+{#- A copy of ops._state, for `tieout status` while the file is held. Landing makes the folder, so `dbt test` in a fresh checkout has none. -#}
+{% macro export_state() %}
+    {% set folder = tieout.project_folder() ~ '/.tieout/' ~ target.name %}
+    {% if tieout.value_of('select count(*) from glob(' ~ tieout.literal(tieout.unglobbed(folder) ~ '/*') ~ ')') %}
+        {% do run_query('copy (from ' ~ tieout.ops('_state') ~ ') to ' ~ tieout.literal(folder ~ '/state.json') ~ ' (format json, use_tmp_file true)') %}
+    {% endif %}
+{% endmacro %}
+
+{% macro unglobbed(path) %}{{ return(modules.re.sub('([*?[])', '[\\1]', path)) }}{% endmacro %}

@@ -1,0 +1,59 @@
+{#- The generic tests' own SQL, before a write. `rows` are those of the whole table as it would be, or else the written ones. -#}
+{% macro gates(feed, batch, rows, replaced, is_whole) %}
+    {% set key, expected = tieout.key_names(feed), tieout.all_winners(feed, feed.batch) if is_whole else 'select * from ' ~ tieout.part('stg', feed.name) %}
+    {% do tieout.gate('no_duplicate_keys', tieout.no_duplicate_keys(rows ~ ' as published', [feed.id] if feed.is_history else key)) %}
+    {% do tieout.gate('no_duplicate_keys', tieout.no_duplicate_keys(replaced, ['_id'])) if not tieout.dialect().has_transactions %}
+    {% if feed.is_history %}
+        {% do tieout.gate('one_current_version', tieout.one_current_version(tieout.versions(feed, rows), key)) %}
+        {% do tieout.gate('no_overlapping_versions', tieout.no_overlapping_versions(tieout.versions(feed, rows), key)) %}
+    {% endif %}
+    {% if feed.is_history and not is_whole %}
+        {% set latest = tieout.make_scratch(feed, 'latest', tieout.latest_touched_points(feed, batch)) %}
+        {% set rows = '(select * from ' ~ rows ~ ' where _key in (select _key from ' ~ latest ~ '))' %}
+        {% set expected = 'select * from ' ~ latest ~ ' where not _is_deleted' %}
+    {% endif %}
+    {% do tieout.gate('control_total', tieout.feed_control_total(feed, rows, expected)) %}
+{% endmacro %}
+
+{#- Stop the model if a control returns a row. Its table is then left as it was, and the failure is logged. -#}
+{% macro gate(control, failures) %}
+    {% for failure in run_query('select * from (' ~ failures ~ ') as failures limit 1') %}
+        {% set difference %}{% for name, value in failure.items() %}{{ name }} = {{ value }}{{ ', ' if not loop.last }}{% endfor %}{% endset %}
+        {{ exceptions.raise_database_error('The control ' ~ control ~ ' failed, so ' ~ this.identifier ~ ' was left as it was. First difference: '
+            ~ difference ~ '. ' ~ tieout.mending_advice(model.name.partition('_')[2])) }}
+    {% endfor %}
+{% endmacro %}
+
+{#- Any table between the archive and the failed one may be at fault, and so may a dimension that it looks up. -#}
+{% macro mending_advice(name) -%}
+    If a table was edited by hand, derive it again with: {{ tieout.build_command() }} --full-refresh --select
+    {%- for feed in [name] + tieout.declaration(name).settings.get('lookups', {}) | list %} landed_{{ feed }}+{% endfor %}
+{%- endmacro %}
+
+{#- During a load, a feed with more stored records than `tieout_whole_check_rows` is checked on the keys that it touched, unless its last build failed. -#}
+{% macro checks_whole(feed, size=none) %}
+    {{ return(execute) if not execute or flags.WHICH not in ('build', 'run', 'retry') }}
+    {#- dbt shows a test none or some of its model's rows, and those cannot tie to the records. -#}
+    {{ return(false) if model.resource_type == 'test' and (flags.EMPTY or invocation_args_dict.get('sample')) }}
+    {{ return(tieout.value_of(
+        'select (' ~ (size or 'select count(*) from ' ~ feed.records) ~ ') <= ' ~ var('tieout_whole_check_rows', 500000)
+        ~ " or max_by(event, happened_at) is not distinct from 'failed' from " ~ tieout.ops('_events')
+        ~ " where feed = '" ~ feed.name ~ "' and event in ('failed', 'published')"
+    )) }}
+{% endmacro %}
+
+{% macro if_checked_whole(feed, failures) -%}
+    {{ failures if tieout.checks_whole(feed) else 'select 1 as checked where false /* The load checked the keys that it touched. `dbt test` checks everything. */' }}
+{%- endmacro %}
+
+{#- For each key of which this batch placed a version, the snapshot's last word on it. -#}
+{% macro latest_touched_points(feed, batch) -%}
+    with touched as ({{ tieout.touched_since(tieout.part('snap', feed.name), batch.from_step) }}),
+    points as {{ tieout.dialect().inlined }} (
+        select * from {{ tieout.part('snap', feed.name) }} where dbt_valid_to is null and not _is_withdrawn and _version_time >= (select min(_since) from touched)
+    )
+    select _key, _is_deleted{% for column in feed.totals + ([feed.business_date] if feed.business_date else []) %}, {{ column.sql }}{% endfor %}
+    from points inner join (
+        select _key, max(_version_time) as _version_time from points inner join touched using (_key) where _version_time >= _since group by _key
+    ) as latest using (_key, _version_time)
+{%- endmacro %}

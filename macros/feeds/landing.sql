@@ -1,0 +1,54 @@
+{#- What a feed's SQL waits for. On a server it has landed before dbt starts. -#}
+{% macro after_landing(name) %}
+    {{ return(ref('landed_' ~ name).render() if tieout.dialect().runs_python else ref('tieout', 'tieout_open_items').render()) }}
+{% endmacro %}
+
+{#- The hooks of a Python model, which hand it the build and raise its fault. See src/tieout/steps.py. -#}
+{% macro start_landing() %}
+    {{ return('') if not execute }}
+    {% set inputs, given = {}, {} %}
+    {% for id in model.depends_on.nodes %}
+        {% set node = graph.nodes.get(id) or graph.sources[id] %}
+        {% do inputs.update({node.source_name ~ '.' ~ node.name if node.resource_type == 'source' else node.name: {
+            'relation': node.relation_name,
+            'seed_file': node.root_path ~ '/' ~ node.original_file_path if node.resource_type == 'seed' else none,
+        }}) %}
+    {% endfor %}
+    {% for name, value in invocation_args_dict.get('vars', {}).items() %}{% do given.update({name: value if value is mapping or value is sequence else value | string}) if value is not none %}{% endfor %}
+    set variable tieout_build = {{ tieout.literal(tojson({
+        'version': '0.3.0', 'run_id': invocation_id, 'started_at': run_started_at | string, 'inputs': inputs,
+        'project': tieout.project_folder(), 'profiles_dir': flags.PROFILES_DIR | string, 'profile': target.profile_name,
+        'target': target.name, 'catalog': target.database, 'ops': tieout.ops_schema(),
+        'context': {
+            'declarations': tieout.declarations(), 'target_schema': target.schema, 'variables': given,
+            'is_full_refresh': flags.FULL_REFRESH, 'is_empty': flags.EMPTY or invocation_args_dict.get('sample') is not none,
+            'names_target': invocation_args_dict.get('target') is not none,
+        },
+    })) }}
+{% endmacro %}
+
+{% macro end_landing() %}
+    {% set fault = tieout.value_of("select getvariable('tieout_fault')") if execute %}
+    {{ exceptions.raise_database_error(fault) if fault }}
+{% endmacro %}
+
+{#- dbt stays in the folder where it was started, which need not be this one. -#}
+{% macro project_folder() %}{{ return(invocation_args_dict.get('project_dir', '.') | string) }}{% endmacro %}
+
+{#- No table is built under another declaration than the one that its records landed under. -#}
+{% macro insist_on_landed(name) %}
+    {{ return('') if not execute }}
+    {% set landed = fromjson(tieout.value_of('select max(landed_as) from ' ~ tieout.ops('_feeds') ~ " where feed = '" ~ name ~ "'") or '{}') %}
+    {% set declared = fromjson(tojson(tieout.declaration(name))) %}
+    {% if (landed.get('settings'), landed.get('columns')) != (declared.settings, declared.columns) %}
+        {{ exceptions.raise_compiler_error(
+            'The feed ' ~ name ~ ' has not landed under its present declaration, so its tables were left as they are. '
+            ~ 'Run: tieout run --target ' ~ target.name
+        ) }}
+    {% endif %}
+{% endmacro %}
+
+{% macro build_command() -%}
+    {{ 'dbt build' if tieout.dialect().runs_python else 'tieout run' }}
+    {{- ' --target ' ~ target.name if invocation_args_dict.get('target') or not tieout.dialect().runs_python }}
+{%- endmacro %}

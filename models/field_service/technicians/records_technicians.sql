@@ -1,1 +1,0 @@
-{{ tieout.records('technicians') }}

@@ -1,0 +1,35 @@
+"""Checks every feed's declaration before anything is landed, and makes the ledgers."""
+
+import json
+from typing import Any
+
+MISSING = """tieout's Python part is not installed where dbt runs, so no file can be landed.
+Install it from the same repository and revision as the dbt package ({version}), for example:
+pip install 'git+<the URL in packages.yml>@<its revision>'"""
+
+MISMATCH = """tieout's dbt package is version {version}, but its Python part is {installed}.
+Install both from the same release, then run: dbt deps"""
+
+
+def model(dbt: Any, session: Any) -> Any:
+    dbt.config(materialized="table", schema="ops", alias="_checked")
+    version = json.loads(session.sql("select getvariable('tieout_build')").fetchall()[0][0])[
+        "version"
+    ]
+    try:
+        from tieout import __version__ as installed
+    except ImportError:
+        installed = ""
+
+    if installed == version:
+        from tieout.steps import land
+
+        return land(session)
+    fault = (MISMATCH if installed else MISSING).format(installed=installed, version=version)
+    session.execute("set variable tieout_fault = ?", [fault])
+    return session.sql("select 1 as failed")
+
+
+def depends_on(dbt: Any) -> None:
+    # dbt reads this for the graph. It is never called.
+    dbt.ref("tieout_target")

@@ -1,0 +1,17 @@
+{{ config(materialized='view', schema='ops', alias='_target', pre_hook="{{ tieout.claim_ledgers() }}") }}
+{%- set places = tieout.places() or {'': ['', '', '']} %}
+select
+    cast({{ tieout.literal(target.name) }} as varchar) as target_name,
+    cast(model_name as varchar) as model_name,
+    cast(table_schema as varchar) as table_schema,
+    cast(table_name as varchar) as table_name,
+    cast(relation_name as varchar) as relation_name
+from (
+    values
+    {%- for name, place in places | dictsort %}
+    (
+        {{ tieout.literal(name) }}, {{ tieout.literal(place[0]) }},
+        {{ tieout.literal(place[1]) }}, {{ tieout.literal(place[2]) }}
+    ){{ ',' if not loop.last }}
+    {%- endfor %}
+) as places (model_name, table_schema, table_name, relation_name)
