@@ -2,10 +2,12 @@
 
 import json
 import re
+from dataclasses import replace
 
 from duckdb import DuckDBPyConnection
 
 from tieout.declaration.feed import Column, Feed
+from tieout.labelling.cells import instant, read_cell
 from tieout.reading.header import normalise
 from tieout.sql import literal, quoted
 
@@ -33,6 +35,12 @@ class Columns:
     def value(self, column: Column) -> str:
         return _first([quoted(name) for name in self.names(column)], "varchar")
 
+    def typed(self, column: Column) -> str:
+        """As landing would read it. Null if it is blank or does not fit."""
+        if column.type == "timestamp":
+            return self.instant(column)
+        return _first([self._typed(column, name) for name in self.names(column)], column.type)
+
     def instant(self, *columns: Column) -> str:
         """The first that is not blank, in UTC. Null too where the text is not a time."""
         found = [self._instant(column, name) for column in columns for name in self.names(column)]
@@ -46,7 +54,7 @@ class Columns:
     def key(self) -> str:
         """As text, or null if a part that may not be blank is."""
         columns = [self.feed.column(name) for name in self.feed.key]
-        parts = [f"{c.fold or ''}(nullif(trim({self.value(c)}::varchar), ''))" for c in columns]
+        parts = [self._key_part(column) for column in columns]
         needed = [f"{p} is not null" for c, p in zip(columns, parts, strict=True) if not c.nullable]
         return f"case when {' and '.join(needed) or 'true'} then {_joined(parts)} end"
 
@@ -72,6 +80,27 @@ class Columns:
             where {where}
         """
 
+    def _key_part(self, column: Column) -> str:
+        """Text is typed first, so that 007 and 7 are one integer."""
+        text = _trimmed(self.value(column))
+        is_text = "VARCHAR" in (self.types[name] for name in self.names(column))
+        if column.type == "varchar":
+            return read_cell(self.feed, column, text)
+        return f"coalesce(({self.typed(column)})::varchar, {text})" if is_text else text
+
+    def _typed(self, column: Column, name: str) -> str:
+        """The feed's notation and the column's formats are for text, and not for a source's own types."""
+        feed, kind = self.feed, self.types[name]
+        if kind != "VARCHAR":
+            feed = replace(feed, decimal_mark=".")
+        if kind == "DATE" or kind.startswith("TIMESTAMP"):
+            column = replace(column, formats=())
+        if kind == "TIMESTAMP WITH TIME ZONE" and column.type == "date":
+            return read_cell(
+                feed, column, f"timezone({literal(feed.timezone)}, {quoted(name)})::varchar"
+            )
+        return read_cell(feed, column, _trimmed(quoted(name)))
+
     def _text(self, column: Column) -> str:
         """The same for one value under several types, since the table's may have been altered."""
         value, kinds = self.value(column), [self.types[name] for name in self.names(column)]
@@ -95,12 +124,7 @@ class Columns:
             return f"timezone('UTC', {value})"
         if kind == "DATE" or kind.startswith("TIMESTAMP"):
             return from_local(f"{value}::timestamp")
-        text = f"trim({value}::varchar)"
-        read = []
-        for pattern in column.formats:
-            parsed = f"make_timestamp(epoch_us(try_strptime({text}, {literal(pattern)})))"
-            read.append(parsed if "%z" in pattern.lower() else from_local(parsed))
-        return _first(read or [f"read_timestamp({text}, {zone})"], "timestamp")
+        return instant(self.feed, column, self._typed(column, name))
 
 
 def key_text(key: str) -> str:
@@ -123,6 +147,10 @@ def top_ranked(feed: Feed, rows: str) -> str:
             order by _tieout_stamp desc, _tieout_sequence desc, _tieout_order desc, _tieout_row
         ) = 1
     """
+
+
+def _trimmed(value: str) -> str:
+    return f"nullif(trim({value}::varchar), '')"
 
 
 def _first(values: list[str], kind: str) -> str:

@@ -2,12 +2,10 @@
 
 from decimal import Decimal
 
-import duckdb
-
 from tieout.capture.columns import MARKS, Columns, key_text, top_ranked
 from tieout.capture.comparison import Comparison
 from tieout.capture.source import Source
-from tieout.declaration.feed import Column
+from tieout.labelling.names import rule
 from tieout.reading.amounts import from_units, scale_of
 from tieout.sql import quoted
 from tieout.warehouses.ledgers import Row
@@ -85,7 +83,7 @@ def _published(source: Source, columns: Columns, rows: str) -> str:
     Where it is in doubt whether a rule holds, the row counts as published.
     """
     feed = source.feed
-    values = {column.name: _typed(columns, column) for column in feed.columns}
+    values = {column.name: columns.typed(column) for column in feed.columns}
     unread = [
         f"({values[c.name]} is null and nullif(trim({columns.value(c)}::varchar), '') is not null)"
         for c in feed.columns
@@ -98,29 +96,16 @@ def _published(source: Source, columns: Columns, rows: str) -> str:
     """
 
     def without(rules: list[str | None], query: str) -> str:
-        holds = " or ".join(f"({rule}\n)" for rule in rules if rule) or "false"
+        holds = " or ".join(rule(condition) for condition in rules if condition) or "false"
         return f"from ({query}) where _tieout_in_doubt or not coalesce({holds}, false)"
 
     unclean: list[str | None] = [*feed.exclude.values(), *feed.reject.values()]
     if feed.publish == "history":
         # There a record that is not clean leaves the version before it in force.
-        deletes = f"not coalesce(({feed.deleted_when or 'false'}\n), false)"
-        clean = without([rule and f"({rule}\n) and {deletes}" for rule in unclean], typed)
-        query = without([feed.deleted_when], top_ranked(feed, clean))
-    else:
-        query = without([feed.deleted_when, *unclean], top_ranked(feed, typed))
-    try:
-        source.one(f"select count(*) from ({query})")
-    except duckdb.Error:  # A rule is written for the warehouse, which need not be DuckDB.
-        return top_ranked(feed, typed)
-    return query
-
-
-def _typed(columns: Columns, column: Column) -> str:
-    if column.type == "timestamp":
-        return columns.instant(column)
-    text = f"nullif(trim({columns.value(column)}::varchar), '')"
-    return f"try_cast({column.fold or ''}({text}) as {column.type})"
+        deletes = f"not coalesce({rule(feed.deleted_when or 'false')}, false)"
+        clean = without([holds and f"({holds}\n) and {deletes}" for holds in unclean], typed)
+        return without([feed.deleted_when], top_ranked(feed, clean))
+    return without([feed.deleted_when, *unclean], top_ranked(feed, typed))
 
 
 def _total(source: Source, columns: Columns) -> str:

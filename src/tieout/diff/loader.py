@@ -6,7 +6,7 @@ from pathlib import Path
 
 import duckdb
 
-from tieout.diff.bench import Bench, Sheet, alike, key_of, listed
+from tieout.diff.bench import Bench, Sheet, alike, listed
 from tieout.diff.result import FileFacts
 from tieout.errors import TieoutError
 from tieout.project.layout import Project
@@ -71,7 +71,7 @@ class Loader:
         named = f"{stored.table} where _delivery_id in {among(delivery_ids)}"
         copy(self._bench.names, "_delivery_id, _file_name as _file, _line", named, self._named)
 
-        copy(list(feed.key), "", f"({_wrong_keys(stored)})", self._wrong)
+        copy(["_key"], "", f"({_wrong_keys(stored)})", self._wrong)
 
     def _logs(self, id: str, facts: FileFacts) -> Iterator[str]:
         if self._rows[id] != facts.rows:
@@ -105,7 +105,7 @@ class Loader:
                 from unlike as a anti join {sent} as b on {on}
                 union
                 select concat_ws(', ', {listed(feed.key)}) from {sheet.view}
-                where _key in (select {key_of(feed.key)} from {parquet(self._wrong)})
+                where _key in (select _key from {parquet(self._wrong)})
             )"""
         )
         if found["keys"]:
@@ -124,7 +124,7 @@ def _wrong_keys(stored: Stored) -> str:
         shown = [name for name in shown if feed.column(name).track and name not in stamps]
         where = "is_current"
     return f"""
-        select {listed(feed.key, "a.")}
+        select a._key
         from {stored.warehouse.relation(f"_deciding_{feed.name}")} as a
         left join (from {stored.table} where {where}) as b on a._key = b._key
         where a._outcome in ('loaded', 'held') and not a._is_deleted

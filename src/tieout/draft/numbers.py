@@ -6,10 +6,10 @@ from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 
-from tieout.declaration.feed import Column, Feed
+from tieout.declaration.feed import Column
+from tieout.draft.cells import fitting
 from tieout.draft.names import has_word
 from tieout.draft.sample import SampleColumn
-from tieout.reading.amounts import read_amount
 
 MARKS = (".", ",")
 
@@ -59,7 +59,7 @@ class Numbers:
             return stored
         read = [(m, text, value) for m in marks for text, value in self.readings[m].items()]
         places = max((_places(text, value, mark) for mark, text, value in read), default=0)
-        whole = max((value.adjusted() + 1 for _, _, value in read), default=0)
+        whole = max((value.adjusted() + 1 for _, _, value in read if value), default=0)
         most_places = 2 if stored == "double" else _MOST_EXACT_PLACES
         is_too_long = not read or any(map(_FLOAT.fullmatch, self.misfits(marks) if stored else ()))
         if not self.is_money and (places > most_places or is_too_long):
@@ -94,10 +94,10 @@ def read_numbers(column: SampleColumn, symbol: str | None) -> Numbers | None:
 
     readings = {mark: _read(distinct, mark, symbol) for mark in MARKS}
     numbers = Numbers(column, readings, is_money)
-    fitting = {text for reading in readings.values() for text in reading}
-    is_whole = all(re.fullmatch(r"[+-]?\d+([eE]\d+)?", text) for text in fitting)
+    read = {text for reading in readings.values() for text in reading}
+    is_whole = all(re.fullmatch(r"[+-]?\d+([eE]\d+)?", text) for text in read)
     misfits = numbers.misfits(MARKS)
-    if is_whole and _is_code(column.name, fitting, is_money):
+    if is_whole and _is_code(column.name, read, is_money):
         return None
     if not is_money and not is_whole and all(map(_FLOAT.fullmatch, distinct)) and misfits:
         return Numbers(column, {mark: {} for mark in MARKS}, is_money)
@@ -116,9 +116,7 @@ def _is_code(name: str, texts: set[str], is_money: bool) -> bool:
 
 
 def _read(values: list[str], mark: str, symbol: str | None) -> dict[str, Decimal]:
-    feed = Feed("sample", (), (), decimal_mark=mark, currency_symbol=symbol)
-    amounts = ((value, read_amount(value, _WIDEST, feed)) for value in values)
-    return {value: amount for value, amount in amounts if amount is not None}
+    return fitting(values, _WIDEST, decimal_mark=mark, currency_symbol=symbol)
 
 
 def _places(text: str, value: Decimal, mark: str) -> int:

@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime
 
+from tieout.declaration.feed import Column
+from tieout.draft.cells import fitting
 from tieout.draft.names import has_word
 
 _ISO = re.compile(
@@ -27,20 +28,21 @@ class Times:
 
 def read_times(name: str, values: list[str]) -> Times | None:
     distinct = list(dict.fromkeys(values))
-    if has_word(name, "date day dt on") and all(map(_is_compact, distinct)):
+    if has_word(name, "date day dt on") and _are_compact(distinct):
         return Times("date", [], [], lacks_offset=False)
     shaped = [value for value in distinct if _DAY.match(value)]
     if not _is_most(set(shaped), values):
         return None
 
-    iso = {value: found for value in shaped if (found := _iso(value))}
+    stamps = fitting(shaped, Column("iso", "timestamp"))
+    iso = {value: found for value in stamps if (found := _ISO.fullmatch(value))}
     others = [value for value in shaped if value not in iso]
     readings = [_patterns(others, order) for order in ("dmy", "mdy", "ymd")]
     best = max(readings, key=len)
-    fitting = {*iso, *(value for reading in readings for value in reading)}
-    if not _is_most(fitting, values):
+    read = {*iso, *(value for reading in readings for value in reading)}
+    if not _is_most(read, values):
         return None
-    misfits = [value for value in values if value not in fitting]
+    misfits = [value for value in values if value not in read]
     if not best:
         clocks = [found for found in iso.values() if found["clock"]]
         lacks_offset = any(not found["offset"] for found in clocks)
@@ -57,26 +59,24 @@ def read_times(name: str, values: list[str]) -> Times | None:
     return Times("timestamp" if timed else "date", formats, misfits, lacks_offset)
 
 
-def _is_most(fitting: set[str], values: list[str]) -> bool:
-    return sum(value in fitting for value in values) >= _LEAST_SHARE * len(values)
+def _is_most(some: set[str], values: list[str]) -> bool:
+    return sum(value in some for value in values) >= _LEAST_SHARE * len(values)
 
 
-def _is_compact(value: str) -> bool:
-    return bool(re.fullmatch(r"[12]\d{7}", value)) and _reads(value, "%Y%m%d")
-
-
-def _iso(value: str) -> re.Match[str] | None:
-    try:
-        datetime.fromisoformat(value[:19].rstrip("Z") if value[16:17] == ":" else value[:16])
-    except ValueError:
-        return None
-    return _ISO.fullmatch(value)
+def _are_compact(values: list[str]) -> bool:
+    return all(map(str.isdigit, values)) and len(fitting(values, Column("day", "date"))) == len(
+        values
+    )
 
 
 def _patterns(values: list[str], order: str) -> dict[str, str]:
     """For each value that can be read with its parts in this order, the pattern that does so."""
-    found = ((value, _pattern(value, order)) for value in values)
-    return {value: pattern for value, pattern in found if pattern and _reads(value, pattern)}
+    patterns = {value: pattern for value in values if (pattern := _pattern(value, order))}
+    read: set[str] = set()
+    for pattern in set(patterns.values()):
+        own = [value for value in patterns if patterns[value] == pattern]
+        read.update(fitting(own, Column("time", "timestamp", formats=(pattern,))))
+    return {value: pattern for value, pattern in patterns.items() if value in read}
 
 
 def _pattern(value: str, order: str) -> str | None:
@@ -89,6 +89,8 @@ def _pattern(value: str, order: str) -> str | None:
     elif order == "ymd" and not "".join(texts).isdigit():
         return None  # 01-Mar-26 is never written year first.
     parts = dict(zip(order, texts, strict=True))
+    if len(parts["y"]) not in (2, 4):
+        return None
     if found[2] == "." and len(parts["y"]) == 2 and len("".join(texts)) < 6:
         return None  # 1.2.10 is a version.
     codes = {
@@ -112,11 +114,3 @@ def _clock_pattern(text: str) -> str | None:
         re.sub(r"\S+", "%z", offset),
     )
     return "".join(pieces)
-
-
-def _reads(value: str, pattern: str) -> bool:
-    try:
-        datetime.strptime(value, pattern)
-    except ValueError:
-        return False
-    return True

@@ -43,9 +43,8 @@ def landed(column: Column) -> str:
     return f"landed.{quoted(column.name)}"
 
 
-def instant(feed: Feed, column: Column) -> str:
-    """A typed date or timestamp column in UTC. A date is its first instant in the feed's zone."""
-    value = quoted(column.name)
+def instant(feed: Feed, column: Column, value: str) -> str:
+    """A typed date or timestamp in UTC. A date is its first instant in the feed's zone."""
     if column.type != "date":
         return value
     return _in_utc(feed, "first_instant", f"{value}::timestamp")

@@ -39,6 +39,7 @@ def names_of(feed: Feed) -> dict[str, Any]:
         "stamps": [cell[name] for name in feed.updated_at],
         "sequence": cell.get(feed.sequence or ""),
         "totals": {name: cell[name] for name in feed.totals},
+        "tracked": [cell[column.name] for column in feed.columns if _is_tracked(feed, column)],
         "weighty": [cell[column.name] for column in feed.columns if _is_weighty(feed, column)],
         "hints": hints,
         "landed_key": cells.read_key(feed),
@@ -68,7 +69,7 @@ def _cell(feed: Feed, column: Column) -> Cell:
         value=cells.read_cell(feed, column, cells.landed(column)),
         content=f"coalesce({sql}::varchar, '!' || {text})" if is_typed else sql,
         reason=literal(f"INVALID_{column.name.upper()}"),
-        instant=cells.instant(feed, column),
+        instant=cells.instant(feed, column, sql),
         is_typed=is_typed,
         is_nullable=column.nullable,
     )
@@ -76,5 +77,8 @@ def _cell(feed: Feed, column: Column) -> Cell:
 
 def _is_weighty(feed: Feed, column: Column) -> bool:
     """Whether it matters which of two equally ranked records wins, if they differ in this column."""
-    is_tracked = column.track and column.name not in (*feed.updated_at, feed.sequence)
-    return column.name in feed.totals or (bool(feed.updated_at) and is_tracked)
+    return column.name in feed.totals or (bool(feed.updated_at) and _is_tracked(feed, column))
+
+
+def _is_tracked(feed: Feed, column: Column) -> bool:
+    return column.track and column.name not in (*feed.updated_at, feed.sequence)

@@ -1,4 +1,4 @@
-"""Runs the files in sql/ for one feed, and keeps what they give in temporary tables."""
+"""Runs the .sql files of a folder for one feed, and keeps what they give in temporary tables."""
 
 from contextlib import suppress
 from itertools import count
@@ -13,12 +13,14 @@ _numbers = count(1)
 
 
 class Work:
-    def __init__(self, session: duckdb.DuckDBPyConnection, feed: Feed) -> None:
-        self.session, self.names = session, names_of(feed)
+    def __init__(
+        self, session: duckdb.DuckDBPyConnection, feed: Feed, folder: str = "labelling/sql"
+    ) -> None:
+        self.session, self.names, self._folder = session, names_of(feed), folder
         self._kept: dict[str, str] = {}
 
     def query(self, file: str, **names: object) -> str:
-        return render(f"labelling/sql/{file}.sql", **self.names | names)
+        return render(f"{self._folder}/{file}.sql", **self.names | names)
 
     def rows(self, file: str, **names: object) -> list[Row]:
         found = self.session.execute(self.query(file, **names))
