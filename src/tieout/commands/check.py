@@ -1,6 +1,6 @@
 """Show what loading a file would do: its verdict, outcomes and changes. Nothing is written.
 
-The file goes through a real build on scratch copies of the archive's journal and the warehouse.
+The file is read, labelled and judged as a landing would, and dbt is not started.
 It exits 1 if the file would be quarantined.
 
 example:

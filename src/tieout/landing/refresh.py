@@ -11,6 +11,10 @@ from tieout.sql import Row
 from tieout.warehouses.ledgers import Ledgers
 
 
+class RefreshNeededError(TieoutError):
+    """The feed cannot go on under its present declaration."""
+
+
 def must_start_afresh(
     ledgers: Ledgers,
     context: Context,
@@ -23,7 +27,7 @@ def must_start_afresh(
     has_records = f"records_{feed.name.lower()}" in ledgers.engine.tables()
     if context.is_full_refresh or not landed["rules"] or not has_records:
         return True
-    refusal = TieoutError(
+    refusal = RefreshNeededError(
         f"The declaration of {feed.name} has changed in a way that could alter published rows, so "
         "its tables were left as they are. To derive them again from the archive, run: "
         + context.refresh_command(feed.name)

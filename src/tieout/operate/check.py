@@ -1,22 +1,32 @@
-"""What loading one file would do, found by loading it into scratch copies."""
+"""What loading one file would do. It is labelled and judged as in any landing, and nothing is kept."""
 
-import glob
+from contextlib import closing
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
 
+from tieout.archive.delivery import OUTCOMES, Delivery
 from tieout.archive.manifest import Manifest
-from tieout.declaration.feed import Feed
+from tieout.archive.source_date import utc_now
+from tieout.declaration.feed import Declared, Feed
 from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
 from tieout.errors import TieoutError
-from tieout.health.state import Row, State
-from tieout.operate.build import Build
-from tieout.operate.summary import Summary, summary_lines, summary_of
-from tieout.operate.trial import Trial, trial
+from tieout.health.items import Item
+from tieout.health.state import Load, places
+from tieout.intake.cache import Cache
+from tieout.intake.plan import Plan
+from tieout.judging.step import text_files
+from tieout.labelling.label import label
+from tieout.landing.refresh import RefreshNeededError
+from tieout.landing.run import explained
+from tieout.operate.forecast import NO_PUBLISH, Forecast
+from tieout.operate.rehearsal import Rehearsal, real_ledgers, rehearsal
+from tieout.operate.summary import FeedSummary, Summary, summary_lines
 from tieout.project.layout import Project
+from tieout.sql import Row, among, render
 from tieout.text import exact, printable, table
-from tieout.warehouses.reader import DuckFile, Warehouse, open_file
+from tieout.warehouses.ledgers import Ledgers
 
 
 @dataclass(frozen=True)
@@ -39,7 +49,8 @@ class Check:
 
 def check_files(project: Project, name: str, paths: list[Path]) -> Check:
     """`paths` is one file, or the parts of one delivery. A sidecar is taken from beside each."""
-    feeds = {feed.name: feed for feed in validate(read_declarations(project.root))}
+    declarations = project.rendered(read_declarations(project.root))
+    feeds = {feed.name: feed for feed in validate(declarations)}
     if name not in feeds:
         raise TieoutError(
             f"No feed is named {name}. The project declares: {', '.join(feeds) or 'none'}."
@@ -50,100 +61,161 @@ def check_files(project: Project, name: str, paths: list[Path]) -> Check:
     if len(paths) != feed.parts:
         raise TieoutError(f"A delivery of {name} has parts: {feed.parts}. Name that many files.")
     sidecars = [Path(f"{path}{feed.sidecar.suffix}") for path in paths] if feed.sidecar else []
-    files = {path.name: str(path.resolve()) for path in paths + sidecars if path.is_file()}
+    files = {path.name: path.resolve() for path in paths + sidecars if path.is_file()}
     fits = all(fnmatchcase(path.name, PurePath(feed.files or "").name) for path in paths)
 
-    with trial(project) as scratch:
-        built = [feed, *(feeds[history] for history in feed.lookups)]
-        build, rederived = _try_out(scratch, built, files)
-        summary = summary_of(State(scratch.state), build)
-        summary = Summary(
-            summary.succeeded, [s for s in summary.feeds if s.feed == name], [], summary.errors
-        )
-        if summary.errors or not summary.feeds:
-            return Check(paths[0].name, "failed", None, False, fits, {}, [], summary)
-        with open_file(scratch.warehouse, project) as warehouse:
-            found = warehouse.rows(
-                "select * from ops.deliveries where feed = ? "
-                "and contains(' + ' || file_name || ' + ', ?) order by arrived_at desc",
-                name,
-                f" + {paths[0].name} + ",
-            )
-            if not found:
-                raise TieoutError(f"{paths[0]} makes no delivery yet. {_why_not(summary)}")
-            delivery = found[0]
-            rejects = _rejects(warehouse, name, delivery["delivery_id"])
-    return Check(
-        file=delivery["file_name"],
-        status=delivery["status"],
-        reason=delivery["reason"],
-        is_landed=delivery["delivery_id"] in Manifest(project.archive, name),
-        fits_pattern=fits,
-        guards=delivery["guards"] or {},
-        rejects=rejects,
-        summary=summary,
-        rederived=rederived,
-    )
+    declared = next(entry for entry in declarations if entry["name"] == name)
+
+    with real_ledgers(project, name) as real:
+        try:
+            with explained():
+                check = _try_out(project, declared, real, files)
+        except _NoDeliveryError:
+            raise
+        except TieoutError as error:
+            summary = Summary(False, [], [], [str(error)])
+            check = Check(paths[0].name, "failed", None, False, True, {}, [], summary)
+    return replace(check, fits_pattern=fits)
+
+
+class _NoDeliveryError(TieoutError):
+    pass
 
 
 def _try_out(
-    scratch: Trial, feeds: list[Feed], files: dict[str, str]
-) -> tuple[Build, dict[str, list[str]] | None]:
-    """Load files into the first feed. Also gives what a changed declaration does to its table."""
-    project, name = scratch.project, feeds[0].name
-
-    def load() -> Build:
-        _reopen(Manifest(scratch.folder / "archive", name), next(iter(files)))
-        return scratch.build(feeds, {name: files})
-
-    if not project.is_on_trino:
-        if project.warehouse.exists():
-            DuckFile.of(project).copy(scratch.warehouse)
-        build = load()
-        if not any("--full-refresh" in error for error in build.errors):
-            return build, None
-        for path in scratch.folder.glob(f"{glob.escape(scratch.warehouse.name)}*"):
-            path.unlink()
-    # The tables are derived from the archive first, so that the summary is about these files alone.
-    build = scratch.build(feeds, {})
-    old, new = (_closing(State(state), name) for state in (project.state, scratch.state))
-    moved = {figure: [old.get(figure, "-"), new[figure]] for figure in new}
-    is_changed = not project.is_on_trino or old != new
-    return build if build.errors else load(), moved if is_changed else None
+    project: Project, declared: Declared, real: Ledgers | None, files: dict[str, Path]
+) -> Check:
+    published = _last_publish(real) if real else NO_PUBLISH
+    try:
+        with rehearsal(project, declared, real) as scratch:
+            return _load(scratch, files, published if _is_published(real) else _derived(scratch))
+    except RefreshNeededError:
+        # The table is derived from the archive first, so that the summary is about these files alone.
+        with rehearsal(project, declared, None) as scratch:
+            scratch.land()
+            derived = _derived(scratch)
+            old, new = _closing(published), _closing(derived)
+            moved = {figure: [old.get(figure, "-"), new[figure]] for figure in new}
+            return replace(_load(scratch, files, derived), rederived=moved)
 
 
-def _closing(state: State, feed: str) -> dict[str, str]:
-    """The rows and totals that the feed's last publish left."""
-    figures = {}
-    for publish in state.rows("publishes", feed):
-        figures["rows"] = str(publish["rows_after"])
-        figures |= {total: exact(moves["closing"]) for total, moves in publish["totals"].items()}
-    return figures
+def _last_publish(real: Ledgers) -> Row:
+    return max(real.select("_publishes"), key=lambda row: row["published_at"], default=NO_PUBLISH)
 
 
-def _reopen(manifest: Manifest, name: str) -> None:
-    """Have a file that is in quarantine judged again, so that its records can be shown."""
-    for delivery in manifest.deliveries:
-        is_it = manifest.latest.get(name) in delivery.files
-        if is_it and delivery.status == "quarantined" and delivery.verdict:
-            manifest.note(delivery, replace(delivery.verdict, grounds=""))
-    manifest.commit()
+def _is_published(real: Ledgers | None) -> bool:
+    """Whether the table shows all that has landed."""
+    if real is None:
+        return True
+    steps = {stage: row["to_step"] for stage, row in real.progress().items()}
+    return bool(steps.get("published") == steps["landed"])
 
 
-def _why_not(summary: Summary) -> str:
-    kinds = ("STILL_BEING_WRITTEN", "WAITING_FOR_PARTS")
-    return " ".join(item.detail for item in summary.feeds[0].open_items if item.kind in kinds)
+def _derived(scratch: Rehearsal) -> Row:
+    with closing(Forecast(scratch.ledgers, scratch.feed)) as forecast:
+        return forecast.from_nothing()
 
 
-def _rejects(warehouse: Warehouse, feed: str, delivery_id: str) -> list[Row]:
-    return warehouse.rows(
-        "select split_part(_reasons, ',', 1) as reason, count(*) as records, "
-        "min(_line) as first_line, arg_min(coalesce(_malformed, _cells), _line) as first_text, "
-        "arg_min_null(_hint, _line) as hint "
-        f"from {warehouse.relation(f'outcomes_{feed}')} "
-        "where _outcome = 'rejected' and _delivery_id = ? group by all order by records desc, reason",
-        delivery_id,
+def _closing(publish: Row) -> dict[str, str]:
+    totals = {total: exact(moves["closing"]) for total, moves in publish["totals"].items()}
+    return {"rows": str(publish["rows_after"])} | totals
+
+
+def _load(scratch: Rehearsal, files: dict[str, Path], last: Row) -> Check:
+    feed, ledgers = scratch.feed, scratch.ledgers
+    path = next(iter(files.values()))
+    waiting = scratch.take(files)
+    with closing(Forecast(ledgers, feed)) as forecast:
+        loads = ledgers.select("_loads")
+        attempts = scratch.land()
+        publish = forecast.publish(last) if ledgers.select("_loads") != loads else None
+    manifest = scratch.manifest
+    file = manifest.latest.get(next(iter(files)))
+    found = [delivery for delivery in manifest.deliveries if file in delivery.files]
+    if not found:
+        why = " ".join(finding["detail"] for finding in waiting)
+        raise _NoDeliveryError(f"{path} makes no delivery yet. {why}")
+    delivery = max(found, key=lambda delivery: delivery.arrived_at)
+    items = _items(ledgers, manifest, feed, attempts)
+    told = FeedSummary(
+        feed.name,
+        f"{feed.table_prefix}_{feed.name}",
+        [_attempt(feed, d) for d in attempts] or [{"status": "nothing_new", "file_name": None}],
+        _as_load(scratch, [d for d in attempts if d.status == "ok"]),
+        publish,
+        {},
+        items,
     )
+    is_attempted = any(attempt.id == delivery.id for attempt in attempts)
+    return Check(
+        file=delivery.name,
+        status=delivery.status or "failed",
+        reason=delivery.verdict.reason if delivery.verdict else None,
+        is_landed=delivery.id in Manifest(scratch.context.project.archive, feed.name),
+        fits_pattern=True,
+        guards=delivery.verdict.guards if delivery.verdict else {},
+        rejects=_rejects(scratch, manifest, delivery) if is_attempted else [],
+        summary=Summary(not any(item.is_blocking for item in items), [told], [], []),
+    )
+
+
+def _attempt(feed: Feed, delivery: Delivery) -> Row:
+    """As in `ops.load_log`."""
+    figures = delivery.figures
+    return {
+        "feed": feed.name,
+        "delivery_id": delivery.id,
+        "file_name": delivery.name,
+        "status": delivery.status,
+        "reason": delivery.verdict and delivery.verdict.reason,
+        "rows_in": figures.rows,
+        **{f"rows_{outcome}": figures.outcomes.get(outcome, 0) for outcome in OUTCOMES},
+    }
+
+
+def _as_load(scratch: Rehearsal, loaded: list[Delivery]) -> Load | None:
+    if not loaded:
+        return None
+    feed, ledgers, ids = scratch.feed, scratch.ledgers, [delivery.id for delivery in loaded]
+    amounts: dict[str, dict[str, str | None]] = {total: {} for total in feed.totals}
+    counts = f"{ledgers.engine.ops}_counts"
+    for row in ledgers.engine.rows(
+        render("operate/sql/amounts.sql", counts=counts, ids=among(ids))
+    ):
+        total, amount = row["total_name"], row["amount"]
+        amounts[total][row["outcome"]] = (
+            None if amount is None else exact(amount, places(feed, total))
+        )
+    return Load(
+        run_id=ledgers.run_id,
+        finished_at=str(utc_now())[:19],
+        files=[delivery.name for delivery in loaded],
+        delivery_ids=ids,
+        rows_in=sum(delivery.figures.rows for delivery in loaded),
+        rows={name: sum(d.figures.outcomes.get(name, 0) for d in loaded) for name in OUTCOMES},
+        amounts=amounts,
+    )
+
+
+def _items(
+    ledgers: Ledgers, manifest: Manifest, feed: Feed, attempts: list[Delivery]
+) -> list[Item]:
+    """What blocks the feed, and what landing has to say of it and of these deliveries."""
+    own = f"is_blocking or delivery_id is null or delivery_id in {among([d.id for d in attempts])}"
+    items = []
+    for row in ledgers.select("_findings", own):
+        name = f"{manifest[row['delivery_id']].name} " if row["delivery_id"] else ""
+        items.append(Item.of(row | {"detail": name + row["detail"]}, feed))
+    return sorted(items, key=lambda item: (not item.is_blocking, item.kind, item.detail))
+
+
+def _rejects(scratch: Rehearsal, manifest: Manifest, delivery: Delivery) -> list[Row]:
+    """Landing stores no records of a delivery that it quarantines, so they are labelled again."""
+    if not delivery.figures.outcomes.get("rejected"):
+        return []
+    engine, cache = scratch.ledgers.engine, Cache(scratch.context.state, manifest, scratch.feed)
+    with label(engine.local, scratch.feed, text_files(cache, Plan([delivery], [], []))) as labelled:
+        return engine.rows(render("operate/sql/rejects.sql", outcomes=labelled.outcomes))
 
 
 def check_lines(check: Check) -> list[str]:

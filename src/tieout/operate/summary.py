@@ -142,7 +142,7 @@ def _control_lines(feed: FeedSummary) -> list[str]:
     passed = [name for name, result in feed.controls.items() if result == "pass"]
     if failed:
         return [f"  controls FAILED: {', '.join(sorted(failed))}"]
-    if feed.publish and feed.publish["controls_checked"] != "whole table":
+    if feed.publish and feed.publish["controls_checked"] == "touched keys":
         return [
             "  controls: passed on the keys that this load touched (`dbt test` checks everything)"
         ]

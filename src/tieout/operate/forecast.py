@@ -1,0 +1,67 @@
+"""What dbt would publish of some loads, worked out from their records alone."""
+
+from decimal import MAX_PREC, Decimal, localcontext
+
+from tieout.declaration.feed import Feed
+from tieout.health.state import places
+from tieout.labelling.work import Work
+from tieout.sql import Row
+from tieout.text import exact
+from tieout.warehouses.ledgers import Ledgers
+
+NO_PUBLISH: Row = {"rows_after": 0, "totals": {}}
+_FIGURES = ("opening", "inserted", "updated", "removed", "closing")
+
+
+class Forecast:
+    """It notes the loads that are in force when it is made."""
+
+    def __init__(self, ledgers: Ledgers, feed: Feed) -> None:
+        self._ledgers, self._feed = ledgers, feed
+        self._work = Work(ledgers.engine.local, feed, "operate/sql")
+        ops = ledgers.engine.ops
+        self._work.names |= {"ops": ops, "records": f"{ops}records_{feed.name}"}
+        self._before = self._work.keep("table", "in_force")
+
+    def from_nothing(self) -> Row:
+        """The publish that would give the table of those loads."""
+        return self._publish(f"(from {self._before} limit 0)", self._before, NO_PUBLISH)
+
+    def publish(self, last: Row) -> Row:
+        """As a row of `ops.publish_log`, which follows the `last` one, for the loads in force now."""
+        publish = self._publish(self._before, self._work.keep("table", "in_force"), last)
+        if last["rows_after"]:
+            step = self._ledgers.progress()["landed"]["to_step"]
+            repeats = self._ledgers.select("_repeats", f"step = {step}")
+            publish["rows_unchanged"] += sum(row["keys"] for row in repeats)
+        return publish
+
+    def close(self) -> None:
+        self._work.close()
+
+    def _publish(self, before: str, after: str, last: Row) -> Row:
+        work, feed = self._work, self._feed
+        work.keep("table", "touched", before=before, after=after)
+        old, new = (
+            work.query(feed.publish, evidence=work.query("evidence", loads=loads))
+            for loads in (before, after)
+        )
+        [moved] = work.rows("movements", old=old, new=new, before=before)
+        totals = {}
+        with localcontext(prec=MAX_PREC):
+            for at, name in enumerate(feed.totals if feed.publish == "fact" else [], start=1):
+                opening = Decimal(last["totals"].get(name, {}).get("closing", 0))
+                up, change, down = (moved.pop(f"{kind}_{at}") for kind in _FIGURES[1:4])
+                amounts = opening, up, change, down, opening + up + change - down
+                totals[name] = {
+                    kind: exact(amount, places(feed, name))
+                    for kind, amount in zip(_FIGURES, amounts, strict=True)
+                }
+        return {
+            "feed": feed.name,
+            "rows_before": last["rows_after"],
+            **moved,
+            "rows_after": last["rows_after"] + moved["rows_inserted"] - moved["rows_removed"],
+            "totals": totals,
+            "controls_checked": None,
+        }

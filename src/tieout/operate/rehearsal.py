@@ -1,0 +1,154 @@
+"""Land files in a private folder, on top of what the warehouse holds, and keep nothing."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
+
+from tieout.archive.access import Access
+from tieout.archive.delivery import Delivery
+from tieout.archive.manifest import Manifest
+from tieout.archive.ownership import claim
+from tieout.archive.source_date import utc_now
+from tieout.archive.store import Store
+from tieout.declaration.feed import Declared, Feed
+from tieout.intake.arrivals import form_deliveries, take_files
+from tieout.judging.findings import arrival_findings
+from tieout.landing.context import Context
+from tieout.landing.feed import land_feed
+from tieout.landing.loads import stored_loads
+from tieout.landing.prepare import make_ledgers
+from tieout.project.layout import Project
+from tieout.sql import Row
+from tieout.warehouses.duck import DuckDb
+from tieout.warehouses.ledgers import Ledgers
+from tieout.warehouses.reader import WarehouseMissingError, open_warehouse
+
+_CATALOG = "tieout_rehearsal"
+
+
+@dataclass(frozen=True)
+class _Apart(Context):
+    folder: Path = Path()
+
+    @cached_property
+    def access(self) -> Access:
+        return Access(self.folder / "archive", self.project.access.target, self.state)
+
+    @property
+    def state(self) -> Path:
+        return self.folder / "state"
+
+    @property
+    def takes_nothing(self) -> bool:
+        return True
+
+    @property
+    def reload(self) -> list[str]:
+        return []
+
+
+class _Overlay(DuckDb):
+    """Its records are a view of the warehouse's and its own, so that none need be copied."""
+
+    def __init__(self, local: duckdb.DuckDBPyConnection) -> None:
+        super().__init__(local, _CATALOG)
+        self._parts: list[str] = []
+
+    def show(self, table: str, query: str, replaces: bool = False) -> None:
+        self._parts = [query] if replaces else [*self._parts, query]
+        whole = " union all ".join(self._parts)
+        self.execute(f"create or replace view {self.ops}{table} as {whole}")
+
+    def append(self, table: str, query: str, replaces: bool = False) -> None:
+        if table.startswith("records_"):
+            part = f"_added_{len(self.tables())}"
+            super().append(part, query, replaces=True)
+            self.show(table, f"select * from {self.ops}{part}", replaces)
+        else:
+            super().append(table, query, replaces)
+
+
+class Rehearsal:
+    def __init__(self, engine: _Overlay, context: _Apart, feed: Feed) -> None:
+        self.context, self.feed = context, feed
+        self.ledgers = Ledgers(engine, feed.name, context.run_id)
+
+    @property
+    def manifest(self) -> Manifest:
+        return Manifest(self.context.access.root, self.feed.name, self.feed.zone)
+
+    def take(self, files: dict[str, Path]) -> list[Row]:
+        """Gives findings about those that make no delivery yet.
+
+        One that is in quarantine already is judged again, so that its records can be shown.
+        """
+        manifest, feed = self.manifest, self.feed
+        unfinished = take_files(manifest, feed, files, self.context.state, utc_now())
+        waiting = form_deliveries(manifest, feed)
+        given = {manifest.latest.get(name) for name in files}
+        for delivery in manifest.deliveries:
+            if delivery.verdict and delivery.status == "quarantined" and given & {*delivery.files}:
+                manifest.note(delivery, replace(delivery.verdict, grounds=""))
+        manifest.commit()
+        return arrival_findings(feed, waiting, unfinished)
+
+    def land(self) -> list[Delivery]:
+        return land_feed(self.ledgers.engine, self.context, self.feed, None)
+
+
+@contextmanager
+def real_ledgers(project: Project, feed: str) -> Iterator[Ledgers | None]:
+    """To be read only. None if the feed has never landed in the warehouse."""
+    with ExitStack() as stack:
+        found = None
+        with suppress(WarehouseMissingError):
+            engine = stack.enter_context(open_warehouse(project)).engine
+            found = Ledgers(engine, feed) if f"records_{feed.lower()}" in engine.tables() else None
+        yield found if found and found.progress().get("landed", {}).get("rules") else None
+
+
+@contextmanager
+def rehearsal(project: Project, declared: Declared, real: Ledgers | None) -> Iterator[Rehearsal]:
+    """Without `real` ledgers it starts from the archive. Only its maker can enter the folder."""
+    feed = Feed.of(declared)
+    with TemporaryDirectory(prefix="tieout-") as scratch, ExitStack() as stack:
+        folder = Path(scratch)
+        context = _Apart(project, [declared], "main", folder=folder)
+        claim(context.access.root, context.access.target)
+        _link(Store(project.archive, feed.name), Store(context.access.root, feed.name))
+        local = real.engine.local if real else duckdb.connect(config={"temp_directory": scratch})
+        if not real:
+            stack.enter_context(local)
+        local.execute("set enable_progress_bar = false")
+        local.execute(f"attach ':memory:' as {_CATALOG} (read_write)")
+        stack.callback(local.execute, f"detach {_CATALOG}")
+        engine = _Overlay(local)
+        make_ledgers(engine, context.target_schema, set())
+        if real:
+            _continue_from(real, engine)
+        yield Rehearsal(engine, context, feed)
+
+
+def _link(real: Store, scratch: Store) -> None:
+    """The journal is copied, and the files are linked."""
+    for folder in (scratch.journal, scratch.files):
+        folder.mkdir(parents=True)
+    for path in real.entries():
+        shutil.copyfile(path, scratch.journal / path.name)
+    for path in real.files.glob("[!.]*"):
+        (scratch.files / path.name).symlink_to(path)
+
+
+def _continue_from(real: Ledgers, engine: _Overlay) -> None:
+    for ledger in ("_progress", "_loads", "_deliveries"):
+        engine.insert(ledger, real.select(ledger))
+    loads = stored_loads(Ledgers(engine, real.feed), real.progress()["landed"]["to_step"])
+    last, table = max((load["load_id"] for load in loads), default=0), f"records_{real.feed}"
+    stored = real.engine.readable(f"{real.engine.ops}{table}")
+    engine.show(table, f"select * from {stored} where _load_id <= {last}")

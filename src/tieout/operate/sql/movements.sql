@@ -1,0 +1,43 @@
+-- The touched keys' rows after, against those before.
+with moves as (
+    select
+        {%- for total in totals if feed.publish == 'fact' %}
+        coalesce(earlier._total_{{ loop.index }}, 0)::decimal(38, 10) as old_{{ loop.index }},
+        coalesce(later._total_{{ loop.index }}, 0)::decimal(38, 10) as new_{{ loop.index }},
+        {%- endfor %}
+        coalesce(later._key, earlier._key) as _key,
+        case
+            when earlier._key is null then 'inserted'
+            when later._key is null then 'removed'
+            when earlier._values is distinct from later._values then 'updated'
+            else 'unchanged'
+        end as movement
+    from ({{ new }}) as later
+    full join ({{ old }}) as earlier on later._key = earlier._key and later._version = earlier._version
+)
+
+select
+    {%- for total in totals if feed.publish == 'fact' %}
+    coalesce(sum(new_{{ loop.index }}) filter (where movement = 'inserted'), 0) as inserted_{{ loop.index }},
+    coalesce(sum(new_{{ loop.index }} - old_{{ loop.index }}) filter (where movement = 'updated'), 0)
+        as updated_{{ loop.index }},
+    coalesce(sum(old_{{ loop.index }}) filter (where movement = 'removed'), 0) as removed_{{ loop.index }},
+    {%- endfor %}
+    count(*) filter (where movement = 'inserted') as rows_inserted,
+    count(*) filter (where movement = 'updated') as rows_updated,
+    {%- if feed.publish == 'fact' %}
+    count(*) filter (where movement = 'unchanged')
+    {%- else %}
+    (
+        select count(*) from {{ touched }}
+        where
+            _is_sent
+            and exists (from {{ before }})
+            and _key not in (
+                select _key from moves
+                where movement <> 'unchanged'
+            )
+    )
+    {%- endif %} as rows_unchanged,
+    count(*) filter (where movement = 'removed') as rows_removed
+from moves
