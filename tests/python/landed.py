@@ -4,7 +4,9 @@ It has no models, so tests read the ledgers and the stored records.
 """
 
 import io
+import os
 from contextlib import chdir, redirect_stderr, redirect_stdout
+from unittest.mock import patch
 
 import yaml
 from harness import PROFILE, Project
@@ -39,7 +41,12 @@ class Landing(Project):
 
     def run(self, program, *words, exit=0):
         assert program == "tieout"
-        with chdir(self.root), redirect_stdout(io.StringIO()) as out, redirect_stderr(out):
+        with (
+            patch.dict(os.environ, self.env),
+            chdir(self.root),
+            redirect_stdout(io.StringIO()) as out,
+            redirect_stderr(out),
+        ):
             status = main([str(word) for word in words])
         assert exit in (None, status), f"exit {status}:\n{out.getvalue()[-4000:]}"
         return out.getvalue()
@@ -52,7 +59,7 @@ class Landing(Project):
             "main",
             is_full_refresh="--full-refresh" in options,
         )
-        with connect(project) as engine:
+        with patch.dict(os.environ, self.env), connect(project) as engine:
             landed = land(engine, context, None, "landed")
         said = [f.error for f in landed if f.error] + [
             i["detail"] for f in landed for i in f.blocking
@@ -72,6 +79,20 @@ def records(feed="t"):
 
 def loaded(feed="t"):
     return f"(from {records(feed)} where _outcome = 'loaded')"
+
+
+def live(feed="t"):
+    """A relation of each key's top-ranked record, if that is clean. It knows nothing of held records, or of
+    retirements beside `updated_at`.
+    """
+    return f"""(
+        from {records(feed)} join ops._deliveries on _delivery_id = delivery_id
+        where _is_ranked and _outcome not in ('duplicate', 'superseded', 'absent')
+        qualify _outcome = 'loaded' and not _is_deleted and row_number() over (
+            partition by _key
+            order by _updated_at desc, coalesce(_sequence, 0) desc, source_order desc
+        ) = 1
+    )"""
 
 
 def counts(feed="t"):

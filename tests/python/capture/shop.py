@@ -50,10 +50,14 @@ def build_at(project, cutoff, *options, exit=0, prepare=None):
     return project.run("dbt", "build", *options, exit=exit, prepare=prepare)
 
 
+def land_at(landing, cutoff, *options, exit=0):
+    landing.env["TIEOUT_CUTOFF"] = cutoff
+    return landing.land(*options, exit=exit)
+
+
 def windows(project, feed="orders", columns="window_start, window_end, status, row_count"):
-    return project.rows(
-        f"select {columns} from ops.windows where feed = '{feed}' order by window_end"
-    )
+    joined = "ops._windows join ops._deliveries using (feed, delivery_id)"
+    return project.rows(f"select {columns} from {joined} where feed = '{feed}' order by window_end")
 
 
 def items(project):

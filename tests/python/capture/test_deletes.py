@@ -1,6 +1,16 @@
 """Rows that leave a table, and tables that have no timestamp."""
 
-from capture.shop import HARD_DELETES, ORDERS, ORDERS_TABLE, build_at, open_shop, windows, write
+from capture.shop import (
+    HARD_DELETES,
+    ORDERS,
+    ORDERS_TABLE,
+    build_at,
+    land_at,
+    open_shop,
+    windows,
+    write,
+)
+from landed import live
 
 
 def test_soft_and_hard_deletes_close_a_version_and_a_key_may_return(project):
@@ -28,18 +38,18 @@ def test_soft_and_hard_deletes_close_a_version_and_a_key_may_return(project):
     project.tieout("recount")
 
 
-def test_an_emptied_table_deletes_nothing_until_that_is_released(project):
+def test_an_emptied_table_deletes_nothing_until_that_is_released(landing):
     rows = "insert into orders select range, 1, '2026-03-01' from range(30)"
-    open_shop(project, ORDERS_TABLE + rows, orders=ORDERS | HARD_DELETES)
-    build_at(project, "2026-03-02")
-    write(project, "delete from orders where id > 0")
-    assert "would delete 29 keys of 30" in build_at(project, "2026-03-03", exit=1)
-    assert project.values("select count(*) from fct_orders") == [30]
+    open_shop(landing, ORDERS_TABLE + rows, orders=ORDERS | HARD_DELETES)
+    land_at(landing, "2026-03-02")
+    write(landing, "delete from orders where id > 0")
+    assert "would delete 29 keys of 30" in land_at(landing, "2026-03-03", exit=1)
+    assert landing.values(f"select count(*) from {live('orders')}") == [30]
 
-    project.tieout("release", "shop.orders_2026-03-03T00-00-00Z.parquet", "--reason", "purged")
-    build_at(project, "2026-03-04")
-    assert project.values("select id from fct_orders") == [0]
-    assert len(windows(project)) == 2
+    landing.tieout("release", "shop.orders_2026-03-03T00-00-00Z.parquet", "--reason", "purged")
+    land_at(landing, "2026-03-04")
+    assert landing.values(f"select id from {live('orders')}") == [0]
+    assert len(windows(landing)) == 2
 
 
 def test_a_table_without_a_timestamp_is_compared_null_safely(project):

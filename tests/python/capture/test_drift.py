@@ -6,7 +6,17 @@ from decimal import Decimal
 
 import duckdb
 import pytest
-from capture.shop import HARD_DELETES, ORDERS, ORDERS_TABLE, build_at, open_shop, windows, write
+from capture.shop import (
+    HARD_DELETES,
+    ORDERS,
+    ORDERS_TABLE,
+    build_at,
+    land_at,
+    open_shop,
+    windows,
+    write,
+)
+from landed import live
 
 ROWS = "insert into orders values (1, 1, '2026-03-01'), (2, 50, '2026-03-01');"
 FACT = "select id, amount from fct_orders order by id"
@@ -14,7 +24,7 @@ FACT = "select id, amount from fct_orders order by id"
 
 def drift(project, feed="orders"):
     return project.rows(
-        f"select kind, records, amount from ops.open_items where feed = '{feed}' "
+        f"select kind, records, amount from ops._findings where feed = '{feed}' "
         "and kind in ('KEYS_LOST', 'OLDER_THAN_DELIVERED', 'ROWS_NOT_LOADED') order by kind"
     )
 
@@ -26,17 +36,17 @@ def follow_the_advice(project):
     return project.tieout(*command.split()[1:])
 
 
-def test_types_that_parquet_would_alter_are_read_as_text_and_once(project):
+def test_types_that_parquet_would_alter_are_read_as_text_and_once(landing):
     odd = "interval 200 day as span, '\\xFF'::blob as bytes, '10:00:00+02'::timetz as clock"
     texts = dict.fromkeys(["span", "bytes", "clock"], "varchar")
     view = f"create view odd as select *, {odd} from orders"
     open_shop(
-        project, ORDERS_TABLE + ROWS + view, odd=ORDERS | {"columns": ORDERS["columns"] | texts}
+        landing, ORDERS_TABLE + ROWS + view, odd=ORDERS | {"columns": ORDERS["columns"] | texts}
     )
     for cutoff in ("2026-03-10", "2026-03-11"):
-        build_at(project, cutoff)
-    assert project.values("select count(*) from ops.deliveries") == [1]
-    assert project.rows("select distinct span, bytes, clock from fct_odd") == [
+        land_at(landing, cutoff)
+    assert landing.values("select count(*) from ops._deliveries") == [1]
+    assert landing.rows(f"select distinct span, bytes, clock from {live('odd')}") == [
         ("200 days", "\\xFF", "10:00:00+02")
     ]
 
@@ -111,22 +121,22 @@ def test_a_discarded_copy_of_a_whole_table_is_listed(project):
     assert (len(project.rows(FACT)), drift(project)) == (2, [])
 
 
-def test_a_narrower_type_is_no_change(project):
-    open_shop(project, ORDERS_TABLE.replace("18, 2", "18, 4") + ROWS, orders=ORDERS)
-    build_at(project, "2026-03-10")
-    write(project, "alter table orders alter amount type decimal(9, 2)")
-    write(project, "alter table orders alter updated_at type date")
-    build_at(project, "2026-03-11")
-    assert len(windows(project)) == 1
+def test_a_narrower_type_is_no_change(landing):
+    open_shop(landing, ORDERS_TABLE.replace("18, 2", "18, 4") + ROWS, orders=ORDERS)
+    land_at(landing, "2026-03-10")
+    write(landing, "alter table orders alter amount type decimal(9, 2)")
+    write(landing, "alter table orders alter updated_at type date")
+    land_at(landing, "2026-03-11")
+    assert len(windows(landing)) == 1
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("TIEOUT_SEEDS", 1))))
-def test_under_random_writes_the_feed_equals_its_table(project, seed):
+def test_under_random_writes_the_feed_equals_its_table(landing, seed):
     rng = random.Random(seed)
     marked = ORDERS | HARD_DELETES | {"batch_rows": 4}
     views = "create view marked as from orders; create view versions as from orders"
     feeds = {"orders": ORDERS, "marked": marked, "versions": marked | {"publish": "history"}}
-    open_shop(project, ORDERS_TABLE + views, **feeds)
+    open_shop(landing, ORDERS_TABLE + views, **feeds)
     table, sent = {}, {}
     for day in range(10, 15):
         for key in rng.sample(range(16), 9):
@@ -137,20 +147,35 @@ def test_under_random_writes_the_feed_equals_its_table(project, seed):
             before = sent.get(key, (0, "2026-01-01"))[1]
             stamp = rng.choice([f"2026-03-{day - 1:02} 12:00", f"2026-02-{day}", before])
             table[key] = sent[key] = (rng.randrange(1, 4), max(stamp, before))
-        with duckdb.connect(project.root / "shop.duckdb") as shop:
+        with duckdb.connect(landing.root / "shop.duckdb") as shop:
             shop.execute("delete from orders")
             shop.executemany(
                 "insert into orders values (?, ?, ?)", [(key, *row) for key, row in table.items()]
             )
-        build_at(project, f"2026-03-{day}")
+        land_at(landing, f"2026-03-{day}")
 
         def published(relation):
-            rows = project.rows(f"select id, amount from {relation}")
+            rows = landing.rows(f"select id, amount from {relation}")
             return {key: Decimal(amount) for key, amount in rows}
 
         expected = {key: amount for key, (amount, _) in table.items()}
         lost = {key: amount for key, (amount, _) in sent.items() if key not in table}
-        assert published("fct_marked") == published("dim_versions where is_current") == expected
-        assert published("fct_orders") == expected | lost
-        assert drift(project) == [("KEYS_LOST", len(lost), f"{sum(lost.values())}.00")] * bool(lost)
-        assert drift(project, "marked") == drift(project, "versions") == []
+        assert published(live("marked")) == published(live("versions")) == expected
+        assert published(live("orders")) == expected | lost
+        assert drift(landing) == [("KEYS_LOST", len(lost), f"{sum(lost.values())}.00")] * bool(lost)
+        assert drift(landing, "marked") == drift(landing, "versions") == []
+
+
+def test_a_table_of_text_is_typed_as_its_deliveries_are(landing):
+    rows = "('007', '1.234,50', '01.03.2026'), ('8', '-2,50', '01.03.2026'), ('9', '3,50', '01.03.2026')"
+    columns = ORDERS["columns"] | {"updated_at": {"type": "date", "format": "%d.%m.%Y"}}
+    feed = ORDERS | {"decimal_mark": ",", "reject": {"NEGATIVE": "amount < 0"}, "columns": columns}
+    table = f"create table orders as from (values {rows}) as t (id, amount, updated_at)"
+    open_shop(landing, table, orders=feed)
+    land_at(landing, "2026-03-10")
+    write(
+        landing, "update orders set id = '7' where id = '007'; delete from orders where id <> '7'"
+    )
+    land_at(landing, "2026-03-11")
+    # 007 and 7 are one key, and 8 was never published.
+    assert drift(landing) == [("KEYS_LOST", 1, "3.50")]

@@ -4,7 +4,8 @@ import stat
 
 import pyarrow.parquet as pq
 import pytest
-from capture.shop import ORDERS, build_at, extract_modes_noted, open_shop, write
+from capture.shop import ORDERS, build_at, extract_modes_noted, land_at, open_shop, write
+from landed import live
 
 TABLES = """
     create table orders (id int, "Net" decimal(18, 2), updated_at timestamp, created_at date, card text);
@@ -24,22 +25,22 @@ def archived_columns(project, feed):
     ]
 
 
-def test_only_declared_columns_are_archived_even_if_more_once_were(project):
+def test_only_declared_columns_are_archived_even_if_more_once_were(landing):
     wide = COLUMNS | {"card": "varchar"}
-    open_shop(project, TABLES, **{name: feed | {"columns": wide} for name, feed in FEEDS.items()})
-    build_at(project, "2026-03-02")
-    project.declare(**FEEDS)
-    write(project, "update orders set card = 'c'")
-    build_at(project, "2026-03-03", "--full-refresh")
-    write(project, """update orders set "Net" = 5 where id = 2""")
-    build_at(project, "2026-03-04")
+    open_shop(landing, TABLES, **{name: feed | {"columns": wide} for name, feed in FEEDS.items()})
+    land_at(landing, "2026-03-02")
+    landing.declare(**FEEDS)
+    write(landing, "update orders set card = 'c'")
+    land_at(landing, "2026-03-03", "--full-refresh")
+    write(landing, """update orders set "Net" = 5 where id = 2""")
+    land_at(landing, "2026-03-04")
     for feed in FEEDS:
         declared = ["id", "Net", "updated_at"]
-        assert archived_columns(project, feed) == [[*declared, "card"], declared]
-        assert project.values(f"select amount from fct_{feed} order by id") == ["1.00", "5.00"]
+        assert archived_columns(landing, feed) == [[*declared, "card"], declared]
+        assert landing.values(f"select amount from {live(feed)} order by id") == ["1.00", "5.00"]
 
-    write(project, """alter table orders rename "Net" to gross""")
-    assert "It has id, gross, updated_at" in build_at(project, "2026-03-05", exit=1)
+    write(landing, """alter table orders rename "Net" to gross""")
+    assert "It has id, gross, updated_at" in land_at(landing, "2026-03-05", exit=1)
 
 
 @pytest.mark.parametrize("private", [None, "warehouse.duckdb", "shop.duckdb"])

@@ -2,7 +2,8 @@
 
 import json
 
-from capture.shop import ORDERS, build_at, items, open_shop, windows, write
+from capture.shop import ORDERS, build_at, items, land_at, open_shop, windows, write
+from landed import findings, live
 
 TABLE = """
     create table orders (id integer, amount decimal(18, 2), updated_at timestamp, created_at timestamp);
@@ -47,7 +48,7 @@ def test_each_lie_is_mended_or_found_and_the_history_stays(project):
     assert windows(project, columns="row_count, rows_late") == [(5, 0), (4, 4)]
 
 
-def test_times_of_any_type_are_cut_in_the_feeds_zone(project):
+def test_times_of_any_type_are_cut_in_the_feeds_zone(landing):
     # Each table is a log, with two versions of a key. Midnight in Chicago is 06:00 UTC.
     stamps = {
         "naive": (
@@ -67,21 +68,13 @@ def test_times_of_any_type_are_cut_in_the_feeds_zone(project):
         'as rows ("ID", amount, "Updated At");'
         for name, (a, b, c) in stamps.items()
     )
-    open_shop(project, tables, **dict.fromkeys(stamps, ORDERS | {"timezone": "America/Chicago"}))
-    build_at(
-        project,
-        "2026-03-02T06:00Z",
-        "--select",
-        "+judged_naive",
-        "+judged_zoned",
-        "+judged_texts",
-        "+tieout_open_items",
-    )
-    build_at(project, "2026-03-03")
+    open_shop(landing, tables, **dict.fromkeys(stamps, ORDERS | {"timezone": "America/Chicago"}))
+    land_at(landing, "2026-03-02T06:00Z")
+    land_at(landing, "2026-03-03")
     for name in stamps:
-        assert windows(project, name, "row_count") == [(2,), (1,)]
-        assert project.values(f"select amount from fct_{name}") == ["3.00"]
-    assert items(project) == {}
+        assert windows(landing, name, "row_count") == [(2,), (1,)]
+        assert landing.values(f"select amount from {live(name)}") == ["3.00"]
+    assert findings(landing) == []
 
 
 def test_a_model_that_stamps_its_rows_with_the_clock_is_not_passed_over_in_silence(project):

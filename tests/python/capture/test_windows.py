@@ -9,11 +9,13 @@ from capture.shop import (
     build_at,
     die_after_two_batches,
     items,
+    land_at,
     open_shop,
     windows,
     write,
     write_during_the_run,
 )
+from landed import live
 
 
 def test_one_cutoff_holds_for_all_tables_while_the_source_is_written(project):
@@ -35,14 +37,23 @@ def test_one_cutoff_holds_for_all_tables_while_the_source_is_written(project):
     assert items(project) == {}
 
 
-@pytest.fixture(scope="module")
-def loaded(template, tmp_path_factory):
-    project = template.copy(tmp_path_factory.mktemp("windows") / "project")
+def first_window(project):
     rows = """insert into orders values
         (1, 10, '2026-03-01 08:00'), (2, 20, '2026-03-01 23:30'), (3, 30, '2026-03-02'), (4, 40, null)"""
-    open_shop(project, ORDERS_TABLE + rows, orders=ORDERS)
+    return open_shop(project, ORDERS_TABLE + rows, orders=ORDERS)
+
+
+@pytest.fixture(scope="module")
+def loaded(template, tmp_path_factory):
+    project = first_window(template.copy(tmp_path_factory.mktemp("windows") / "project"))
     build_at(project, "2026-03-02")
     return project
+
+
+@pytest.fixture
+def landed(landing):
+    land_at(first_window(landing), "2026-03-02")
+    return landing
 
 
 @pytest.fixture
@@ -51,7 +62,8 @@ def shop(loaded, tmp_path):
 
 
 def test_a_window_is_half_open_and_a_row_without_a_time_is_rejected(loaded):
-    assert windows(loaded) == [(None, "2026-03-02", "ok", 3)]
+    shown = "select window_start, window_end, status, row_count from ops.windows"
+    assert loaded.rows(shown) == [(None, "2026-03-02", "ok", 3)]
     assert loaded.values("select id from fct_orders order by id") == [1, 2]
     assert loaded.rows("select id, reject_reason from rejected_orders") == [
         ("4", "INVALID_UPDATED_AT")
@@ -78,18 +90,18 @@ def test_a_late_commit_counts_once_and_the_archive_alone_rebuilds_it(shop):
     assert windows(shop, columns=columns) == expected
 
 
-def test_the_watermark_moves_only_on_success(shop):
+def test_the_watermark_moves_only_on_success(landed):
     def start():
-        return json.loads(shop.tieout("window", "orders", "--json"))["start"]
+        return json.loads(landed.tieout("window", "orders", "--json"))["start"]
 
-    write(shop, "insert into orders select null, range, '2026-03-02 12:00' from range(30)")
-    assert "TOO_MANY_REJECTS" in build_at(shop, "2026-03-03", exit=1)
-    build_at(shop, "2026-03-04", exit=1)
+    write(landed, "insert into orders select null, range, '2026-03-02 12:00' from range(30)")
+    assert "max_rejected" in land_at(landed, "2026-03-03", exit=1)
+    land_at(landed, "2026-03-04", exit=1)
     assert start() == "2026-03-02T00:00:00Z"
 
-    write(shop, "update orders set id = 100 + amount where id is null")
-    build_at(shop, "2026-03-05")
-    assert windows(shop)[1:] == [
+    write(landed, "update orders set id = 100 + amount where id is null")
+    land_at(landed, "2026-03-05")
+    assert windows(landed)[1:] == [
         ("2026-03-02", "2026-03-03", "quarantined", 31),
         ("2026-03-02", "2026-03-05", "ok", 31),
     ]
@@ -108,21 +120,21 @@ def test_the_next_window(loaded):
     assert "orders" in loaded.tieout("window", "order", exit=2)
 
 
-def test_an_outside_extractor_moves_the_window_with_its_files(project):
-    project.declare(orders=ORDERS | {"table": None, "files": "inbox/orders_*"})
-    assert json.loads(project.tieout("window", "orders", "--json"))["start"] is None
+def test_an_outside_extractor_moves_the_window_with_its_files(landing):
+    landing.declare(orders=ORDERS | {"table": None, "files": "inbox/orders_*"})
+    assert json.loads(landing.tieout("window", "orders", "--json"))["start"] is None
     good = "id,amount,updated_at\n1,10,2026-03-01\n"
     files = {"orders_2026-03-02T06-00-00Z.csv": good, "orders_2026-03-03T06-00-00Z.csv": ""}
-    project.load(files, exit=1)
-    assert "start      2026-03-02T06:00:00Z" in project.tieout("window", "orders")
-    assert "does not read a table" in project.tieout("rebase", "orders", exit=2)
+    landing.load(files, exit=1)
+    assert "start      2026-03-02T06:00:00Z" in landing.tieout("window", "orders")
+    assert "does not read a table" in landing.tieout("rebase", "orders", exit=2)
 
 
-def test_a_cutoff_that_goes_back_and_a_lost_column_stop_the_feed(shop):
-    assert "lies before 2026-03-02" in shop.build("--vars", "tieout_cutoff: 2026-03-01", exit=1)
-    write(shop, "alter table orders drop column amount")
-    assert "lacks amount" in build_at(shop, "2026-03-03", exit=1)
-    assert len(windows(shop)) == 1
+def test_a_cutoff_that_goes_back_and_a_lost_column_stop_the_feed(landed):
+    assert "lies before 2026-03-02" in land_at(landed, "2026-03-01", exit=1)
+    write(landed, "alter table orders drop column amount")
+    assert "lacks amount" in land_at(landed, "2026-03-03", exit=1)
+    assert len(windows(landed)) == 1
 
 
 def test_an_initial_load_resumes_after_its_last_batch(project):
@@ -142,21 +154,21 @@ def test_an_initial_load_resumes_after_its_last_batch(project):
     assert items(project) == {}
 
 
-def test_a_quarantined_batch_is_read_again_without_those_after_it(project):
+def test_a_quarantined_batch_is_read_again_without_those_after_it(landing):
     rows = (
         "insert into orders select range, 1, date '2026-03-01' + (range // 20)::int from range(60)"
     )
     feed = ORDERS | {"batch_rows": 20, "reject": {"NEGATIVE": "amount < 0"}}
-    open_shop(project, ORDERS_TABLE + rows, orders=feed)
-    write(project, "update orders set amount = -1 where id between 20 and 39")
-    build_at(project, "2026-03-04", exit=1)
-    assert "start      2026-03-02T00:00:00Z" in project.tieout("window", "orders")
+    open_shop(landing, ORDERS_TABLE + rows, orders=feed)
+    write(landing, "update orders set amount = -1 where id between 20 and 39")
+    land_at(landing, "2026-03-04", exit=1)
+    assert "start      2026-03-02T00:00:00Z" in landing.tieout("window", "orders")
 
-    write(project, "update orders set amount = 1")
-    build_at(project, "2026-03-05")
-    assert windows(project)[1:] == [
+    write(landing, "update orders set amount = 1")
+    land_at(landing, "2026-03-05")
+    assert windows(landing)[1:] == [
         ("2026-03-02", "2026-03-03", "quarantined", 20),
         ("2026-03-03", "2026-03-04", "ok", 20),
         ("2026-03-02", "2026-03-05", "ok", 20),
     ]
-    assert project.rows("select count(*), sum(amount) from fct_orders") == [(60, "60.00")]
+    assert landing.rows(f"select count(*), sum(amount) from {live('orders')}") == [(60, "60.00")]

@@ -1,10 +1,14 @@
 """Day one with a vendor: `tieout draft` and `tieout check`."""
 
 import json
+import os
+import random
 
 import duckdb
 import pytest
 from guards.payments import PAYMENTS, SNAPSHOTS, payments
+from harness import Project
+from landed import Landing
 
 SPOILT = payments(100, invalid=30)
 
@@ -13,6 +17,7 @@ def checked(project, name, content, *options, exit=0):
     """The command's output, having seen that no file or folder of the project changed."""
     path = project.root.parent / name
     path.write_text(content)
+    os.utime(path, (0, 0))
 
     def everything():
         paths = [project.root, *project.root.rglob("*")]
@@ -25,8 +30,8 @@ def checked(project, name, content, *options, exit=0):
 
 
 @pytest.fixture(scope="module")
-def built(template, tmp_path_factory):
-    project = template.copy(tmp_path_factory.mktemp("check") / "project").declare(t=SNAPSHOTS)
+def built(tmp_path_factory):
+    project = Landing.new(tmp_path_factory.mktemp("check") / "project").declare(t=SNAPSHOTS)
     project.load({"t_2026-03-01.csv": payments(100), "t_2026-03-02.csv": SPOILT}, exit=1)
     return project.drop({"t_2026-03-03.csv": payments(95)})
 
@@ -55,24 +60,97 @@ def test_a_file_that_is_in_quarantine_already_shows_its_rejects(built):
     assert "The archive holds it already" in output
 
 
-def test_check_tries_a_changed_declaration(built, tmp_path):
-    project = built.copy(tmp_path / "project").declare(t={"reject": {"LAST": "id in ('0', '100')"}})
+def test_check_tries_a_changed_declaration(project):
+    project.declare(t=SNAPSHOTS).load({"t_2026-03-01.csv": payments(100)})
+    project.declare(t={"reject": {"LAST": "id in ('0', '100')"}})
     check = checked(project, "t_2026-03-04.csv", payments(100, first=2), "--json")
     assert (check["status"], check["rederived"]["rows"]) == ("ok", ["100", "99"])
     assert [(r["reason"], r["records"]) for r in check["rejects"]] == [("LAST", 1)]
+
+
+def test_check_tries_a_corrected_limit_on_the_file_that_it_stopped(built, tmp_path):
+    project = built.copy(tmp_path / "project").declare(t={"max_rejected": 0.5})
+    output = checked(project, "t_2026-03-02.csv", SPOILT)
+    assert "would be loaded" in output and "fct_t: 100 -> 70 rows" in output
+
+
+def test_check_knows_a_loaded_file_and_a_copy_of_it(built):
+    assert "t: nothing new" in checked(built, "t_2026-03-01.csv", payments(100))
+    assert "as a duplicate" in checked(built, "t_2026-03-01 (1).csv", payments(100))
+
+
+def test_check_starts_from_the_archive_without_a_warehouse(built, tmp_path):
+    project = built.copy(tmp_path / "project")
+    project.forget_all_but_the_archive()
+    assert "would retire 30 keys" in checked(project, "t_2026-03-04.csv", payments(70), exit=1)
+
+
+def test_a_damaged_archive_is_not_checked_against(built, tmp_path):
+    project = built.copy(tmp_path / "project")
+    min(project.root.glob("archive/dev/t/files/*")).unlink()
+    output = checked(project, "t_2026-03-04.csv", payments(100), exit=2)
+    assert "could not be checked" in output and "is missing" in output
+
+
+TIMED = {
+    "files": "inbox/t_*", "key": "id", "totals": "amt", "deleted_when": "amt = 0",
+    "max_rejected": 1, "max_retired": 1,
+    "columns": {"id": "integer", "amt": "decimal(18,2)", "at": "timestamp"},
+}  # fmt: skip
+KINDS = {
+    f"{name}_{publish}": TIMED | settings | {"publish": publish}
+    for publish in ("fact", "history")
+    for name, settings in {
+        "changes": {"delivers": "changes", "updated_at": "at"},
+        "retired": {"delivers": "snapshots", "updated_at": "at", "on_absent": "retire"},
+        "kept": {"delivers": "snapshots"},
+    }.items()
+}
+FIGURES = ["rows_before", "rows_inserted", "rows_updated", "rows_removed", "rows_after"]
+
+
+def story(seed, days):
+    """Files whose keys come and go, and are repeated, restated, rejected, deleted and held."""
+    chance, rows = random.Random(seed), {}
+    for day in days:
+        for key in range(14):
+            if key not in rows or chance.random() < 0.5:
+                at = day + chance.choice([-2, -1, 0, 0, 2])
+                rows[key] = f"{key},{chance.choice('0?12345')},2026-03-{at:02}\n"
+        sent = [row for row in rows.values() if chance.random() < 0.85]
+        yield f"t_2026-03-{day:02}.csv", "id,amt,at\n" + "".join(sent)
+
+
+def test_check_foretells_what_the_build_publishes(project):
+    """The third file is late."""
+    project.declare(**KINDS)
+    for name, content in story(1, [10, 13, 11, 15]):
+        path = project.drop({name: content}).root / "inbox" / name
+        foretold = {}
+        for feed in KINDS:
+            check = json.loads(Landing(project.root).tieout("check", feed, path, "--json"))
+            publish = check["summary"]["feeds"][0]["publish"]
+            closing = publish["totals"].get("amt", {}).get("closing")
+            foretold[feed] = (*(publish[figure] for figure in FIGURES), closing)
+        project.build()
+        published = project.rows(
+            f"select feed, {', '.join(FIGURES)}, totals['amt'].closing from ops.publish_log "
+            "order by published_at"
+        )
+        assert foretold == {row[0]: row[1:] for row in published}
 
 
 def test_check_says_why_it_cannot_run(built):
     assert "declares: t" in built.tieout("check", "orders", "x.csv", exit=2)
     assert "no file x.csv" in built.tieout("check", "t", "x.csv", exit=2)
     with duckdb.connect(built.root / "warehouse.duckdb"):
-        assert "If a build holds it" in built.tieout("check", "t", "packages.yml", exit=2)
+        assert "If a build holds it" in Project(built.root).tieout("check", "t", "profiles.yml", exit=2)
 
 
-def test_check_before_any_build(project):
-    project.declare(t=PAYMENTS | {"sidecar": {"suffix": ".ctl", "pattern": r"(?P<rows>\d+)"}})
-    (project.root.parent / "sample.csv.ctl").write_text("2")
-    output = checked(project, "sample.csv", 'id,amt\n1,4.00\n2,"1,5"\n')
+def test_check_before_any_build(landing):
+    landing.declare(t=PAYMENTS | {"sidecar": {"suffix": ".ctl", "pattern": r"(?P<rows>\d+)"}})
+    (landing.root.parent / "sample.csv.ctl").write_text("2")
+    output = checked(landing, "sample.csv", 'id,amt\n1,4.00\n2,"1,5"\n')
     assert "sample.csv would be loaded" in output
     assert "does not match the feed's `files`" in output
     assert "fct_t: 0 -> 1 row" in output

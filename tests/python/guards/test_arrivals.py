@@ -7,7 +7,7 @@ import sys
 import pytest
 from guards.payments import PAYMENTS, payments
 from harness import Project
-from landed import Landing, blocking, counts, findings, loaded, verdicts
+from landed import Landing, blocking, counts, findings, live, loaded, verdicts
 
 A, B = payments(1, amount="5.00"), payments(1, amount="7.00")
 
@@ -20,11 +20,7 @@ def test_the_same_bytes_on_another_date_count_again_and_a_copy_does_not(landing)
     landing.declare(t=PAYMENTS).load({day(1): A, day(2): B, day(3): A, day(3, "_copy"): A})
     expected = {day(1): "ok", day(2): "ok", day(3): "ok", day(3, "_copy"): "duplicate"}
     assert verdicts(landing) == expected
-    assert landing.rows(f"select amt, _file_name from {loaded()} order by 2") == [
-        ("5.00", day(1)),
-        ("7.00", day(2)),
-        ("5.00", day(3)),
-    ]
+    assert landing.rows(f"select amt, _file_name from {live()}") == [("5.00", day(3))]
     assert len(list(landing.root.glob("archive/dev/t/files/*"))) == 4
 
     # Written again with the same bytes, a file is not new. Nor is it once the caches are gone.
@@ -52,9 +48,7 @@ def test_a_redelivery_replaces_the_earlier_file_unless_it_drops_keys(landing):
     assert "replaced a file of 2 rows with one of 3" in changed["detail"]
     assert "lacks 1 of the keys" in dropping["detail"]
     assert blocking(landing) == [day(2)]
-    assert landing.rows(
-        f"select _file_name, count(*), sum(amt) from {loaded()} group by 1 order by 1"
-    ) == [(day(1), 3, "6.00"), (day(2), 2, "2.00"), (undated, 2, "2.00")]
+    assert landing.rows(f"select count(*), sum(amt) from {live()}") == [(6, "8.00")]
 
     # The first bytes return under their name, which also clears the quarantine.
     landing.load({day(2): first[day(2)]})

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 from guards.payments import PAYMENTS, SNAPSHOTS, guard, payments
-from landed import Landing, blocking, findings, records, verdicts
+from landed import Landing, blocking, findings, live, verdicts
 
 
 def dated(week, weekday=0, feed="t"):
@@ -121,13 +121,6 @@ SNAPSHOT_FILES = {
     day(8): (payments(200) + ",1.00\n200,1.00\n", "ok"),
     day(9): (payments(201), "TOO_MANY_RETIRED"),
 }
-LIVE = f"""
-    select count(*) from (
-        select _key from {records()} join ops._deliveries on _delivery_id = delivery_id
-        where _outcome <> 'absent'
-        group by _key having arg_max(_outcome, source_order) = 'loaded'
-    )
-"""
 
 
 @pytest.fixture(scope="module")
@@ -142,7 +135,7 @@ def snapshots(tmp_path_factory):
 
 def test_snapshots_that_come_together_are_judged_in_source_order(snapshots):
     assert verdicts(snapshots) == {name: verdict for name, (_, verdict) in SNAPSHOT_FILES.items()}
-    assert snapshots.values(LIVE) == [270]
+    assert snapshots.values(f"select count(*) from {live()}") == [270]
 
 
 def test_the_figures_behind_a_snapshots_verdict(snapshots):
@@ -181,4 +174,4 @@ def test_later_files_and_late_ones_change_no_verdict(snapshots, tmp_path):
     landing.load(late, exit=1)
     assert (blocking(landing), len(blocking(landing, "s"))) == ([], 1)
     assert verdicts(landing) == before | dict.fromkeys(late, "ok")
-    assert landing.values(LIVE) == [260]
+    assert landing.values(f"select count(*) from {live()}") == [260]

@@ -13,6 +13,6 @@ select
     {{ total.sql }} as _total_{{ loop.index }},
     {%- endfor %}
     0 as _version,
-    row({{ columns | join(', ', 'sql') }}) as _values
+    row({{ columns | join(', ', 'sql') }}) as _shown
 from deciding
 where _outcome in ('loaded', 'held') and not _is_deleted

@@ -28,7 +28,15 @@ points as (
         _version,
         _is_deleted,
         row({{ columns | join(', ', 'sql') }}) as _cells,
-        if(_is_deleted, null, row(_key{% for column in tracked %}, {{ column.sql }}{% endfor %})) as _tracked
+        case
+            when not _is_deleted
+                then row(
+                    {%- for column in tracked %}
+                    {{ column.sql }},
+                    {%- endfor %}
+                    _key
+                )
+        end as _tracked
     from timed
     qualify _version < coalesce(
         min(_version) over (
@@ -49,7 +57,9 @@ openings as (
 select
     _key,
     _version,
-    row(_cells, lead(_version) over timeline, count(*) filter (where not _is_deleted) over timeline) as _values
+    row(
+        _cells, lead(_version) over timeline, count(*) filter (where not _is_deleted) over timeline
+    ) as _shown
 from openings
 window timeline as (partition by _key order by _version)
 qualify not _is_deleted

@@ -9,7 +9,7 @@ with moves as (
         case
             when earlier._key is null then 'inserted'
             when later._key is null then 'removed'
-            when earlier._values is distinct from later._values then 'updated'
+            when earlier._shown is distinct from later._shown then 'updated'
             else 'unchanged'
         end as movement
     from ({{ new }}) as later
