@@ -12,11 +12,6 @@ import yaml
 from harness import PROFILE, Project
 
 from tieout.cli import main
-from tieout.declaration.files import read_declarations
-from tieout.landing.context import Context
-from tieout.landing.run import land
-from tieout.project import layout
-from tieout.warehouses.connect import connect
 
 
 class Landing(Project):
@@ -52,20 +47,7 @@ class Landing(Project):
         return out.getvalue()
 
     def land(self, *options, exit=0):
-        project = layout.Project(self.root)
-        context = Context(
-            project,
-            read_declarations(self.root),
-            "main",
-            is_full_refresh="--full-refresh" in options,
-        )
-        with patch.dict(os.environ, self.env), connect(project) as engine:
-            landed = land(engine, context, None, "landed")
-        said = [f.error for f in landed if f.error] + [
-            i["detail"] for f in landed for i in f.blocking
-        ]
-        assert exit == bool(said), said
-        return "\n".join(said)
+        return self.tieout("land", *options, exit=exit)
 
     def load(self, files, exit=0):
         return self.drop(files).land(exit=exit)

@@ -69,7 +69,13 @@ class Bench(Warehouse):
                 )
         records = f"({' union all '.join(parts)})"
         keyed = f"(select *, ({read_key(self.feed)})::varchar as _key from {records} as landed)"
-        self.connection.execute(f"create view {view} as from {self.settled(keyed, self.feed.key)}")
+        keyed = self.settled(keyed, self.feed.key)
+        if any(self.feed.column(name).type != "varchar" for name in self.feed.key):
+            # The view is read many times, and such a key is typed once.
+            typed = folder / "typed.parquet"
+            self.connection.execute(f"copy {keyed} to {literal(typed)} (compression uncompressed)")
+            keyed = parquet(typed)
+        self.connection.execute(f"create view {view} as from {keyed}")
         return Sheet(side, readings, view, folder)
 
     def release(self, sheet: Sheet) -> None:

@@ -144,7 +144,9 @@ def test_check_says_why_it_cannot_run(built):
     assert "declares: t" in built.tieout("check", "orders", "x.csv", exit=2)
     assert "no file x.csv" in built.tieout("check", "t", "x.csv", exit=2)
     with duckdb.connect(built.root / "warehouse.duckdb"):
-        assert "If a build holds it" in Project(built.root).tieout("check", "t", "profiles.yml", exit=2)
+        assert "If a build holds it" in Project(built.root).tieout(
+            "check", "t", "profiles.yml", exit=2
+        )
 
 
 def test_check_before_any_build(landing):

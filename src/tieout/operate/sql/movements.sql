@@ -1,5 +1,13 @@
 -- The touched keys' rows after, against those before.
-with moves as (
+with earlier as (
+    {{ old }}
+),
+
+later as (
+    {{ new }}
+),
+
+moves as (
     select
         {%- for total in totals if feed.publish == 'fact' %}
         coalesce(earlier._total_{{ loop.index }}, 0)::decimal(38, 10) as old_{{ loop.index }},
@@ -9,11 +17,11 @@ with moves as (
         case
             when earlier._key is null then 'inserted'
             when later._key is null then 'removed'
-            when earlier._shown is distinct from later._shown then 'updated'
+            when (earlier._shown is distinct from later._shown) then 'updated'
             else 'unchanged'
         end as movement
-    from ({{ new }}) as later
-    full join ({{ old }}) as earlier on later._key = earlier._key and later._version = earlier._version
+    from later
+    full join earlier on later._key = earlier._key and later._version = earlier._version
 )
 
 select
