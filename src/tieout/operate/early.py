@@ -8,8 +8,10 @@ import os
 import subprocess
 import sys
 import threading
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
@@ -23,14 +25,14 @@ def landing_early(project: Project) -> Iterator[Callable[[], None]]:
     command = [sys.executable, "-P", "-m", __name__, str(project.root), str(project.profiles_dir)]
     command += [project.chosen_target or ""]
     with (
-        mock.patch.dict(os.environ),
+        mock.patch.dict(os.environ, TIEOUT_LANDING=str(uuid.uuid4())),
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process,
     ):
 
         def wait() -> None:
             told = process.stdout.read() if process.stdout else b""
             if process.wait() == 0 and told:
-                os.environ.update(json.loads(told))
+                os.environ["TIEOUT_LANDED"] = told.decode()
 
         yield wait
         process.wait()
@@ -43,14 +45,17 @@ def can_land_early(project: Project) -> bool:
 
 
 def _land(project: Project) -> dict[str, str]:
-    """Only under the declarations of the last build. A feed that reads a model waits for dbt."""
+    """Only under the declarations of the last build. A feed that reads a model waits for dbt.
+
+    Gives each feed's fault or a blank, and a blank under no name for the check of them all.
+    """
     from tieout.declaration.feed import Feed
     from tieout.landing.inputs import seed_of
     from tieout.landing.run import land
     from tieout.operate.land import context_of
     from tieout.warehouses.connect import connect
 
-    context = context_of(project)
+    context = replace(context_of(project), run_id=os.environ["TIEOUT_LANDING"])
     built = {declared["name"]: declared for declared in project.built_declarations}
     if built != {declared["name"]: declared for declared in context.declarations}:
         return {}
@@ -58,7 +63,7 @@ def _land(project: Project) -> dict[str, str]:
     names = [feed.name for feed in feeds if not feed.table or seed_of(project, feed)]
     with connect(project) as engine:
         faults = {feed.feed: feed.error or "" for feed in land(engine, context, names, False)}
-    return {"TIEOUT_LANDING": context.run_id, "TIEOUT_LANDED": json.dumps(faults | {"": ""})}
+    return faults | {"": ""}
 
 
 def _end_with_parent() -> None:
