@@ -62,7 +62,8 @@ def _land(session: DuckDBPyConnection, build: dict[str, Any], name: str | None) 
             if context.run_id not in _PREPARED:
                 _PREPARED[context.run_id] = prepare(engine, context)
         for feed in (feed for feed in _PREPARED[context.run_id] if feed.name == name):
-            land_feed(engine, context, feed, _input(feed, build["inputs"]))
+            input = None if context.takes_nothing else _input(feed, build["inputs"])
+            land_feed(engine, context, feed, input)
 
 
 def _input(feed: Feed, inputs: dict[str, dict[str, str]]) -> Any:

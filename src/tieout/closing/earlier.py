@@ -14,9 +14,8 @@ from tieout.closes.period import Period
 from tieout.closing.book import Book, Manifests
 from tieout.closing.position import Position, take_position
 from tieout.errors import TieoutError
-from tieout.operate.trial import trial
 from tieout.project.layout import Project
-from tieout.project.link import link_package
+from tieout.project.scratch import scratch_of
 from tieout.warehouses.reader import open_file, open_warehouse
 
 
@@ -57,13 +56,12 @@ def position_after(
     with open_warehouse(project) as live:
         logged = "select min(finished_at) as loaded_at from ops.load_log where delivery_id = ? and status in"
         [row] = live.rows(f"{logged} ('ok', 'reloaded', 'replaced', 'discarded')", delivery.id)
-    link_package(project)
-    with trial(project) as scratch:
-        archive = scratch.folder / "archive"
+    with scratch_of(project) as scratch:
+        archive = scratch.archive
         moment = _end_at_load(Manifest(archive, name), delivery)
         for history in manifests.keys() - {name}:
             _end_at_time(Manifest(archive, history), min(moment, row["loaded_at"] or moment))
-        if errors := scratch.build([m.feed for m in manifests.values()], {}).errors:
+        if errors := scratch.build(list(manifests)):
             raise TieoutError("The earlier table could not be rebuilt.\n" + "\n".join(errors))
         with open_file(scratch.warehouse) as warehouse:
             book = Book(warehouse, name, {feed: Manifest(archive, feed) for feed in manifests})

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tieout.operate.progress import progress
-from tieout.project.dbt import explained, invoke_dbt
+from tieout.project.dbt import explained, invoke_dbt, release_warehouse
 from tieout.project.layout import Project
 
 _DOING = {
@@ -52,7 +52,7 @@ def dbt_build(
                 running.pop(event.data.node_info.unique_id, None)
 
         outcome = invoke_dbt(project, ["build", *options], callbacks=[watch])
-        _release_warehouse()
+        release_warehouse()
     gc.freeze()
     build.succeeded = outcome.success
     build.has_other_hooks = any(project.settings.get(f"on-run-{end}") for end in ("start", "end"))
@@ -85,13 +85,6 @@ def _is_quarantine_notice(result: Any) -> bool:
 
 def _is_packaged(node: Any) -> bool:
     return bool(node.package_name == "tieout" and node.name.startswith("tieout"))
-
-
-def _release_warehouse() -> None:
-    """dbt-duckdb would keep the file open until the process ends."""
-    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
-
-    DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
 
 
 def _doing(node: Any) -> str:

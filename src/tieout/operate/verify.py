@@ -10,8 +10,9 @@ from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
 from tieout.errors import TieoutError
 from tieout.health.state import Row
-from tieout.operate.trial import trial
+from tieout.operate.progress import progress
 from tieout.project.layout import Project
+from tieout.project.scratch import scratch_of
 from tieout.sql import literal, quoted
 from tieout.text import counted, printable
 from tieout.warehouses.reader import Warehouse, open_file, open_warehouse
@@ -36,8 +37,8 @@ def verify_rebuild(project: Project) -> list[Comparison]:
         held = live.rows("from ops.deliveries order by feed, source_order")
     for feed in feeds:
         _check_archive(Manifest(project.archive, feed.name), held)
-    with trial(project) as scratch:
-        if errors := scratch.build(feeds, {}).errors:
+    with scratch_of(project) as scratch, progress("rebuilding from the archive"):
+        if errors := scratch.build([feed.name for feed in feeds]):
             raise TieoutError("The rebuild failed.\n" + "\n".join(errors))
         names = [f"{feed.table_prefix}_{feed.name}" for feed in feeds]
         with open_file(scratch.warehouse) as rebuilt:

@@ -33,6 +33,13 @@ def invoke_dbt(project: Project, words: list[str], **runner: Any) -> Any:
         return dbtRunner(**runner).invoke(command + words[1:])
 
 
+def release_warehouse() -> None:
+    """dbt-duckdb would keep the file open until the process ends."""
+    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+
+    DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
+
+
 @contextmanager
 def apart(project: Project, folder: Path, **variables: str) -> Iterator[list[str]]:
     """Hide dbt's flags from it. Gives options under which it writes only there, and sends nothing."""

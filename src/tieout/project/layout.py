@@ -46,6 +46,11 @@ class Project:
         return read_yaml(self.root / "dbt_project.yml")
 
     @property
+    def is_package(self) -> bool:
+        """Whether this is tieout's own project, with the example."""
+        return self.settings.get("name") == "tieout"
+
+    @property
     def profiles_dir(self) -> Path:
         if chosen := self.chosen_profiles_dir or dbt_setting("PROFILES_DIR"):
             return Path(chosen).resolve()
@@ -178,7 +183,7 @@ class Project:
     def folders(self, kind: str) -> list[Path]:
         """Those of the project's models, macros, seeds or snapshots."""
         names = [name for name in self.settings.get(f"{kind}-paths", []) if "{{" not in name]
-        if self.settings.get("name") == "tieout" and kind == "model":
+        if self.is_package and kind == "model":
             names = ["models/field_service"]
         return [self.root / name for name in names or [f"{kind}s"]]
 

@@ -13,9 +13,7 @@ def link_package(project: Project) -> list[Path]:
     """Do for the local link what `dbt deps` would, and mend it after a move or a new environment."""
     if {"local": LINK} not in packages_of(project)[1]:
         return []
-    shipped = Path(__file__).parents[1] / "dbt_package"
-    package = shipped if shipped.exists() else Path(__file__).parents[3]
-    installed = installed_path(project)
+    package, installed = package_folder(), installed_path(project)
     link = project.root / LINK
     made = []
     for path, destination in (
@@ -28,6 +26,11 @@ def link_package(project: Project) -> list[Path]:
             path.symlink_to(destination, target_is_directory=True)
             made.append(path)
     return made
+
+
+def package_folder() -> Path:
+    shipped = Path(__file__).parents[1] / "dbt_package"
+    return shipped if shipped.exists() else Path(__file__).parents[3]
 
 
 def packages_of(project: Project) -> tuple[Path, list[dict[str, str]]]:

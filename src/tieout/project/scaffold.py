@@ -104,24 +104,18 @@ _TAKEN_NAME = re.compile(
 
 def scaffold(root: Path) -> list[Path]:
     """Gives the files and folders that were created or added to."""
-    feeds = _feeds(root)
-    files = _feed_files(Project(root), feeds)
+    feeds = feeds_of(root)
+    _feed_files(Project(root), feeds)  # A name that is taken stops it before anything is made.
     is_new = not (root / "dbt_project.yml").exists()
     made = _add_project(root)
     project = Project(root)
-    if project.settings.get("name") != "tieout":
+    if not project.is_package:
         made += _add_package(project) + link_package(project)
         ignored = _text(root / ".gitignore").splitlines()
         made += _append(
             root / ".gitignore", "".join(f"{line}\n" for line in _IGNORED if line not in ignored)
         )
         made += _create(root / "selectors.yml", _SELECTORS)
-        made += [path for path in _add_var(project) if path not in made]
-        made += _add_macro(project, "tieout_merge.sql", "_tieout_merge_sql", _STRATEGY_HOOK)
-        if any(feed.publish == "history" for feed, _ in feeds):
-            made += _add_macro(
-                project, "tieout_snapshots.sql", "__snapshot_staging_table", _SNAPSHOT_HOOK
-            )
     inboxes = {folder_of(root, feed.files) for feed, _ in feeds if feed.files}
     # Any other may be a mount that is not there now, and an empty folder would hide that.
     own = sorted(folder for folder in inboxes if root in folder.resolve().parents)
@@ -131,20 +125,40 @@ def scaffold(root: Path) -> list[Path]:
             made.append(folder)
     if is_new and not any("__overview__" in _text(page) for page in root.glob("models/**/*.md")):
         made += _create(root / "models/overview.md", _OVERVIEW)
+    return list(dict.fromkeys(made + add_feed_files(project, feeds)))
+
+
+def add_feed_files(project: Project, feeds: list[tuple[Feed, Source]]) -> list[Path]:
+    """The models, macros and var that the feeds need and the project lacks."""
+    files, made = _feed_files(project, feeds), []
+    if not project.is_package:
+        made += _add_var(project)
+        made += _add_macro(project, "tieout_merge.sql", "_tieout_merge_sql", _STRATEGY_HOOK)
+        if any(feed.publish == "history" for feed, _ in feeds):
+            made += _add_macro(
+                project, "tieout_snapshots.sql", "__snapshot_staging_table", _SNAPSHOT_HOOK
+            )
     return made + [path for target, text in files.items() for path in _create(target, text)]
+
+
+def code_files(project: Project) -> dict[str, Path]:
+    """By name, the project's models and snapshots."""
+    folders = project.folders("model") + project.folders("snapshot")
+    present = (path for folder in folders for path in folder.rglob("*"))
+    return {path.stem: path for path in present if path.suffix in (".sql", ".py")}
 
 
 def stale_descriptions(root: Path) -> dict[Path, list[str]]:
     """By properties file, the columns and tests that it lacks or describes otherwise."""
     described = _properties_files(Project(root))
     stale: dict[Path, list[str]] = {}
-    for feed, source in _feeds(root):
+    for feed, source in feeds_of(root):
         if (path := described.get(feed.name)) and (names := undescribed(feed, source, path)):
             stale.setdefault(path, []).extend(names)
     return stale
 
 
-def _feeds(root: Path) -> list[tuple[Feed, Source]]:
+def feeds_of(root: Path) -> list[tuple[Feed, Source]]:
     declarations = read_declarations(root)
     feeds = validate(declarations)
     paths = {declared["name"]: root / declared["path"] for declared in declarations}
@@ -179,9 +193,7 @@ def _add_project(root: Path) -> list[Path]:
 def _feed_files(project: Project, feeds: list[tuple[Feed, Source]]) -> dict[Path, str]:
     """Those that the project lacks. A model may have been moved, or written out by hand."""
     models, snapshots = project.folders("model"), project.folders("snapshot")
-    present = [path for folder in models + snapshots for path in folder.rglob("*")]
-    code = {path.stem: path for path in present if path.suffix in (".sql", ".py")}
-    described = _properties_files(project)
+    code, described = code_files(project), _properties_files(project)
     lacking = {}
     for feed, source in feeds:
         own = model_files(feed, source.name) | {f"_{feed.name}.yml": properties(feed, source)}
@@ -258,7 +270,11 @@ def _text(path: Path) -> str:
 
 
 def _create(path: Path, text: str) -> list[Path]:
-    return [] if path.exists() else _append(path, text)
+    if path.exists():
+        return []
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(path.resolve(), text.encode())
+    return [path]
 
 
 def _append(path: Path, text: str) -> list[Path]:

@@ -15,8 +15,8 @@ from settings.setups import (
     show_tracking,
 )
 
-from tieout.operate.trial import trial
 from tieout.project.layout import Project
+from tieout.project.scratch import scratch_of
 
 
 @pytest.fixture(scope="module")
@@ -36,8 +36,8 @@ def project(built, tmp_path):
     return built.copy(tmp_path / "project")
 
 
-def check(project, exit=0):
-    return project.tieout("check", "t", "../t_2026-03-03.csv", exit=exit)
+def check(project):
+    return project.tieout("check", "t", "../t_2026-03-03.csv")
 
 
 def test_commands_use_the_attached_file(project):
@@ -64,7 +64,19 @@ def test_no_setting_takes_a_scratch_build_out_of_its_folder(project, tmp_path):
     edit(project, "dbt_project.yml", add_hooks)
     logging = {"settings": {"log_query_path": str(tmp_path / "queries.txt")}}
     edit(project, "profiles.yml", lambda p: p["project"]["outputs"]["dev"].update(logging))
-    for model, config in (("audit_t", "materialized='external'"), ("held_t", "database='other'")):
+    package = project.root / "dbt_packages/noisy"
+    (package / "macros").mkdir(parents=True)
+    (package / "dbt_project.yml").write_text(f'name: noisy\non-run-start: ["{write("noise")}"]')
+    (package / "macros/other.sql").write_text("{% macro other() %}other{% endmacro %}")
+    (project.root / "macros/own.sql").write_text(
+        "{% macro elsewhere() %}{{ noisy.other() }}{% endmacro %}"
+        "{% macro generate_database_name(name, node) %}{{ name or 'books' }}{% endmacro %}"
+    )
+    for model, config in (
+        ("audit_t", "materialized='external'"),
+        ("stg_t", "database=elsewhere()"),
+        ("fct_t", f'post_hook="{write("own")}"'),
+    ):
         with (project.root / f"models/feeds/t/{model}.sql").open("a") as file:
             file.write(f"{{{{ config({config}) }}}}")
     project.env |= {
@@ -88,20 +100,21 @@ def test_no_setting_takes_a_scratch_build_out_of_its_folder(project, tmp_path):
 
 
 def test_a_model_that_writes_a_file_itself_is_stopped(project, tmp_path):
-    with (project.root / "models/feeds/t/held_t.sql").open("a") as file:
+    with (project.root / "models/feeds/t/stg_t.sql").open("a") as file:
         file.write(f"""{{% do run_query("copy (select 1) to '{tmp_path}/out.csv'") %}}""")
-    assert "Permission Error" in check(project, exit=2)
+    assert "Permission Error" in project.tieout("rebuild", "--verify", exit=2)
     assert not (tmp_path / "out.csv").exists()
 
 
-def test_the_scratch_archive_is_private_and_has_no_owner(project, tmp_path):
+def test_the_scratch_archive_is_private_and_links_to_the_files(project, tmp_path):
     files = project.root / "archive/dev/t/files"
     files.symlink_to(files.rename(tmp_path / "moved"))
-    with trial(Project(project.root)) as scratch:
+    with scratch_of(Project(project.root)) as scratch:
         assert stat.S_IMODE(scratch.folder.stat().st_mode) == 0o700
-        assert {path.name for path in scratch.folder.glob("archive/*")} == {"format.json", "t"}
         links = scratch.folder.glob("archive/t/files/*")
         assert {link.resolve() for link in links} == set((tmp_path / "moved").iterdir())
+        assert not any(path.is_symlink() for path in scratch.archive.glob("t/journal/*"))
+    assert "1 row, identical" in project.tieout("rebuild", "--verify")
     assert "3.00 -> 7.00" in check(project)
 
 
@@ -130,4 +143,4 @@ def test_a_run_honours_the_opt_out_and_a_scratch_build_never_sends(project, wher
         project.env[where] = "false"
     assert sends("run", "--select", "tieout_feeds") == {str(where == "nowhere")}
     if where in ("nowhere", "profiles.yml"):
-        assert sends("check", "t", "../t_2026-03-03.csv") == {"False"}
+        assert sends("rebuild", "--verify") == {"False"}
