@@ -18,3 +18,26 @@ models:
       - {name: margin, data_type: "decimal(38,2)", description: Revenue less direct cost.}
       - {name: load_run_id, data_type: varchar, description: The build that last changed the work orders.}
       - {name: load_published_at, data_type: timestamp, description: When it did (UTC).}
+
+unit_tests:
+  - name: an_unmatched_work_order_keeps_its_money
+    model: revenue_by_month_and_region
+    given:
+      - input: ref('fct_work_orders')
+        format: csv
+        rows: |
+          service_date,technicians_key,revenue,direct_cost
+          2026-03-02,00000000-0000-0000-0000-000000000001,520.00,210.00
+          2026-03-31,00000000-0000-0000-0000-000000000000,300.00,145.00
+      - input: ref('dim_technicians')
+        format: csv
+        rows: |
+          technicians_key,region
+          00000000-0000-0000-0000-000000000001,North
+          00000000-0000-0000-0000-000000000000,
+      - input: ref('tieout_publish_log')
+        rows: []
+    expect:
+      rows:
+        - {service_month: 2026-03-01, region: North, revenue: 520.00, margin: 310.00}
+        - {service_month: 2026-03-01, region: Unknown, revenue: 300.00, margin: 155.00}
