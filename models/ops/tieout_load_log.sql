@@ -72,7 +72,7 @@ counts as (
     select
         delivery_id,
         {%- for outcome in tieout.outcome_names() %}
-            sum(records) filter (where outcome = '{{ outcome }}') as rows_{{ outcome }},
+        sum(records) filter (where outcome = '{{ outcome }}') as rows_{{ outcome }},
         {%- endfor %}
         step
     from {{ tieout.ops('_counts') }}
@@ -98,7 +98,7 @@ select
     end as reason,
     if(counts.step is null, 0, deliveries.row_count) as rows_in,
     {%- for outcome in tieout.outcome_names() %}
-        cast(coalesce(counts.rows_{{ outcome }}, 0) as bigint) as rows_{{ outcome }},
+    cast(coalesce(counts.rows_{{ outcome }}, 0) as bigint) as rows_{{ outcome }},
     {%- endfor %}
     runs.started_at,
     coalesce(entries.finished_at, runs.finished_at) as finished_at,

@@ -43,13 +43,13 @@ findings as (
     left join ages on findings.delivery_id = ages.delivery_id
     where
         findings.kind <> 'LOAD_FAILED' and (
-        findings.is_blocking
-        or findings.delivery_id is null
-        or ages.is_recent
-        -- A late file can turn the rows of a later one into restatements.
-        or (findings.kind = 'RESTATED_WITHOUT_TIMESTAMP' and ages.follows_recent)
-        -- These losses stand, and each publish counts them again.
-        or findings.kind in ('WITHDRAWN_FACT', 'REJECTED_RECORDS')
+            findings.is_blocking
+            or findings.delivery_id is null
+            or ages.is_recent
+            -- A late file can turn the rows of a later one into restatements.
+            or (findings.kind = 'RESTATED_WITHOUT_TIMESTAMP' and ages.follows_recent)
+            -- These losses stand, and each publish counts them again.
+            or findings.kind in ('WITHDRAWN_FACT', 'REJECTED_RECORDS')
         )
 ),
 

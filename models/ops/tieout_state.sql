@@ -55,9 +55,14 @@ published as (
 select
     last_run.run_id,
     published.ids as published,
+    -- The linter takes a row, such as `a`, for a column.
+    -- noqa: disable=RF02
     (select list(a order by a.started_at, a.file_name, a.feed) from attempts as a) as attempts,
     (select list(a order by a.feed, a.outcome, a.total_name) from amounts as a) as amounts,
     (select list(p order by p.feed) from publishes as p) as publishes,
-    (select list(i order by i.is_blocking desc, i.feed asc, i.kind asc, i.file_name asc, i.detail asc) from items as i) as open_items
+    (
+        select list(i order by i.is_blocking desc, i.feed asc, i.kind asc, i.file_name asc, i.detail asc)
+        from items as i
+    ) as open_items
 from last_run
 cross join published

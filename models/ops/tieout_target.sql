@@ -2,10 +2,10 @@
 {%- set places = tieout.places() or {'': ['', '', '']} %}
 select
     cast({{ tieout.literal(target.name) }} as varchar) as target_name,
-    cast(model_name as varchar) as model_name,
-    cast(table_schema as varchar) as table_schema,
-    cast(table_name as varchar) as table_name,
-    cast(relation_name as varchar) as relation_name
+    cast(places.model_name as varchar) as model_name,
+    cast(places.table_schema as varchar) as table_schema,
+    cast(places.table_name as varchar) as table_name,
+    cast(places.relation_name as varchar) as relation_name
 from (
     values
     {%- for name, place in places | dictsort %}

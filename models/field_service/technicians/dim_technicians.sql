@@ -70,22 +70,23 @@ points as (
     {%- endif %}
 ),
 
--- A record that repeats the region before it opens no version.
 compared as (
     select
         *,
-        row_number() over timeline = 1 or region is distinct from lag(region) over timeline as is_change
+        row_number() over timeline as place,
+        lag(region) over timeline as region_before
     from points
     window timeline as (partition by technician_id order by effective_from)
 ),
 
+-- A record that repeats the region before it opens no version.
 versions as (
     select
         *,
         max(first_number) over timeline - 1 + row_number() over timeline as version_number,
         lead(effective_from, 1, {{ tieout.open_end() }}) over timeline as effective_to
     from compared
-    where is_change
+    where place = 1 or region is distinct from region_before
     window timeline as (partition by technician_id order by effective_from)
 )
 

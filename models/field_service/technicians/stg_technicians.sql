@@ -32,7 +32,7 @@ evidence as (
 candidates as (
     select
         *,
-        row_number() over (partition by technician_id, since order by source_order) > 1 as _is_restated
+        rank() over (partition by technician_id, since order by source_order) > 1 as _is_restated
     from evidence
     where
         _outcome in ('loaded', 'held')
