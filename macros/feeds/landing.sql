@@ -5,7 +5,7 @@
 
 {#- The hooks of a Python model, which hand it the build and raise its fault. See src/tieout/steps.py. -#}
 {% macro start_landing() %}
-    {{ return('') if not execute }}
+    {% if not execute %}{{ return('') }}{% endif %}
     {% set inputs, given = {}, {} %}
     {% for id in model.depends_on.nodes %}
         {% set node = graph.nodes.get(id) or graph.sources[id] %}
@@ -37,7 +37,7 @@
 
 {#- No table is built under another declaration than the one that its records landed under. -#}
 {% macro insist_on_landed(name) %}
-    {{ return('') if not execute }}
+    {% if not execute %}{{ return('') }}{% endif %}
     {% set landed = fromjson(tieout.value_of('select max(landed_as) from ' ~ tieout.ops('_feeds') ~ " where feed = '" ~ name ~ "'") or '{}') %}
     {% set declared = fromjson(tojson(tieout.declaration(name))) %}
     {% if (landed.get('settings'), landed.get('columns')) != (declared.settings, declared.columns) %}

@@ -1,7 +1,7 @@
 {#- A table or view of the `ops` schema, whatever the project calls that. -#}
 {% macro ops(name) %}{{ adapter.quote(target.database) }}.{{ adapter.quote(tieout.ops_schema()) }}.{{ name }}{% endmacro %}
 
-{% macro ops_schema() %}{{ return(graph.get('nodes', {}).get('model.tieout.tieout_feeds', {}).get('schema', 'ops')) }}{% endmacro %}
+{% macro ops_schema() %}{{ return(graph.get('nodes', {}).get('model.tieout.tieout_feeds', {}).get('schema', 'ops') if execute else 'ops') }}{% endmacro %}
 
 {#- dbt's own list of relations lacks those that landing and hooks have made since it started. -#}
 {% macro ops_tables() %}
@@ -13,7 +13,7 @@
 
 {#- `ref` and `source`, but whole under --empty and --sample, which must not empty a feed or pass for a load. -#}
 {% macro input(name) %}{{ ref(name).render() }}{% endmacro %}
-{% macro landed(name) %}{{ source('landed', name).replace_path(schema=tieout.ops_schema()).render() }}{% endmacro %}
+{% macro landed(name) %}{% set table = source('landed', name) %}{{ (table.replace_path(schema=tieout.ops_schema()) if table.schema else table).render() }}{% endmacro %}
 
 {#- One of a feed's relations, for hooks and tests that must not add an edge to the graph. -#}
 {% macro part(prefix, feed_name) %}
@@ -24,7 +24,7 @@
 {% macro literal(text) %}'{{ text | replace("'", "''") }}'{% endmacro %}
 
 {#- Quoted column names, comma-separated, each with `prefix` before it. -#}
-{% macro names(columns, prefix='') %}{% for column in columns %}{{ prefix }}{{ column.sql }}{{ ', ' if not loop.last }}{% endfor %}{% endmacro %}
+{% macro names(columns, prefix='', between=', ') %}{% for column in columns %}{{ prefix }}{{ column.sql }}{{ between if not loop.last }}{% endfor %}{% endmacro %}
 
 {% macro first_total(feed, prefix='') %}{{ prefix ~ feed.totals[0].sql if feed.totals else 'cast(null as integer)' }}{% endmacro %}
 

@@ -3,7 +3,7 @@
 {{ tieout.merged_by('_key', name) }}
 {%- set feed = tieout.feed(name) -%}
 select
-    {{ tieout.names(feed.columns, 'staged.') }},
+    {{ tieout.names(feed.columns, 'staged.', ',\n    ') }},
     {%- for history in lookups %}
     {{ tieout.version_key(history) }} as {{ history }}_key,
     {{ tieout.version_match(history) }} as {{ history }}_match,

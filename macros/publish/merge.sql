@@ -7,7 +7,7 @@
 {% endmacro %}
 
 {% macro before_publish(name) %}
-    {{ return('') if not execute }}
+    {% if not execute %}{{ return('') }}{% endif %}
     {% set feed, stages = tieout.feed(name), tieout.progress(name) %}
     {% do tieout.settle_log(feed) if not tieout.dialect().has_transactions %}
     {% if feed.is_history %}
@@ -56,7 +56,7 @@
 
 {#- The watermark is written last. A build that stops before it leaves the same batch to the next, and merging twice changes nothing. -#}
 {% macro after_publish(name) %}
-    {{ return('') if not execute }}
+    {% if not execute %}{{ return('') }}{% endif %}
     {% set feed, stages, tables = tieout.feed(name), tieout.progress(name), tieout.ops_tables() %}
     {% set batch, is_planned = stages[feed.batch], tieout.value_of('select count(*) from ' ~ tieout.planned(feed)) %}
     {% do tieout.admit(feed, batch, this) if batch.from_step == 0 and not is_planned %}

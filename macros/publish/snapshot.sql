@@ -53,7 +53,7 @@ full join in_doubt on versions._version_id = in_doubt._version_id
 
 {#- A snapshot outlives a fresh start. A column whose type has changed is then kept under a new name, and what was edited by hand is believed no longer. -#}
 {% macro before_snapshot(name) %}
-    {{ return('') if not execute }}
+    {% if not execute %}{{ return('') }}{% endif %}
     {% set feed, batch = tieout.feed(name), tieout.stage_batch(name, not load_relation(this)) %}
     {{ return('') if batch.from_step > 0 or not load_relation(this) }}
     {% set stored = adapter.get_columns_in_relation(this) %}

@@ -45,7 +45,7 @@
     model calls this again, saying whether its table `is_new`, since it may have been selected alone.
 -#}
 {% macro stage_batch(name, is_new=none) %}
-    {{ return('') if not execute }}
+    {% if not execute %}{{ return('') }}{% endif %}
     {% do tieout.insist_on_landed(name) %}
     {% set feed, stages, is_staging = tieout.feed(name), tieout.progress(name), is_new is none %}
     {% if is_staging %}

@@ -17,7 +17,7 @@ evidence as {{ tieout.dialect().inlined }} (
 ),
 
 candidates as {{ tieout.dialect().inlined }} (
-    select * from evidence where {{ tieout.can_decide(feed) }} and {{ tieout.has_come(feed) }}
+    select * from evidence where {{ tieout.can_decide(feed) ~ '\n        and ' ~ tieout.has_come(feed) }}
 )
 {%- endmacro %}
 

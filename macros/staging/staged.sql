@@ -7,7 +7,7 @@ with {{ tieout.candidates(feed, records=tieout.landed('records_' ~ name), loads=
 {% if not feed.is_history %}
 {{ tieout.deciding(feed, feed.contested) }}
 
-select {{ tieout.names(feed.columns) }}, _delivery_id, _file_name, _line, _key
+select{{ tieout.names(feed.columns, '\n    ', ',') }},{{ '\n    ' }}_delivery_id, _file_name, _line, _key
 from deciding
 where {{ tieout.is_clean() }}
 {%- else %}
@@ -55,7 +55,7 @@ outranked as (
 )
 
 -- A record comes into force only if its time comes before that of every record that outranks it.
-select {{ tieout.names(feed.columns) }}, _delivery_id, _file_name, _line, _key, _version_time, _is_deleted, _is_restated
+select{{ tieout.names(feed.columns, '\n    ', ',') }},{{ '\n    ' }}_delivery_id, _file_name, _line, _key, _version_time, _is_deleted, _is_restated
 from outranked
 where _version_time < coalesce(_outranked_from, {{ tieout.open_end() }})
 {%- endif %}

@@ -17,7 +17,7 @@
             select delivery_id, 'rows' as measure, row_count as figure from ({{ published }}) as published
             union all
             select delivery_id, total.name, total.amount
-            from ({{ published }}) as published cross join {{ tieout.dialect().map_entries % {'map': 'totals'} }} as total (name, amount)
+            from ({{ published }}) as published cross join {{ tieout.dialect().map_entries | replace('%(map)s', 'totals') }} as total (name, amount)
         {% endset %}
         -- The outcomes add up to the rows and totals that the reader took from each file.
         select * from ({{ tieout.control_total(counted, in_files, ['figure'], ['delivery_id', 'measure'], count_rows=false) }}) as unaccounted

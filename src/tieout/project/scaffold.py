@@ -31,8 +31,8 @@ _PROFILE = """\
   outputs:
     dev:
       type: duckdb
-      # Beside this file, wherever dbt is started.
-      path: "{{{{ flags.PROFILES_DIR }}}}/warehouse.duckdb"
+      # Beside this file, wherever dbt is started. dbt's new parser has no `flags` here.
+      path: "{{{{ flags.PROFILES_DIR if flags is defined else '.' }}}}/warehouse.duckdb"
       schema: main
       threads: 2
 """
