@@ -1,8 +1,9 @@
-"""Bring a target's archive and warehouse from an earlier release to this one.
+"""Bring a project's models, and a target's archive and warehouse, from an earlier release to this one.
 
-It dates every archived file again, derives the facts and dimensions from the archive, and prints
+It rewrites the generated files that you have not edited, and says what to do about the others. Then
+it dates every archived file again, derives the facts and dimensions from the archive, and prints
 each figure that moves. Logs, decisions and signed figures stay, and nothing is taken from the
-inbox. It is safe to repeat, and exits 1 if a table could not be derived.
+inbox. It is safe to kill and to repeat, and exits 1 if a file needs you or a table could not be derived.
 
 example:
   tieout upgrade
@@ -31,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
 
     done = upgrade(project_of(args), partial(_owner, args.owner))
     show(args, done, upgrade_lines)
-    return int(bool(done.run and done.run.errors))
+    return int(bool(done.files.to_do or (done.run and done.run.errors)))
 
 
 def _owner(given: str | None, archive: Path, targets: list[str], is_evident: bool) -> str:

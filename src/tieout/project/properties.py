@@ -74,10 +74,14 @@ class Source:
 
 def properties(feed: Feed, source: Source) -> str:
     prefixes = ["stg", "rejected", "held", "audit", feed.table_prefix]
-    text = _LANDING.format(feed=feed.name) + "\n".join(_entry(p, feed, source) for p in prefixes)
+    text = landing_properties(feed) + "\n".join(_entry(p, feed, source) for p in prefixes)
     if feed.publish == "history":
         text += "\nsnapshots:\n" + _entry("snap", feed, source)
     return text
+
+
+def landing_properties(feed: Feed) -> str:
+    return _LANDING.format(feed=feed.name)
 
 
 def controls(feed: Feed) -> list[str]:

@@ -106,6 +106,9 @@ def scaffold(root: Path) -> list[Path]:
     """Gives the files and folders that were created or added to."""
     feeds = feeds_of(root)
     _feed_files(Project(root), feeds)  # A name that is taken stops it before anything is made.
+    code = code_files(Project(root))
+    if any("tieout_step" in _text(code[n]) for f, _ in feeds if (n := f"landed_{f.name}") in code):
+        raise TieoutError("An earlier tieout wrote this project's models. Run: tieout upgrade")
     is_new = not (root / "dbt_project.yml").exists()
     made = _add_project(root)
     project = Project(root)
@@ -222,7 +225,7 @@ def _add_macro(project: Project, file_name: str, name: str, text: str) -> list[P
 
 def _add_var(project: Project) -> list[Path]:
     """It turns on the package's models. Every other line of the file stays as it is."""
-    if project.written_var("tieout_feeds") is not None:
+    if "tieout_feeds" in (project.settings.get("vars") or {}):
         return []
     path = project.root / "dbt_project.yml"
     text, settings = path.read_bytes().decode(), project.settings

@@ -6,28 +6,27 @@ from typing import Any
 import duckdb
 
 from tieout.errors import TieoutError
-from tieout.project.dbt import manifest_of
 from tieout.project.layout import Project
-from tieout.sql import literal, quoted
+from tieout.sql import quoted
+from tieout.upgrade.warehouse import kinds_in
 from tieout.warehouses.engine import Engine, EngineError
 from tieout.warehouses.ops_schema import OpsSchema, is_for_schema, ops_schemas, prefix, schema_in
 from tieout.warehouses.reader import WarehouseMissingError, open_warehouse
 
 _NAMES = (
     *("deliveries", "load_log", "load_totals", "publish_log", "open_items", "windows", "feeds"),
-    *("_stage_loads", "_deliveries", "_work", "_counts", "_profiles", "_lines", "_loads"),
+    *("_stage_loads", "_deliveries", "_state", "_checked", "_feeds", "_counts", "_lines", "_loads"),
     *("_repeats", "_events", "_publishes", "_findings", "_withdrawn", "_schedule", "_windows"),
     *("_progress", "_target", "_warehouse"),
 )
 """In the order of a move. The last three tell a repeat what is left, and stop a build until then."""
 
 
-def move_ledgers(project: Project) -> tuple[str, str] | None:
+def move_ledgers(project: Project, manifest: Any) -> tuple[str, str] | None:
     """Gives the old schema and the new, or None if nothing had to move. A build must follow.
 
-    It makes the views and functions anew. A move that was killed is finished by the next.
+    It makes the views anew. A move that was killed is finished by the next.
     """
-    manifest = manifest_of(project)
     wanted = schema_in(manifest)
     try:
         with open_warehouse(project, writes=True, ops=wanted) as warehouse:
@@ -56,37 +55,28 @@ def _is_own(project: Project, manifest: Any, ops: OpsSchema) -> bool:
 
 
 def _move(engine: Engine, catalog: str, old: str, new: str, is_on_trino: bool) -> None:
-    """The old schema may also hold the user's tables, so only tieout's are taken."""
+    """Either schema may also hold the user's tables, so only tieout's are taken, and none is replaced."""
     source, destination = prefix(catalog, old), prefix(catalog, new)
-    kinds = {
-        row["table_name"]: row["table_type"]
-        for row in engine.rows(
-            "select table_name, table_type from information_schema.tables "
-            f"where table_catalog = {literal(catalog)} and table_schema = {literal(old)}"
-        )
-    }
+    kinds = kinds_in(engine, catalog, old)
     feeds = (
         engine.rows(f"select distinct feed from {source}_progress") if "_progress" in kinds else []
     )
+    known = "|".join(re.escape(row["feed"]) for row in feeds if row["feed"])
     of_a_feed = [
         name
         for name in kinds
-        for row in feeds
-        if re.fullmatch(rf"(_.+|closes|signed)_{re.escape(row['feed'])}", name, re.IGNORECASE)
+        if name not in _NAMES and re.fullmatch(rf"(?i)(_.+|records|closes|signed)_({known})", name)
     ]
+    names = [name for name in (*of_a_feed, *_NAMES) if name in kinds]
+    taken = {name.lower() for name in kinds_in(engine, catalog, new)}
+    if clash := next((name for name in names if name.lower() in taken), None):
+        raise EngineError(f"{new}.{clash} already exists.")
     engine.execute(f"create schema if not exists {destination.removesuffix('.')}")
-    for name in [*dict.fromkeys(name for name in of_a_feed if name not in _NAMES), *_NAMES]:
+    for name in names:
         here, there = source + quoted(name), destination + quoted(name)
-        if kinds.get(name) == "VIEW":
+        if kinds[name] == "view":
             engine.execute(f"drop view {here}")
-        elif name in kinds and is_on_trino:
+        elif is_on_trino:
             engine.execute(f"alter table {here} rename to {there}")
-        elif name in kinds:
+        else:
             engine.execute(f"create table {there} as from {here}; drop table {here}")
-    if not is_on_trino:
-        for row in engine.rows(
-            "select distinct function_name from duckdb_functions() "
-            f"where database_name = {literal(catalog)} and schema_name = {literal(old)} "
-            "and regexp_full_match(comment, '[0-9a-f]{32}')"
-        ):
-            engine.execute(f"drop macro {source}{quoted(row['function_name'])}")

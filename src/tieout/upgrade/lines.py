@@ -6,11 +6,12 @@ from tieout.health.items import item_lines, unframed
 from tieout.text import counted, money, printable, table
 from tieout.upgrade.archives import Claim
 from tieout.upgrade.figures import Movement
+from tieout.upgrade.files import Edits
 from tieout.upgrade.run import Upgrade
 
 
 def upgrade_lines(done: Upgrade) -> list[str]:
-    lines = _claim_lines(done.claim, done.target) if done.claim else []
+    lines = _file_lines(done.files) + (_claim_lines(done.claim, done.target) if done.claim else [])
     if done.run is None:
         return lines or [f"Nothing to upgrade for the target {done.target}."]
     if done.moved_logs:
@@ -30,6 +31,21 @@ def upgrade_lines(done: Upgrade) -> list[str]:
 
 _CAUSED = ("CLOSED_PERIOD_MOVED", "DATED_BY_ARRIVAL", "SENT_TWICE", "READS_ANOTHER_ARCHIVE")
 """The findings that an upgrade can raise."""
+
+
+def _file_lines(edits: Edits) -> list[str]:
+    lines = [f"wrote {printable(name)}" for name in edits.written]
+    lines += [f"deleted {printable(name)}" for name in edits.deleted]
+    for name, steps in edits.to_do.items():
+        lines += ["", f"{printable(name)} is yours, and was left as it is. It needs this:"]
+        for first, *more in map(str.splitlines, steps):
+            lines += [f"  - {printable(first)}", *(f"      {line}".rstrip() for line in more)]
+    if edits.to_do:
+        lines += [
+            "",
+            "The archive and the warehouse are unchanged. Do that, and run: tieout upgrade",
+        ]
+    return lines
 
 
 def _claim_lines(claim: Claim, target: str) -> list[str]:

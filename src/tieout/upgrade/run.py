@@ -1,10 +1,9 @@
-"""Upgrade a target: its archive first, and then its tables, which are derived again from that."""
+"""Upgrade a target: the project's files, the archive, the warehouse, and last the tables, derived again."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,18 +12,19 @@ from tieout.archive.manifest import Manifest
 from tieout.archive.permissions import narrow_to
 from tieout.archive.store import feeds_in
 from tieout.declaration.feed import Feed
-from tieout.declaration.files import read_declarations
-from tieout.declaration.validate import validate
 from tieout.errors import TieoutError
 from tieout.intake.inbox import offered_files
 from tieout.operate.run import run_feeds
 from tieout.operate.summary import Summary
+from tieout.project.dbt import manifest_of
 from tieout.project.layout import Project
 from tieout.project.models import model_files, snapshot_files
 from tieout.upgrade.archives import Ask, Claim, earlier_archive, upgrade_archive
 from tieout.upgrade.figures import Movement, keep_copy, movement
+from tieout.upgrade.files import Edits, Files
 from tieout.upgrade.ledgers import move_ledgers
-from tieout.warehouses.reader import Warehouse, WarehouseMissingError, open_warehouse
+from tieout.upgrade.warehouse import is_outdated, mark_unfinished, migrate
+from tieout.warehouses.reader import WarehouseMissingError, open_warehouse
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,8 @@ class Change:
 @dataclass
 class Upgrade:
     target: str
-    claim: Claim | None
+    files: Edits
+    claim: Claim | None = None
     moved_logs: tuple[str, str] | None = None
     """From one schema to another."""
     changes: list[Change] = field(default_factory=list)
@@ -50,27 +51,34 @@ class Upgrade:
 
 
 def upgrade(project: Project, ask: Ask) -> Upgrade:
-    feeds = validate(read_declarations(project.root))
-    former = earlier_archive(project)
-    done = Upgrade(project.target, upgrade_archive(project, ask))
+    files, former = Files(project), earlier_archive(project)
+    feeds, done = [feed for feed, _ in files.feeds], Upgrade(project.target, files.edits)
+    done.claim = None if files.edits.to_do else upgrade_archive(project, ask)
+    files.rewrite()
+    if files.edits.to_do:
+        return done
+    project = replace(project)  # It has not read the files as they now are.
     if feeds_in(former) and not project.archive_setting():
         os.environ["TIEOUT_ARCHIVE"] = str(former)  # Its builds are told so with --vars.
     if not project.access.other_owner:
         _narrow_copies(project, feeds)
     if done.claim and done.claim.moved_from and project.target in done.claim.others:
         return done
+    manifest, was_outdated = manifest_of(project), False
     with TemporaryDirectory(prefix="tieout-") as scratch:
-        is_outdated = False
-        with suppress(WarehouseMissingError), open_warehouse(project) as warehouse:
-            is_outdated = _is_outdated(warehouse)
-            for feed in feeds if is_outdated else []:
+        with suppress(WarehouseMissingError), open_warehouse(project, writes=True) as warehouse:
+            was_outdated = is_outdated(warehouse.engine)
+            for feed in feeds if was_outdated else []:
                 with suppress(TieoutError):  # It has no table yet, or someone has dropped that.
                     keep_copy(warehouse, feed, Path(scratch, feed.name))
-        done.moved_logs = move_ledgers(project) if _owns_its_logs(project) else None
-        if not (is_outdated or done.claim or done.moved_logs):
+            migrate(warehouse.engine, manifest, [feed.name for feed in feeds])
+        done.moved_logs = move_ledgers(project, manifest) if _owns_its_logs(project) else None
+        if not (was_outdated or done.claim or done.moved_logs):
             return done
         before = dict(_standing(project.access.root, feeds))
+        _mark(project, is_unfinished=True)
         done.run = _derive_again(project, feeds)
+        _mark(project, is_unfinished=bool(done.run.errors))
         done.changes = [
             Change(feed, name, before[feed, name, id], now)
             for (feed, name, id), now in _standing(project.archive, feeds)
@@ -92,23 +100,9 @@ def _owns_its_logs(project: Project) -> bool:
     return not is_shared or (not project.access.other_owner and bool(project.feed_names()))
 
 
-def _is_outdated(warehouse: Warehouse) -> bool:
-    """Whether a load dates from before loads knew their span, or an upgrade stopped or failed."""
-    declared = "feed in (select feed from ops.feeds)"
-    loads = warehouse.rows(
-        f"select read_with from ops._loads where removed_step is null and {declared}"
-    )
-    halfway = warehouse.rows(
-        f"select feed from ops._progress where stage in ('landed', 'published') and {declared} "
-        "group by feed having count(distinct rules) > 1"
-    )
-    failed = warehouse.rows(
-        f"select feed from ops._events where event in ('failed', 'published') and {declared} "
-        "group by feed having arg_max(event, happened_at) = 'failed'"
-    )
-    return bool(halfway or failed) or any(
-        "span" not in json.loads(load["read_with"]) for load in loads
-    )
+def _mark(project: Project, is_unfinished: bool) -> None:
+    with suppress(WarehouseMissingError), open_warehouse(project, writes=True) as warehouse:
+        mark_unfinished(warehouse.engine, is_unfinished)
 
 
 def _derive_again(project: Project, feeds: list[Feed]) -> Summary:

@@ -50,7 +50,9 @@ def show_tracking():
 
 
 def move():
+    from tieout.project.dbt import manifest_of
     from tieout.project.layout import Project
     from tieout.upgrade.ledgers import move_ledgers
 
-    print("moved:", move_ledgers(Project.find(None)))
+    project = Project.find(None)
+    print("moved:", move_ledgers(project, manifest_of(project)))
