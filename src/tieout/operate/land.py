@@ -34,7 +34,10 @@ def land_feeds(context: Context, names: list[str] | None, is_alone: bool = True)
         raise TieoutError(
             f"No feed is named {unknown[0]}. The project declares: {', '.join(declared) or 'none'}."
         )
-    with progress("checking the declarations") as running, connect(context.project) as engine:
+    with (
+        progress("checking the declarations") as running,
+        connect(context.project, context.variables) as engine,
+    ):
         landed = land(engine, context, names, is_alone, lambda doing: running.update(now=doing))
     return [replace(feed, blocking=_for_target(context, feed)) for feed in landed]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from typing import Any
 
 import duckdb
 
@@ -14,14 +15,29 @@ from tieout.warehouses.ops_schema import landing_schema, ops_schemas
 from tieout.warehouses.reader import DuckFile
 
 
-def connect(project: Project) -> AbstractContextManager[Engine]:
-    if project.is_on_trino:
-        from tieout.warehouses.trino.mirror import connect_trino
+def connect(
+    project: Project, variables: dict[str, Any] | None = None
+) -> AbstractContextManager[Engine]:
+    """No other build or command can write until it is closed. `variables` are those of --vars."""
+    if not project.is_served:
+        return _duckdb(project)
+    _insist_on_trino(project)
+    from tieout.warehouses.trino.connect import connect_trino
 
-        return connect_trino(project)
-    if project.is_served:
+    return connect_trino(project, variables)
+
+
+def hold_server(project: Project) -> AbstractContextManager[None]:
+    """Keep others out of a server's warehouse across several connections, and dbt's."""
+    _insist_on_trino(project)
+    from tieout.warehouses.trino.lock import build_lock
+
+    return build_lock(project)
+
+
+def _insist_on_trino(project: Project) -> None:
+    if project.engine != "trino":
         raise TieoutError(f"Feeds run on DuckDB and Trino, and {project.target} is on neither.")
-    return _duckdb(project)
 
 
 @contextmanager

@@ -18,6 +18,14 @@ class EngineError(TieoutError):
     """The warehouse could not be reached, or it refused a statement."""
 
 
+class BusyError(EngineError):
+    """A build, or someone's connection, may be writing."""
+
+
+class MissingTableError(EngineError):
+    """A server lacks a table or view that a statement names."""
+
+
 class Engine(ABC):
     """SQL that is sent to the warehouse must be in the dialect that the engines share."""
 

@@ -144,9 +144,16 @@ def open_warehouse(
     """
     if not project.is_on_trino:
         return _opened(DuckFile.of(project), writes, project, ops)
-    from tieout.warehouses.trino.mirror import open_mirror
+    from tieout.warehouses.trino.connect import open_mirror
 
     return open_mirror(project, writes, ops)
+
+
+def watch_server(project: Project) -> AbstractContextManager[Warehouse]:
+    """It keeps no build out, and raises BusyError if one has written by the time that it is closed."""
+    from tieout.warehouses.trino.connect import watch_mirror
+
+    return watch_mirror(project)
 
 
 def open_file(path: Path, project: Project | None = None) -> AbstractContextManager[Warehouse]:

@@ -1,21 +1,16 @@
-"""Statements to Trino, over a connection of dbt-trino's, so that a profile means what it does to dbt."""
+"""Statements to Trino. dbt-trino reads the profile, so that it means what it does to dbt."""
 
-import os
 from dataclasses import dataclass
-from types import SimpleNamespace
 from typing import Any
 
 import trino
-from dbt.adapters.trino.connections import TrinoConnectionManager, TrinoCredentialsFactory
-from dbt.config.renderer import ProfileRenderer
-from dbt_common.context import set_invocation_context
+from dbt.adapters.trino.connections import TrinoCredentialsFactory
 from dbt_common.dataclass_schema import ValidationError
 from dbt_common.exceptions import DbtRuntimeError
 
 from tieout.errors import TieoutError
 from tieout.project.layout import Project
-from tieout.sql import literal
-from tieout.warehouses.engine import EngineError, Row
+from tieout.warehouses.engine import EngineError, MissingTableError, Row
 
 
 @dataclass(frozen=True)
@@ -27,45 +22,61 @@ class Result:
 
 @dataclass(frozen=True)
 class Client:
-    handle: Any
+    connection: Any
     catalog: str
 
     @classmethod
-    def of(cls, project: Project) -> "Client":
-        """For use outside a build."""
-        set_invocation_context(os.environ)
-        factory: Any = TrinoCredentialsFactory
-        try:
-            output = factory.translate_aliases(ProfileRenderer({}).render_data(project.output))
-            factory.validate(output)
-            credentials = factory.from_dict(output)
-        except (DbtRuntimeError, ValidationError) as error:
-            raise TieoutError(
-                f"The target {project.target} in {project.profiles_dir / 'profiles.yml'} cannot "
-                f"be used: {getattr(error, 'message', error)}"
-            ) from error
-        if credentials.cert is None:
-            credentials.cert = True
-        manager: Any = TrinoConnectionManager
-        connection = manager.open(SimpleNamespace(state="init", credentials=credentials))
-        return cls(connection.handle, credentials.database.lower())
-
-    def has_table(self, name: str, schema: str = "ops") -> bool:
-        found = self.run(
-            "select 1 from information_schema.tables "
-            f"where table_schema = {literal(schema.lower())} and table_name = {literal(name)}"
+    def of(cls, project: Project, source: str = "tieout") -> "Client":
+        """Trino lists each statement under its `source`."""
+        profile = _credentials(project)
+        connect: Any = trino.dbapi.connect
+        connection = connect(
+            host=profile.host,
+            port=profile.port,
+            user=getattr(profile, "impersonation_user", None) or profile.user,
+            auth=profile.trino_auth(),
+            roles=profile.roles,
+            catalog=profile.database,
+            schema=profile.schema,
+            http_scheme=profile.http_scheme.value,
+            http_headers=profile.http_headers,
+            verify=True if profile.cert is None else profile.cert,
+            max_attempts=profile.retries,
+            session_properties=profile.session_properties,
+            client_tags=profile.client_tags,
+            timezone=profile.timezone,
+            source=source,
         )
-        return bool(found.rows)
+        return cls(connection, profile.database.lower())
+
+    def rows(self, sql: str) -> list[Row]:
+        return self.run(sql).rows
 
     def run(self, sql: str) -> Result:
+        cursor = self.connection.cursor()
         try:
-            self.handle.cursor().execute(sql)
+            found = cursor.execute(sql).fetchall()
         except trino.exceptions.TrinoQueryError as error:
-            raise EngineError(f"Trino's query {error.query_id} failed: {error.message}") from error
+            kind = MissingTableError if error.error_name == "TABLE_NOT_FOUND" else EngineError
+            raise kind(f"Trino's query {error.query_id} failed: {error.message}") from error
         except (trino.exceptions.Error, trino.exceptions.HttpError, OSError) as error:
             raise EngineError(
                 f"Trino did not answer. Check the cluster and the profile, and try again. {error}"
             ) from error
-        types = {column[0]: column[1] for column in self.handle.description or []}
-        found = self.handle.fetchall() or []
+        types = {column[0]: column[1] for column in cursor.description or []}
         return Result(types, [dict(zip(types, row, strict=True)) for row in found])
+
+
+def _credentials(project: Project) -> Any:
+    factory: Any = TrinoCredentialsFactory
+    output = project.rendered(project.output)
+    try:
+        output |= {name: int(output[name]) for name in ("port", "retries") if name in output}
+        output = factory.translate_aliases(output)
+        factory.validate(output)
+        return factory.from_dict(output)
+    except (DbtRuntimeError, ValidationError, TypeError, ValueError) as error:
+        raise TieoutError(
+            f"The target {project.target} in {project.profiles_dir / 'profiles.yml'} cannot "
+            f"be used: {getattr(error, 'message', error)}"
+        ) from error

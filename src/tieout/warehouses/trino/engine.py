@@ -169,7 +169,7 @@ class Trino(Engine):
         self.local.register("tieout_texts", pa.table(columns))
 
     def _new_copy(self) -> Path:
-        self._copies.append(self.shared.new("copy"))
+        self._copies.append(self.shared.new())
         return self._copies[-1]
 
 

@@ -7,7 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tieout.project.layout import Project
-from tieout.warehouses.engine import EngineError
+from tieout.warehouses.engine import BusyError
+
+_HELD: set[Path] = set()
+"""The build locks of this process. `tieout run` holds one from landing to the end of dbt."""
 
 
 @contextmanager
@@ -31,18 +34,24 @@ def reading_lock(project: Project) -> Iterator[None]:
 def _lock(project: Project, mode: int, holder: str) -> Iterator[None]:
     """The system lets go of it when its process ends, however that happens."""
     path = _folder(project) / f".{project.target}.lock"
+    if path in _HELD:
+        yield
+        return
     access = os.O_RDWR if mode == fcntl.LOCK_EX else os.O_RDONLY
     file = os.open(path, access | os.O_CREAT, 0o666)
     try:
         try:
             fcntl.flock(file, mode | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise EngineError(
+            raise BusyError(
                 f"{holder} holds the warehouse, with a lock on {path}. Nothing was changed. "
                 "Try again when that ends."
             ) from None
+        if mode == fcntl.LOCK_EX:
+            _HELD.add(path)
         yield
     finally:
+        _HELD.discard(path)
         os.close(file)
 
 

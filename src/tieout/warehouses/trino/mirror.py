@@ -1,18 +1,11 @@
 """DuckDB's SQL on a Trino warehouse: each relation that it names is first copied to this process."""
 
 import re
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 
 import duckdb
 
-from tieout.project.layout import Project
-from tieout.warehouses.ops_schema import landing_schema, ops_schemas, own_schema
 from tieout.warehouses.reader import TEXT, Warehouse
-from tieout.warehouses.trino.client import Client
 from tieout.warehouses.trino.engine import Trino
-from tieout.warehouses.trino.lock import build_lock, reading_lock
-from tieout.warehouses.trino.shared import SharedFolder
 
 
 class Mirror(Warehouse):
@@ -37,32 +30,3 @@ class Mirror(Warehouse):
             rows = f"(select * from {self.located(name)} where {where})"
             self._copies[name, where] = self.engine.readable(rows)
         return self._copies[name, where]
-
-
-@contextmanager
-def mirror_of(project: Project, client: Client, ops: str) -> Iterator[Mirror]:
-    shared = SharedFolder.of(client, project.root, project.state, project.trino_settings)
-    with duckdb.connect() as local, closing(Trino(local, shared, ops)) as engine:
-        yield Mirror(engine)
-
-
-@contextmanager
-def open_mirror(project: Project, writes: bool, ops: str | None) -> Iterator[Mirror]:
-    with (build_lock if writes else reading_lock)(project):
-        client = Client.of(project)
-        if ops is None:
-            ops = own_schema(project, ops_schemas(lambda sql: client.run(sql).rows, client.catalog))
-        with mirror_of(project, client, ops) as mirror:
-            yield mirror
-
-
-@contextmanager
-def connect_trino(project: Project) -> Iterator[Trino]:
-    """The caller holds the build lock."""
-    client = Client.of(project)
-    ops = landing_schema(
-        project, lambda: ops_schemas(lambda sql: client.run(sql).rows, client.catalog)
-    )
-    shared = SharedFolder.of(client, project.root, project.state, project.trino_settings)
-    with duckdb.connect() as local, closing(Trino(local, shared, ops)) as engine:
-        yield engine

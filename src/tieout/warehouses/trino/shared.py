@@ -1,13 +1,12 @@
 """Parquet files in a folder that Trino's workers share, each batch as a table of a Hive catalog.
 
-<shared folder>/<Iceberg catalog>/<purpose>_<random>/ is the table of that name in the Hive schema
+<shared folder>/<Iceberg catalog>/copy_<random>/ is the table of that name in the Hive schema
 that is named after the Iceberg catalog. A name is never used again and a folder never changes once
 it is a table, so no cached listing can be out of date.
 """
 
 import re
 import shutil
-import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,8 +17,6 @@ from typing import Any
 from tieout.sql import literal, quoted
 from tieout.warehouses.engine import EngineError
 from tieout.warehouses.trino.client import Client
-
-_MAKING_SCHEMA = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -36,31 +33,23 @@ class SharedFolder:
         folder = project / (given.get("shared_folder") or state / "shared")
         return cls(client, given.get("hive_catalog") or "hive", folder.resolve())
 
-    def new(self, purpose: str) -> Path:
+    def new(self) -> Path:
         """The name of a batch. Its folder is not made."""
         self._folder.mkdir(parents=True, exist_ok=True)
-        return self._folder / f"{purpose}_{uuid.uuid4().hex}"
+        return self._folder / f"copy_{uuid.uuid4().hex}"
 
-    def batches(self, purpose: str) -> list[Path]:
-        named = re.compile(re.escape(purpose) + "_[0-9a-f]{32}")
+    def batches(self) -> list[Path]:
+        named = re.compile("copy_[0-9a-f]{32}")
         return [path for path in self._folder.glob("*") if named.fullmatch(path.name)]
 
     def table(self, batch: Path) -> str:
         return f"{self._schema}.{quoted(batch.name)}"
 
-    def offer(self, batch: Path, columns: list[str], rows: int, partition: str = "") -> None:
+    def offer(self, batch: Path, columns: list[str], rows: int) -> None:
         """Make a table of a batch, and check that Trino finds all of its rows."""
         table = self.table(batch)
-        parted = f", partitioned_by = array['{partition}']" if partition else ""
         with self._sharing():
-            self.client.run(
-                f"create table {table} ({', '.join(columns)}) with ({_at(batch)}{parted})"
-            )
-            if partition:
-                self.client.run(
-                    f"call {quoted(self.hive_catalog)}.system.sync_partition_metadata("
-                    f"{literal(self.client.catalog)}, {literal(batch.name)}, 'ADD')"
-                )
+            self.client.run(f"create table {table} ({', '.join(columns)}) with ({_at(batch)})")
             found = self.client.run(f"select count(*) as n from {table}").rows[0]["n"]
             if found != rows:
                 raise EngineError(f"It found {found:,} of {rows:,} records.")
@@ -96,8 +85,7 @@ class SharedFolder:
     @contextmanager
     def _sharing(self) -> Iterator[None]:
         try:
-            with _MAKING_SCHEMA:
-                self.client.run(f"create schema if not exists {self._schema}")
+            self.client.run(f"create schema if not exists {self._schema}")
             yield
         except EngineError as error:
             raise self.unshared(error) from error
