@@ -17,10 +17,10 @@ def blocks(name, language):
 
 
 def test_every_kind_of_open_item_is_explained():
-    folders = ["src/tieout/judging", "src/tieout/landing", "macros/publish", "macros/stage"]
+    folders = ["src/tieout/judging", "src/tieout/landing", "macros/logs"]
     paths = [path for folder in folders for path in (REPOSITORY / folder).rglob("*.*[yl]")]
     code = "".join(path.read_text() for path in paths)
-    kinds = {*re.findall(r'"kind": "(\w+)"', code), *re.findall(r"'([A-Z_]+)', false", code)}
+    kinds = {*re.findall(r'"kind": "(\w+)"', code), *re.findall(r"finding\(feed, '(\w+)'", code)}
     assert {"EXTRA_COLUMN", "WITHDRAWN_FACT"} < kinds
     assert [kind for kind in [*kinds, *GUARDS] if f"`{kind}`" not in page("guards.md")] == []
     assert [kind for kind in GUARDS if f"`{kind}`" not in page("runbook.md")] == []

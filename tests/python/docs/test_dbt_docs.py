@@ -2,18 +2,14 @@
 
 import json
 import re
-import shutil
 
 import pytest
 import yaml
-from example import clone_example
+from example import WRITTEN_OUT, clone_example, generated_files
 from guards.payments import PAYMENTS
 from harness import REPOSITORY
 
-from tieout.project.scaffold import scaffold
-
-WRITTEN_OUT = {"outcomes_work_orders.sql", "stg_work_orders.sql", "fct_work_orders.sql"}
-WORKING_MODELS = ("landed_", "outcomes_", "judged_", "records_")
+WORKING_MODELS = ("landed_", "tieout_ledgers", "tieout_state", "tieout_target")
 
 
 @pytest.fixture(scope="module")
@@ -28,19 +24,19 @@ def docs(tmp_path_factory):
     return manifest | {"catalog": catalog["nodes"]}
 
 
-def test_the_example_is_what_init_generates(tmp_path):
-    (tmp_path / "models").mkdir()
-    shutil.copy(REPOSITORY / "models/field_service/_feeds.yml", tmp_path / "models")
-    scaffold(tmp_path)
-
-    def files(root, *patterns):
-        paths = [path for pattern in patterns for path in root.glob(pattern) if path.is_file()]
-        return {path.name: path.read_text() for path in paths}
-
-    generated = files(tmp_path, "models/feeds/*/*", "snapshots/*")
-    kept = files(REPOSITORY, "models/*/technicians/*", "models/*/work_orders/*", "snapshots/*")
+def test_the_example_is_what_init_generates_but_for_its_written_out_models(tmp_path):
+    generated = generated_files(tmp_path)
+    folders = ("models/*/technicians", "models/*/work_orders", "snapshots")
+    paths = [path for folder in folders for path in REPOSITORY.glob(f"{folder}/*.*")]
+    kept = {path.name: path.read_text() for path in paths if path.name != "_unit_tests.yml"}
     assert generated.keys() == kept.keys()
-    assert {name for name in kept if kept[name] != generated[name]} == WRITTEN_OUT
+    differing = {name for name in kept if kept[name] != generated[name]}
+    assert differing == {f"{name}.sql" for name in WRITTEN_OUT}
+
+
+def test_each_written_out_model_has_a_unit_test(docs):
+    tested = {test["model"] for test in docs["unit_tests"].values()}
+    assert set(WRITTEN_OUT) - tested == {"snap_technicians"}
 
 
 def test_every_model_and_published_column_is_described(docs):
@@ -56,7 +52,7 @@ def test_every_model_and_published_column_is_described(docs):
 def test_the_rules_of_a_feed_are_shown(docs):
     settings = docs["sources"]["source.tieout.feeds.work_orders"]["meta"]["tieout"]
     assert settings["reject"]["NEGATIVE_REVENUE"] == "revenue < 0"
-    assert "revenue < 0" in docs["nodes"]["model.tieout.outcomes_work_orders"]["compiled_code"]
+    assert "`feeds.work_orders`" in docs["nodes"]["model.tieout.stg_work_orders"]["description"]
 
 
 def test_the_lineage_runs_from_the_feeds_to_the_exposures(docs):

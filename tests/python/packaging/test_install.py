@@ -83,17 +83,22 @@ def customer(tmp_path):
 
 
 def test_the_three_version_numbers_agree():
-    step = (REPOSITORY / "macros/land/step.sql").read_text()
+    step = (REPOSITORY / "macros/feeds/landing.sql").read_text()
     assert re.findall(r"'version': '(.*?)'", step) == [__version__]
     assert yaml.safe_load((REPOSITORY / "dbt_project.yml").read_text())["version"] == __version__
 
 
-def test_the_wheel_has_every_macro_and_none_of_the_example(wheel, repository):
+def test_the_wheel_has_both_halves_and_none_of_the_example(wheel, repository):
     with zipfile.ZipFile(wheel) as archive:
         names = set(archive.namelist())
-    macros = {str(path.relative_to(repository)) for path in repository.glob("macros/**/*.sql")}
-    assert {f"tieout/dbt_package/{name}" for name in macros} < names
-    assert "tieout/declaration/feeds.schema.json" in names
+
+    def files(root, *folders):
+        paths = [path for folder in folders for path in (root / folder).rglob("*")]
+        return {str(path.relative_to(root)) for path in paths if path.is_file()}
+
+    package = files(repository, "macros", "models/ops", "tests/generic") | {"dbt_project.yml"}
+    assert {f"tieout/dbt_package/{name}" for name in package} < names
+    assert files(repository / "src", "tieout") < names
     assert not [name for name in names if "work_orders" in name or "technicians" in name]
 
 
