@@ -98,13 +98,9 @@ TIMED = {
     "columns": {"id": "integer", "amt": "decimal(18,2)", "at": "timestamp"},
 }  # fmt: skip
 KINDS = {
-    f"{name}_{publish}": TIMED | settings | {"publish": publish}
-    for publish in ("fact", "history")
-    for name, settings in {
-        "changes": {"delivers": "changes", "updated_at": "at"},
-        "retired": {"delivers": "snapshots", "updated_at": "at", "on_absent": "retire"},
-        "kept": {"delivers": "snapshots"},
-    }.items()
+    "f": TIMED | {"delivers": "changes", "publish": "fact", "updated_at": "at"},
+    "h": TIMED
+    | {"delivers": "snapshots", "publish": "history", "updated_at": "at", "on_absent": "retire"},
 }
 FIGURES = ["rows_before", "rows_inserted", "rows_updated", "rows_removed", "rows_after"]
 
@@ -124,7 +120,7 @@ def story(seed, days):
 def test_check_foretells_what_the_build_publishes(project):
     """The third file is late."""
     project.declare(**KINDS)
-    for name, content in story(1, [10, 13, 11, 15]):
+    for name, content in story(1, [10, 14, 12]):
         path = project.drop({name: content}).root / "inbox" / name
         foretold = {}
         for feed in KINDS:

@@ -1,7 +1,7 @@
 """Names, duplicates and lines decide among records that rank equally, and are said to."""
 
 from guards.payments import PAYMENTS, SNAPSHOTS, items, payments
-from landed import findings, loaded, verdicts
+from landed import findings, live, loaded, verdicts
 
 LOG = {
     "delivers": "changes", "publish": "fact", "key": "id", "updated_at": "at",
@@ -55,21 +55,21 @@ def test_a_duplicate_lends_its_name_for_as_long_as_it_stands(project):
     assert amounts(project) == ["99.00"]
 
 
-def test_a_copy_that_overruled_a_file_needs_a_decision_once_its_original_is_replaced(project):
+def test_a_copy_that_overruled_a_file_needs_a_decision_once_its_original_is_replaced(landing):
     sent = {
         "t_2026-03-01_1.csv": one(10),
         "t_2026-03-01_2.csv": one(99),
         "t_2026-03-01_3.csv": one(10),
     }
     twice = {"t_2026-03-02.csv": one(1, "b"), "t_2026-03-02 (1).csv": one(1, "b")}
-    project.declare(t=PAYMENTS).load(sent | twice)
+    landing.declare(t=PAYMENTS).load(sent | twice)
 
-    project.load({"t_2026-03-01_1.csv": one(11), "t_2026-03-02.csv": one(2, "b")}, exit=1)
+    landing.load({"t_2026-03-01_1.csv": one(11), "t_2026-03-02.csv": one(2, "b")}, exit=1)
 
-    [item] = items(project, "is_blocking")
-    project.run(*item["next_command"].split())
-    project.build()
-    assert amounts(project) == ["10.00", "2.00"]
+    [item] = findings(landing, "is_blocking")
+    landing.run(*item["next_command"].split())
+    landing.land()
+    assert landing.values(f"select amt from {live()} order by id") == ["10.00", "2.00"]
 
 
 def test_files_of_one_name_that_were_loaded_undated_are_pointed_out(landing):

@@ -231,8 +231,7 @@ def test_a_table_is_a_new_delivery_when_its_content_changes(landing):
     ) == [(1, "retired", None), (2, "loaded", "2.50")]
 
 
-@pytest.mark.parametrize("limit", [0, 1000])
-def test_keys_and_totals_may_share_names_with_the_ledgers(project, limit):
+def test_keys_and_totals_may_share_names_with_the_ledgers(project):
     key, totals = ["delivery_id", "load_id", "starts"], ["opening", "closing", "records", "amount"]
     others = ["source_order", "start_at", "is_in_force", "step", "file_name", "retires", "changes"]
     columns = dict.fromkeys(key + totals + others, "integer") | {"end_at": "date"}
@@ -248,11 +247,12 @@ def test_keys_and_totals_may_share_names_with_the_ledgers(project, limit):
         h=feed | {"publish": "history", "on_absent": "retire"},
         f=feed | {"publish": "fact", "lookups": {"h": key}},
     )
-    for day, numbers in [(1, [1, 2, 3]), (2, [2, 3, 4])]:
+    for day, limit in [(1, 0), (2, 1000), (3, 0)]:
+        numbers = range(day, day + 3)
         lines = [",".join(columns), *(f"{n}," * (len(columns) - 1) + "2026-03-01" for n in numbers)]
         project.drop({f"t_2026-03-0{day}.csv": "\n".join(lines) + "\n"})
         project.build("--vars", f"{{tieout_whole_check_rows: {limit}}}")
-    assert project.values("select closing from dim_h where is_current order by 1") == [2, 3, 4]
+    assert project.values("select closing from dim_h where is_current order by 1") == [3, 4, 5]
     assert project.values(
-        "select totals['closing'].closing from ops.publish_log where feed = 'f'"
-    ) == ["6.00", "10.00"]
+        "select totals['closing'].closing from ops.publish_log where feed = 'f' order by 1"
+    ) == ["6.00", "10.00", "15.00"]
