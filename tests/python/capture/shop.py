@@ -50,9 +50,9 @@ def build_at(project, cutoff, *options, exit=0, prepare=None):
     return project.run("dbt", "build", *options, exit=exit, prepare=prepare)
 
 
-def land_at(landing, cutoff, *options, exit=0):
-    landing.env["TIEOUT_CUTOFF"] = cutoff
-    return landing.land(*options, exit=exit)
+def land_at(project, cutoff, *options, exit=0):
+    project.env["TIEOUT_CUTOFF"] = cutoff
+    return project.tieout("land", *options, exit=exit)
 
 
 def windows(project, feed="orders", columns="window_start, window_end, status, row_count"):

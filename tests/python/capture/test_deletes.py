@@ -10,19 +10,19 @@ from capture.shop import (
     windows,
     write,
 )
-from landed import live
+from landed import live, records
 
 
 def test_soft_and_hard_deletes_close_a_version_and_a_key_may_return(project):
     rows = "insert into orders values (1, 10, '2026-03-01'), (2, 20, '2026-03-01'), (3, 30, '2026-03-01')"
     feed = ORDERS | HARD_DELETES | {"publish": "history", "deleted_when": "is_gone or amount = 0"}
     open_shop(project, ORDERS_TABLE + rows, orders=feed)
-    build_at(project, "2026-03-02")
+    land_at(project, "2026-03-02")
     write(project, """
         update orders set amount = 0, updated_at = '2026-03-02 12:00' where id = 1;
         delete from orders where id = 2
     """)  # fmt: skip
-    build_at(project, "2026-03-03")
+    land_at(project, "2026-03-03")
     write(project, "insert into orders values (2, 25, '2026-03-04')")
     build_at(project, "2026-03-05")
     assert project.rows(
@@ -70,10 +70,10 @@ def test_a_table_without_a_timestamp_is_compared_null_safely(project):
     assert starts == ["2026-03-02", "2026-03-03"]
 
 
-def test_a_whole_table_is_delivered_again_when_a_held_row_comes_due(project):
+def test_a_whole_table_is_delivered_again_when_a_held_row_comes_due(landing):
     rows = "insert into orders values (1, 1, '2026-03-01'), (2, 2, '2026-03-02 00:00:01')"
-    open_shop(project, ORDERS_TABLE + rows, orders=ORDERS | {"delivers": "snapshots"})
-    build_at(project, "2026-03-02")
-    assert project.values("select id from held_orders") == [2]
-    build_at(project, "2026-03-03")
-    assert project.values("select id from fct_orders order by id") == [1, 2]
+    open_shop(landing, ORDERS_TABLE + rows, orders=ORDERS | {"delivers": "snapshots"})
+    land_at(landing, "2026-03-02")
+    assert landing.values(f"select id from {records('orders')} where _outcome = 'held'") == [2]
+    land_at(landing, "2026-03-03")
+    assert landing.values(f"select id from {live('orders')} order by id") == [1, 2]

@@ -19,7 +19,7 @@ from capture.shop import (
 from landed import live
 
 ROWS = "insert into orders values (1, 1, '2026-03-01'), (2, 50, '2026-03-01');"
-FACT = "select id, amount from fct_orders order by id"
+FACT = f"select id, amount from {live('orders')} order by id"
 
 
 def drift(project, feed="orders"):
@@ -31,7 +31,7 @@ def drift(project, feed="orders"):
 
 def follow_the_advice(project):
     [command] = project.values(
-        "select next_command from ops.open_items where kind = 'ROWS_NOT_LOADED'"
+        "select next_command from ops._findings where kind = 'ROWS_NOT_LOADED'"
     )
     return project.tieout(*command.split()[1:])
 
@@ -61,26 +61,27 @@ def test_a_missed_row_is_loaded_and_a_lost_key_is_listed_while_it_is_published(p
         orders=ORDERS | rules,
         whole=ORDERS | rules | {"updated_at": None},
     )
-    build_at(project, "2026-03-10")
+    land_at(project, "2026-03-10")
     write(
         project, "delete from orders where id > 1; insert into orders values (3, 2, '2026-02-01')"
     )
     for cutoff in ("2026-03-11", "2026-03-30"):
-        build_at(project, cutoff)
+        land_at(project, cutoff)
         assert project.rows(FACT) == [(1, "1.00"), (2, "50.00"), (3, "2.00")]
         assert drift(project) == drift(project, "whole") == [("KEYS_LOST", 1, "50.00")]
+    project.build()
     assert "orders: differs from its source" in project.tieout("status")
     assert "differs from the table" in project.tieout("report")
 
     write(project, "insert into orders values (2, 45, '2026-02-01')")
-    build_at(project, "2026-03-31")
+    land_at(project, "2026-03-31")
     assert drift(project) == [("OLDER_THAN_DELIVERED", 1, "5.00")]
     assert drift(project, "whole") == []
 
 
 def test_declaring_hard_deletes_removes_the_lost_keys_and_changes_no_other(project):
     open_shop(project, ORDERS_TABLE + ROWS, orders=ORDERS | {"publish": "history"})
-    build_at(project, "2026-03-10")
+    land_at(project, "2026-03-10")
     write(project, "delete from orders where id = 2")
     project.declare(orders=HARD_DELETES)
     build_at(project, "2026-03-11", "--full-refresh")
@@ -93,15 +94,15 @@ def test_declaring_hard_deletes_removes_the_lost_keys_and_changes_no_other(proje
 
 def test_what_is_discarded_is_listed_until_a_rebase_loads_it(project):
     open_shop(project, ORDERS_TABLE + ROWS, orders=ORDERS)
-    build_at(project, "2026-03-10")
+    land_at(project, "2026-03-10")
     write(project, "update orders set amount = 3 where id = 1")
-    build_at(project, "2026-03-10")
+    land_at(project, "2026-03-10")
     assert drift(project) == [("ROWS_NOT_LOADED", 1, "3.00")]
 
     project.env["TIEOUT_CUTOFF"] = "2026-03-11"
     assert "  updated  1  1\n" in project.tieout("rebase", "orders")
     project.tieout("discard", "shop.orders_2026-03-11T00-00-00Z.parquet", "--reason", "a mistake")
-    build_at(project, "2026-03-12")
+    land_at(project, "2026-03-12")
     assert project.rows(FACT) == [(1, "1.00"), (2, "50.00")]
     assert drift(project) == [("ROWS_NOT_LOADED", 1, "3.00")]
 
@@ -110,15 +111,15 @@ def test_what_is_discarded_is_listed_until_a_rebase_loads_it(project):
     assert drift(project) == []
 
 
-def test_a_discarded_copy_of_a_whole_table_is_listed(project):
-    open_shop(project, ORDERS_TABLE + ROWS, orders=ORDERS | {"delivers": "snapshots"})
-    build_at(project, "2026-03-10")
-    project.tieout("discard", "shop.orders_2026-03-10T00-00-00Z.parquet", "--reason", "a mistake")
-    build_at(project, "2026-03-11")
-    assert drift(project) == [("ROWS_NOT_LOADED", 2, "51.00")]
-    follow_the_advice(project)
-    project.build()
-    assert (len(project.rows(FACT)), drift(project)) == (2, [])
+def test_a_discarded_copy_of_a_whole_table_is_listed(landing):
+    open_shop(landing, ORDERS_TABLE + ROWS, orders=ORDERS | {"delivers": "snapshots"})
+    land_at(landing, "2026-03-10")
+    landing.tieout("discard", "shop.orders_2026-03-10T00-00-00Z.parquet", "--reason", "a mistake")
+    land_at(landing, "2026-03-11")
+    assert drift(landing) == [("ROWS_NOT_LOADED", 2, "51.00")]
+    follow_the_advice(landing)
+    landing.land()
+    assert (len(landing.rows(FACT)), drift(landing)) == (2, [])
 
 
 def test_a_narrower_type_is_no_change(landing):

@@ -4,7 +4,7 @@ import stat
 
 import pyarrow.parquet as pq
 import pytest
-from capture.shop import ORDERS, build_at, extract_modes_noted, land_at, open_shop, write
+from capture.shop import ORDERS, extract_modes_noted, land_at, open_shop, write
 from landed import live
 
 TABLES = """
@@ -49,6 +49,6 @@ def test_the_extract_has_no_permission_that_its_databases_lack(project, private)
     project.tamper("select 1")
     for name in ("warehouse.duckdb", "shop.duckdb"):
         (project.root / name).chmod(0o600 if name == private else 0o644)
-    build_at(project, "2026-03-02", "--select", "+landed_orders", prepare=extract_modes_noted)
+    project.run("tieout", "land", prepare=extract_modes_noted)
     mode = int((project.root / "mode").read_text())
     assert stat.S_IMODE(mode) == (0o600 if private else 0o644)

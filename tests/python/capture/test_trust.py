@@ -21,8 +21,8 @@ LIES = """
 def test_each_lie_is_mended_or_found_and_the_history_stays(project):
     columns = ORDERS["columns"] | {"created_at": "timestamp"}
     open_shop(project, TABLE, orders=ORDERS | {"publish": "history", "columns": columns})
-    build_at(project, "2026-03-02")
-    assert items(project) == {}
+    land_at(project, "2026-03-02")
+    assert findings(project) == []
     write(project, LIES)
     project.env["TIEOUT_CUTOFF"] = "2026-03-03"
     shown = project.tieout("rebase", "orders", "--dry-run", "--json")

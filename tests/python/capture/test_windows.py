@@ -15,7 +15,7 @@ from capture.shop import (
     write,
     write_during_the_run,
 )
-from landed import live
+from landed import findings, live
 
 
 def test_one_cutoff_holds_for_all_tables_while_the_source_is_written(project):
@@ -84,7 +84,7 @@ def test_a_late_commit_counts_once_and_the_archive_alone_rebuilds_it(shop):
 
     shop.forget_all_but_the_archive()
     write(shop, "drop table orders")
-    assert "tieout_skip_tables" in shop.build(exit=1)
+    assert "tieout_skip_tables" in shop.tieout("land", exit=1)
     shop.build("--vars", "tieout_skip_tables: true")
     assert shop.values("select id from fct_orders order by id") == [1, 2, 3, 5]
     assert windows(shop, columns=columns) == expected
@@ -141,17 +141,18 @@ def test_an_initial_load_resumes_after_its_last_batch(project):
     # Five Mondays, of which the last is far too small for the VOLUME guard.
     rows = "insert into orders select range, 1, date '2026-02-02' + 7 * (range // 50)::int from range(205)"
     open_shop(project, ORDERS_TABLE + rows, orders=ORDERS | {"batch_rows": 50})
-    build_at(project, "2026-03-09", exit=9, prepare=die_after_two_batches)
+    project.env["TIEOUT_CUTOFF"] = "2026-03-09"
+    project.run("tieout", "land", exit=9, prepare=die_after_two_batches)
     assert len(list(project.root.glob("archive/dev/orders/files/*"))) == 2
 
-    build_at(project, "2026-03-09")
+    land_at(project, "2026-03-09")
     ends = ["2026-02-09", "2026-02-16", "2026-02-23", "2026-03-02", "2026-03-09"]
     sizes = [50, 50, 50, 50, 5]
     assert windows(project, columns="window_start, window_end, row_count") == list(
         zip([None, *ends], ends, sizes, strict=False)
     )
-    assert project.values("select count(*) from fct_orders") == [205]
-    assert items(project) == {}
+    assert project.values(f"select count(*) from {live('orders')}") == [205]
+    assert findings(project) == []
 
 
 def test_a_quarantined_batch_is_read_again_without_those_after_it(landing):
