@@ -1,0 +1,95 @@
+{% macro logged_totals(feed) %}{{ return([] if feed.is_history else feed.totals) }}{% endmacro %}
+
+{#- A dimension's Unknown member is no version, and is not counted. -#}
+{% macro row_count(feed) %}count(*){{ ' - 1' if feed.is_history }}{% endmacro %}
+
+{#- What the log compares of a row: `_stamp`, which says when it holds, and `_values`, all the rest. -#}
+{% macro logged_figures(feed, with_values=true) -%}
+    {%- set range = [{'sql': 'effective_to', 'type': 'timestamp'}, {'sql': 'version_number', 'type': 'integer'}] -%}
+    {%- set stamp = range if feed.is_history else feed.updated_at + [feed.sequence] | select | list -%}
+    {%- set values = feed.columns | reject('in', stamp) | list -%}
+    {%- for history in feed.lookups %}{% do values.extend([{'sql': history ~ '_key', 'type': 'uuid'}, {'sql': history ~ '_match', 'type': 'varchar'}]) %}{% endfor -%}
+    {{ feed.id }} as _id, {{ '_key, ' if feed.is_history }}{% for total in tieout.logged_totals(feed) %}{{ total.sql }}, {% endfor -%}
+    {{ tieout.packed(stamp) }} as _stamp, {{ tieout.packed(values) if with_values else tieout.dialect().no_values }} as _values
+{%- endmacro %}
+
+{% macro note_opening(feed) %}
+    {% set existing, totals = load_relation(this), tieout.logged_totals(feed) %}
+    {% set had = adapter.get_columns_in_relation(this) | map(attribute='name') | map('lower') | list if existing and totals else [] %}
+    {% set opening %}
+        select {{ tieout.row_count(feed) if existing else 0 }} as _rows
+        {%- for total in totals %}, coalesce(sum({{ 'try_cast(' ~ total.sql ~ ' as ' ~ total.type ~ ')' if total.name | lower in had else 0 }}), 0) as {{ total.sql }}{% endfor %}
+        {{ 'from ' ~ this if existing }}
+    {% endset %}
+    {% do tieout.make_scratch(feed, 'opening', opening) %}
+{% endmacro %}
+
+{#- The row of ops.publish_log: what the rows `after` change against those `replaced`. It is hidden until it is confirmed. -#}
+{% macro plan_publish(feed, batch, after, replaced, is_whole) %}
+    {% set totals, is_fresh = tieout.logged_totals(feed), batch.from_step == 0 %}
+    insert into {{ tieout.ops('_publishes') }}
+    with changes as {{ tieout.dialect().inlined }} (
+        select {{ 'coalesce(new._key, old._key) as _key,' if feed.is_history }}
+            {%- for total in totals %} new.{{ total.sql }} as _new_{{ loop.index }}, old.{{ total.sql }} as _old_{{ loop.index }},{% endfor %}
+            case
+                when old._id is null then 'inserted'
+                when new._id is null then 'removed'
+                when old._stamp is distinct from new._stamp or (old._values is not null and old._values is distinct from new._values) then 'updated'
+                else 'unchanged'
+            end as _action
+        from {{ after }} as new full join {{ replaced }} as old on new._id = old._id
+    ),
+    moved as (
+        select {% for action in ['inserted', 'updated', 'unchanged', 'removed'] %}{{ ', ' if not loop.first }}count(*) filter (where _action = '{{ action }}') as _{{ action }}
+            {%- for total in totals if action != 'unchanged' %}, coalesce(sum(_new_{{ loop.index }}) filter (where _action = '{{ action }}'), 0)
+                - coalesce(sum(_old_{{ loop.index }}) filter (where _action = '{{ action }}'), 0) as _{{ action }}_{{ loop.index }}{% endfor %}
+        {% endfor %} from changes
+    ),
+    repeats as ( -- Keys that a snapshot repeated. A lookup may have moved the row all the same.
+        select coalesce(max(keys), 0) - (select count(*) from {{ feed.contested }} where _is_moved) as _repeated
+        from {{ tieout.ops('_repeats') }} where feed = '{{ feed.name }}' and step > {{ batch.from_step }} and {{ not is_fresh }}
+    )
+    select
+        '{{ feed.name }}', '{{ invocation_id }}', {{ batch.to_step }}, {{ tieout.this_moment() }}, _rows, _inserted, _updated,
+        greatest(_repeated, 0) + {% if feed.is_history and not is_fresh %}(
+            select count(distinct _key) from {{ feed.records }}
+            where _outcome = 'loaded' and not _is_deleted and _key not in (select _key from changes where _action <> 'unchanged')
+                and _load_id in (select load_id from ({{ tieout.loads(feed, feed.batch) }}) as loads where is_in_force and not was_in_force and is_attempt)
+        ){% else %}_unchanged{% endif %},
+        {{ '_rows, _inserted' if is_fresh else '_removed, _rows + _inserted - _removed' }}, '{{ 'whole table' if is_whole else 'touched keys' }}',
+        map(array[{% for total in totals %}'{{ total.name }}'{{ ', ' if not loop.last }}{% endfor %}], array[{% for total in totals %}
+            {%- set inserted, updated, removed = '_inserted_' ~ loop.index, '_updated_' ~ loop.index, total.sql if is_fresh else '-_removed_' ~ loop.index %}
+            row({% for figure in [total.sql, inserted, updated, removed, '%s - (%s) + %s + %s' % (total.sql, removed, inserted, updated)] -%}
+                cast({{ figure }} as decimal(38, 10)){{ ', ' if not loop.last }}{% endfor %}){{ ',' if not loop.last }}
+        {%- endfor %}]),
+        {{ tieout.table_version() }}
+    from {{ tieout.scratch(feed, 'opening') }} as opening, moved, repeats
+{% endmacro %}
+
+{% macro planned(feed) %}{{ tieout.ops('_publishes') }} where feed = '{{ feed.name }}' and planned_on is not null{% endmacro %}
+
+{#- The planned row, unless its closing figures are those that the table really has. -#}
+{% macro unbalanced(feed) -%}
+    select * from (select {{ tieout.row_count(feed) }} as rows_in_table{% for total in tieout.logged_totals(feed) %}, coalesce(sum({{ total.sql }}), 0) as {{ total.sql }}{% endfor %} from {{ this }}) as closing
+    where not exists (
+        select 1 from {{ tieout.planned(feed) }} and rows_after = closing.rows_in_table
+        {%- for total in tieout.logged_totals(feed) %} and totals['{{ total.name }}'].closing = closing.{{ total.sql }}{% endfor %}
+    )
+{%- endmacro %}
+
+{#- The deliveries that are now in the table, and the publish. -#}
+{% macro confirm_publish(feed) %}
+    insert into {{ tieout.ops('_events') }}
+    with loads as ({{ tieout.loads(feed, feed.batch) }})
+    select feed, '{{ invocation_id }}', delivery_id, 'ok', added_step, null, {{ tieout.this_moment() }} from loads
+    where is_in_force and not was_in_force and (is_attempt or delivery_id not in (select delivery_id from loads where was_in_force));
+    update {{ tieout.ops('_publishes') }} set planned_on = null where feed = '{{ feed.name }}' and planned_on is not null;
+{% endmacro %}
+
+{#- Without transactions a build can stop between its plan and the confirmation. The plan stands if the table has changed since. -#}
+{% macro settle_log(feed) %}
+    {% if tieout.value_of('select count(*) from ' ~ tieout.planned(feed)) %}
+        {% do tieout.run('delete from ' ~ tieout.planned(feed) ~ ' and planned_on = ' ~ tieout.table_version()) %}
+        {% do tieout.run('update ' ~ tieout.planned(feed) | replace(' where feed = ', ' set planned_on = null where feed = ')) %}
+    {% endif %}
+{% endmacro %}
