@@ -1,11 +1,15 @@
+{#- Whether the project has the macro that `tieout init` writes. Without it the package is its generic tests, and makes nothing. -#}
+{% macro loads_feeds() %}{{ return(target.type in ('duckdb', 'trino') and 'get_incremental_tieout_merge_sql' in context.get(project_name, {})) }}{% endmacro %}
+
 {#- What a feed's SQL waits for. On a server it has landed before dbt starts. -#}
 {% macro after_landing(name) %}
+    {{ exceptions.raise_compiler_error('The project lacks macros/tieout_merge.sql. Nothing was changed. Run: tieout upgrade') if not tieout.loads_feeds() }}
     {{ return(ref('landed_' ~ name).render() if tieout.dialect().runs_python else ref('tieout', 'tieout_open_items').render()) }}
 {% endmacro %}
 
 {#- The hooks of a Python model, which hand it the build and raise its fault. See src/tieout/steps.py. -#}
 {% macro start_landing() %}
-    {% if not execute %}{{ return('') }}{% endif %}
+    {% if not execute or not tieout.loads_feeds() %}{{ return('') }}{% endif %}
     {% set inputs, given = {}, {} %}
     {% for id in model.depends_on.nodes %}
         {% set node = graph.nodes.get(id) or graph.sources[id] %}

@@ -10,11 +10,12 @@
     {{ return(places) }}
 {% endmacro %}
 
-{#- Before ops._target changes, make sure that each table has one set of ledgers. -#}
+{#- Before the first model writes, make sure that each table has one set of ledgers. -#}
 {% macro claim_ledgers() %}
-    {{ return('') if not execute }}
+    {% if not execute or not tieout.loads_feeds() %}{{ return('') }}{% endif %}
     {{ exceptions.raise_database_error("A `+materialized` directly under `models:` in dbt_project.yml overrides every package's own. "
-        ~ "Move it one level down, under your project's name.") if config.get('materialized') != 'view' }}
+        ~ "Move it one level down, under your project's name.") if model.name == 'tieout_target' and config.get('materialized') != 'view' }}
+    {{ return('') if model.name == 'tieout_target' and tieout.dialect().runs_python }}
     {% set own, places, feeds = tieout.ops_schema(), tieout.places(), tieout.declarations() | map(attribute='name') | list %}
     {% set marked = run_query("select lower(table_schema), bool_or(table_name = '_target') from " ~ tieout.dialect().tables ~ ' where lower(table_catalog) = '
         ~ tieout.literal(target.database | lower) ~ " group by table_schema having bool_or(table_name = '_warehouse')") %}

@@ -2,10 +2,10 @@
 {% macro close_run(results) %}
     {{ return('') if not execute or flags.WHICH not in ('build', 'run', 'seed', 'snapshot', 'test', 'retry') or flags.EMPTY }}
     {{ return('') if target.type not in ('duckdb', 'trino') or not tieout.declarations() }}
-    {{ exceptions.raise_compiler_error('The project declares feeds, but lacks the var tieout_feeds. Run: tieout init') if 'model.tieout.tieout_feeds' not in graph.nodes }}
+    {{ exceptions.raise_compiler_error('The project declares feeds, but lacks macros/tieout_merge.sql. Run: tieout init') if 'model.tieout.tieout_feeds' not in graph.nodes }}
     {% set tables, others, events = tieout.ops_tables(), [], tieout.ops('_events') %}
     {#- The ledgers may be another target's. -#}
-    {{ return('') if '_events' not in tables or results | selectattr('node.name', 'equalto', 'tieout_target') | selectattr('status', 'equalto', 'error') | list }}
+    {{ return('') if '_events' not in tables or 'Nothing was changed' in results | selectattr('node.name', 'in', ['tieout_ledgers', 'tieout_target']) | join(attribute='message') }}
     {% set endings = tieout.feed_endings(results, others) %}
     {% set logged = endings.values() | list + tieout.node_endings(others) %}
     {{ return('') if not logged }}
@@ -47,7 +47,7 @@
         {% set prefix, _, name = node.name.partition('_') %}
         {% if is_test %}
             {% set owners = [node.test_metadata.kwargs.get('feed')] if node.test_metadata and failed else [] %}
-        {% elif node.name in ('tieout_ledgers', 'tieout_feeds') %}
+        {% elif node.name in ('tieout_ledgers', 'tieout_target', 'tieout_feeds') %}
             {% set owners = feeds if failed else [] %}
         {% else %}
             {% set owners = [name] if prefix in ('landed', 'stg', 'snap', 'fct', 'dim') or (failed and prefix in ('rejected', 'held', 'audit')) else [] %}

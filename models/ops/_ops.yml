@@ -22,27 +22,24 @@ sources:
           whether it `was_in_force` before that stage's last batch, and `is_in_force` after.
         config: {tags: [tieout_ops]}
 
-# `tieout init` sets the var. Without it the package is its generic tests, and makes nothing.
 models:
   - name: tieout_target
-    config: &log
-      enabled: "{{ (var('tieout_feeds', target.profile_name == 'tieout_example') and target.type in ('duckdb', 'trino')) | as_bool }}"
-      tags: [tieout_ops]
-      docs: {node_color: "#9aa5ab"}
+    config: &log {tags: [tieout_ops], docs: {node_color: "#9aa5ab"}}
     description: Which target these logs belong to, and where its feeds' models are. Commands read it.
 
   - name: tieout_ledgers
     config:
       <<: *log
-      enabled: &on_duckdb "{{ (var('tieout_feeds', target.profile_name == 'tieout_example') and target.type == 'duckdb') | as_bool }}"
-      pre_hook: "{{ tieout.start_landing() }}"
-      post_hook: "{{ tieout.end_landing() }}"
+      enabled: "{{ (target.type == 'duckdb') | as_bool }}"
+      pre_hook: "{{ tieout.claim_ledgers() }} {{ tieout.start_landing() }}"
+      post_hook: ["{{ tieout.end_landing() }}", {sql: "drop table {{ this }}", transaction: false}]
     description: >
       On DuckDB, checks every declaration and makes the tables behind the logs. It is built first, so a
       wrong setting stops the build before anything is landed. On a server `tieout land` has done that.
+      It leaves no table of its own.
 
   - name: tieout_state
-    config: {<<: *log, enabled: *on_duckdb}
+    config: *log
     description: What `tieout run` and `tieout status` print, as one row. Each build leaves a copy beside the warehouse.
 
   - name: tieout_feeds

@@ -1,4 +1,4 @@
-{{ config(materialized='view', schema='ops', alias='deliveries') }}
+{{ config(enabled=tieout.loads_feeds(), materialized='view', schema='ops', alias='deliveries') }}
 -- depends_on: {{ tieout.input('tieout_feeds') }}
 with published as (
     select delivery_id

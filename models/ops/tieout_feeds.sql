@@ -1,5 +1,8 @@
-{{ config(materialized='view', schema='ops', alias='feeds', pre_hook="{{ tieout.insist_on_models() }}") }}
--- depends_on: {{ tieout.input('tieout_ledgers' if target.type == 'duckdb' else 'tieout_target') }}
+{{ config(
+    enabled=tieout.loads_feeds(), materialized='view', schema='ops', alias='feeds',
+    pre_hook="{{ tieout.insist_on_models() }}",
+) }}
+-- depends_on: {{ tieout.input('tieout_target') }}
 select
     feed,
     delivers,

@@ -12,10 +12,11 @@ Install both from the same release, then run: dbt deps"""
 
 
 def model(dbt: Any, session: Any) -> Any:
-    dbt.config(materialized="table", schema="ops", alias="_checked")
-    version = json.loads(session.sql("select getvariable('tieout_build')").fetchall()[0][0])[
-        "version"
-    ]
+    dbt.config(materialized="table")
+    [(build,)] = session.sql("select getvariable('tieout_build')").fetchall()
+    if build is None:  # The project uses the generic tests alone.
+        return session.sql("select 0 as feeds")
+    version = json.loads(build)["version"]
     try:
         from tieout import __version__ as installed
     except ImportError:
@@ -28,8 +29,3 @@ def model(dbt: Any, session: Any) -> Any:
     fault = (MISMATCH if installed else MISSING).format(installed=installed, version=version)
     session.execute("set variable tieout_fault = ?", [fault])
     return session.sql("select 1 as failed")
-
-
-def depends_on(dbt: Any) -> None:
-    # dbt reads this for the graph. It is never called.
-    dbt.ref("tieout_target")

@@ -1,4 +1,4 @@
-{{ config(materialized='view', schema='ops', alias='load_log') }}
+{{ config(enabled=tieout.loads_feeds(), materialized='view', schema='ops', alias='load_log') }}
 with events as (
     select * from {{ tieout.ops('_events') }}
 ),

@@ -1,4 +1,4 @@
-{{ config(materialized='view', schema='ops', alias='load_totals') }}
+{{ config(enabled=tieout.loads_feeds(), materialized='view', schema='ops', alias='load_totals') }}
 -- depends_on: {{ tieout.input('tieout_feeds') }}
 with counts as (
     select counts.*

@@ -1,4 +1,4 @@
-{{ config(materialized='view', schema='ops', alias='open_items') }}
+{{ config(enabled=tieout.loads_feeds(), materialized='view', schema='ops', alias='open_items') }}
 -- Every feed waits for this view, so any selection that loads a feed builds the other logs too.
 -- depends_on: {{ tieout.input('tieout_load_log') }}
 -- depends_on: {{ tieout.input('tieout_load_totals') }}

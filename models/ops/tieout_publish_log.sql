@@ -1,4 +1,4 @@
-{{ config(materialized='view', schema='ops', alias='publish_log') }}
+{{ config(enabled=tieout.loads_feeds(), materialized='view', schema='ops', alias='publish_log') }}
 -- depends_on: {{ tieout.input('tieout_feeds') }}
 select
     feed,

@@ -1,4 +1,8 @@
-{{ config(materialized='view', schema='ops', alias='_target', pre_hook="{{ tieout.claim_ledgers() }}") }}
+{{ config(
+    enabled=tieout.loads_feeds(), materialized='view', schema='ops', alias='_target',
+    pre_hook="{{ tieout.claim_ledgers() }}",
+) }}
+-- depends_on: {{ tieout.input('tieout_ledgers') if target.type == 'duckdb' else 'tieout land' }}
 {%- set places = tieout.places() or {'': ['', '', '']} %}
 select
     cast({{ tieout.literal(target.name) }} as varchar) as target_name,

@@ -1,4 +1,4 @@
-{{ config(materialized='view', schema='ops', alias='windows') }}
+{{ config(enabled=tieout.loads_feeds(), materialized='view', schema='ops', alias='windows') }}
 select
     windows.feed,
     windows.delivery_id,

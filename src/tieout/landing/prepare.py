@@ -91,7 +91,9 @@ def _remember(context: Context) -> None:
 def _check_warehouse(engine: Engine, context: Context) -> None:
     [mark] = engine.rows(f"select * from {engine.ops}_warehouse")
     if mark["format"] > WAREHOUSE_FORMAT:
-        raise TieoutError("The warehouse was written by a newer tieout. Upgrade tieout.")
+        raise TieoutError(
+            "The warehouse was written by a newer tieout. Nothing was changed. Upgrade tieout."
+        )
     if mark["target_schema"] != context.target_schema:
         raise TieoutError(
             f"The logs in {engine.schema} belong to the target with schema {mark['target_schema']}, "
@@ -100,6 +102,6 @@ def _check_warehouse(engine: Engine, context: Context) -> None:
         )
     if mark["format"] < WAREHOUSE_FORMAT:
         raise TieoutError(
-            "The warehouse was written by an earlier tieout, and is left as it is. "
+            "The warehouse was written by an earlier tieout. Nothing was changed. "
             f"Run: tieout upgrade --target {context.project.target}"
         )

@@ -12,7 +12,7 @@ from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
 from tieout.errors import TieoutError
 from tieout.intake.inbox import folder_of
-from tieout.project.layout import Project, read_yaml
+from tieout.project.layout import Project, dbt_setting, read_yaml
 from tieout.project.link import LINK, installed_path, link_package, packages_of
 from tieout.project.models import model_files, snapshot_files
 from tieout.project.properties import Source, properties, undescribed
@@ -45,7 +45,7 @@ _SNAPSHOT_HOOK = """\
 """
 
 _STRATEGY_HOOK = """\
-{#- The incremental strategy of tieout's facts and dimensions. dbt looks for a strategy in no package. -#}
+{#- tieout's incremental strategy, since dbt looks for one in no package. It also turns on tieout's logs. -#}
 {% macro get_incremental_tieout_merge_sql(arguments) %}
     {{ return(tieout.merge_by_key(arguments)) }}
 {% endmacro %}
@@ -132,10 +132,9 @@ def scaffold(root: Path) -> list[Path]:
 
 
 def add_feed_files(project: Project, feeds: list[tuple[Feed, Source]]) -> list[Path]:
-    """The models, macros and var that the feeds need and the project lacks."""
+    """The models and macros that the feeds need and the project lacks."""
     files, made = _feed_files(project, feeds), []
     if not project.is_package:
-        made += _add_var(project)
         made += _add_macro(project, "tieout_merge.sql", "_tieout_merge_sql", _STRATEGY_HOOK)
         if any(feed.publish == "history" for feed, _ in feeds):
             made += _add_macro(
@@ -220,27 +219,10 @@ def _add_macro(project: Project, file_name: str, name: str, text: str) -> list[P
     macros = project.folders("macro")
     if any(name in _text(path) for folder in macros for path in folder.rglob("*.sql")):
         return []
+    # dbt's saved parse would not show the package's models that the project has this macro now.
+    saved = dbt_setting("TARGET_PATH") or project.settings.get("target-path", "target")
+    (project.root / saved / "partial_parse.msgpack").unlink(missing_ok=True)
     return _append(macros[0] / file_name, text)
-
-
-def _add_var(project: Project) -> list[Path]:
-    """It turns on the package's models. Every other line of the file stays as it is."""
-    if "tieout_feeds" in (project.settings.get("vars") or {}):
-        return []
-    path = project.root / "dbt_project.yml"
-    text, settings = path.read_bytes().decode(), project.settings
-    end = "\r\n" if "\r\n" in text else "\n"
-    if found := re.search(r"(?m)^vars: *(?:#.*)?\r?\n(?=(?:\s*(?:#.*)?\n)*( *))", text):
-        text = (
-            f"{text[: found.end()]}{found[1] or '  '}tieout_feeds: true{end}{text[found.end() :]}"
-        )
-    else:
-        text += f"{end}vars:{end}  tieout_feeds: true{end}"
-    wanted = settings | {"vars": (settings.get("vars") or {}) | {"tieout_feeds": True}}
-    if not _reads_as(text, wanted):
-        raise TieoutError(f"Add `tieout_feeds: true` to the vars in {path}, and run this again.")
-    write_whole(path.resolve(), text.encode(), like=path)
-    return [path]
 
 
 def _reads_as(text: str, wanted: object) -> bool:

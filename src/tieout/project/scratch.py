@@ -85,10 +85,9 @@ class Scratch:
         fence = {"module": "tieout.project.fence", "config": {"folder": str(self.folder)}}
         output |= {"type": "duckdb", "path": str(self.warehouse), "plugins": [fence]}
         self._write("profiles.yml", {_PROFILE: {"outputs": {self.real.target: output}}})
-        kept = {name: settings[name] for name in ("name", "dispatch") if name in settings}
+        kept = {name: settings[name] for name in ("name", "dispatch", "vars") if name in settings}
         kept |= {"name": "example"} if self.real.is_package else {}
-        variables = (settings.get("vars") or {}) | {"tieout_feeds": True}
-        self._write("dbt_project.yml", kept | {"profile": _PROFILE, "vars": variables})
+        self._write("dbt_project.yml", kept | {"profile": _PROFILE})
 
     def _copy_macros(self) -> None:
         """Of another package only the macros come along, and none of its models or hooks."""

@@ -38,6 +38,7 @@ def _arrange(point, feed, mishap):
     from dbt.task.base import BaseRunner
 
     from tieout.archive import store
+    from tieout.warehouses.ledgers import Ledgers
 
     def is_entry(own, events, kind):
         return own.feed == feed and any(event["event"] == kind for event in events)
@@ -50,6 +51,10 @@ def _arrange(point, feed, mishap):
             _watch(store, "_seal", lambda *a: a[0].parent.match(f"{feed}/files"), before=mishap)
         case [when, "journal", kind]:
             _watch(store.Store, "append", partial(is_entry, kind=kind), **{when: mishap})
+        case [when, "watermark", _]:
+            _watch(Ledgers, "mark_landed", lambda own, _: own.feed == feed, **{when: mishap})
+        case ["between"]:
+            _watch(DuckDBConnectionManager, "open", lambda *_: True, before=mishap)
         case ["inside", _]:
             _watch(
                 DuckDBConnectionManager,

@@ -4,7 +4,9 @@ import os
 import random
 import signal
 import time
+from contextlib import suppress
 
+import duckdb
 import pytest
 from faults.depot import SECOND, assert_finished, assert_no_half_load, failures, published
 from faults.mishaps import at, kill
@@ -14,20 +16,20 @@ SHARED_STEPS = [
     "during copy",
     "before journal file",
     "after journal file",
-    "inside outcomes",
     "before journal verdict",
     "after journal verdict",
-    "after judged",
-    "inside records",
-    "after records",
+    "before watermark landed",
+    "after landed",
+    "inside stg",
 ]
 STEPS = {
     "jobs": [*SHARED_STEPS, "inside fct", "after fct"],
     "staff": [*SHARED_STEPS, "inside snap", "after snap", "inside dim", "after dim"],
 }
 TABLES = {"jobs": "fct_jobs", "staff": "dim_staff"}
+COMMANDS = ["tieout run", "dbt build", "tieout run", "dbt build", "tieout land"]
 # Chained kills start each build from the wreck of the last. A long run also makes each alone.
-ALONE = [("jobs", "after judged")]
+ALONE = [("jobs", "after landed")]
 EVERY_STEP = [(feed, step) for feed, steps in STEPS.items() for step in steps]
 
 
@@ -71,7 +73,7 @@ def test_a_kill_at_a_random_moment(seed, build_seconds, before, after, tmp_path)
     delay = random.Random(seed).uniform(0.1, 1) * build_seconds
     while True:
         project = before.copy(tmp_path / f"{delay}" / "project").drop(SECOND)
-        build = project.start(*[("dbt", "build"), ("tieout", "run")][seed % 2])
+        build = project.start(*COMMANDS[seed % len(COMMANDS)].split())
         build.join(delay)
         build.kill()
         build.join()
@@ -80,6 +82,26 @@ def test_a_kill_at_a_random_moment(seed, build_seconds, before, after, tmp_path)
         # It was over before the kill, which therefore does not count.
         assert build.exitcode == 0, project.log.read_text()
         delay *= 0.8
+    wait_until_free(project)
     assert_no_half_load(project, before, after)
     project.build()
     assert_finished(project, after)
+
+
+def wait_until_free(project):
+    """The process that lands beside dbt ends a moment after its parent."""
+    for _ in range(100):
+        with suppress(duckdb.IOException):
+            return project.rows("select 1")
+        time.sleep(0.1)
+    raise AssertionError("A killed run still holds the warehouse.")
+
+
+def test_a_kill_between_landing_and_dbt(waiting, before, after):
+    waiting.run("tieout", "run", prepare=at("between", None, kill), exit=-signal.SIGKILL)
+    assert published(waiting) == published(before)
+    assert waiting.values("select count(*) from ops.records_jobs") == [6]
+    assert "stopped before it finished" in waiting.tieout("status", exit=1)
+    waiting.tieout("run")
+    assert_finished(waiting, after)
+    assert set(failures(waiting, "jobs")) == {"The build stopped before it finished."}

@@ -83,9 +83,9 @@ def test_an_analyst_holds_the_warehouse(waiting, before, after):
 
 
 def test_a_broken_feed_does_not_stop_another(waiting, before, after):
-    model = waiting.root / "models/feeds/jobs/outcomes_jobs.sql"
+    model = waiting.root / "models/feeds/jobs/stg_jobs.sql"
     sound = model.read_text()
-    model.write_text(sound + "\nwhere error('planted')")
+    model.write_text(sound + " and error('planted')")
     waiting.build(exit=1)
     assert published(waiting) == published(after) | {"fct_jobs": published(before)["fct_jobs"]}
     assert all("planted" in reason for reason in failures(waiting, "jobs") or [""])

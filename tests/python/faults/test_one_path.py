@@ -32,10 +32,10 @@ def test_dbt_retry_finishes_a_failed_build(waiting, before, after):
 
 def test_partial_selections_add_up_to_one_build(waiting, before, after):
     for selection in [
-        "+judged_jobs +records_staff",
+        "+landed_jobs +landed_staff",
         "fct_jobs dim_staff",
         "+snap_staff landed_jobs",
-        "+records_jobs dim_staff",
+        "+stg_jobs dim_staff",
     ]:
         # A dimension refuses to pass for up to date while its snapshot is behind.
         waiting.dbt(
@@ -65,10 +65,29 @@ def test_a_full_refresh_keeps_the_tables_the_beliefs_and_the_log(command, loaded
     assert archive(loaded) == archive(after)
 
 
-def test_a_full_refresh_that_would_lose_the_records_is_refused(loaded, after):
-    output = loaded.build("--full-refresh", "--select", "records_jobs+", exit=1)
-    assert "Run: dbt build --full-refresh --select landed_jobs+" in output
-    assert tables(loaded) == tables(after)
+def test_landing_and_then_plain_dbt_is_one_load(waiting, before, after):
+    assert "landed jobs_2026-03-04.csv (1 loaded, 1 rejected)" in waiting.tieout("land")
+    assert published(waiting) == published(before)
+    assert waiting.values("select count(*) from ops.load_log where status = 'pending'") == [4]
+    # As on a server, where dbt has no inbox, no archive and no Python model.
+    (waiting.root / "archive").rename(waiting.root / "elsewhere")
+    waiting.build("--exclude", "landed_jobs", "landed_staff", "tieout_ledgers")
+    assert_finished(waiting, after)
+    log = "select feed, file_name, status from ops.load_log order by all"
+    assert waiting.rows(log) == after.rows(log)
+
+
+def test_a_plain_build_follows_a_landing_that_started_afresh(loaded, after):
+    loaded.declare(jobs={"columns": FEEDS["jobs"]["columns"] | {"id": "integer"}})
+    assert "--full-refresh" in loaded.tieout("land", exit=1)
+    loaded.tieout("land", "--full-refresh", "--select", "jobs")
+    assert published(loaded) == published(after)
+    loaded.build()
+    assert loaded.rows("select id, amount from fct_jobs order by 1") == [
+        (1, "10.00"),
+        (3, "33.00"),
+        (4, "40.00"),
+    ]
 
 
 def test_commands_that_only_look_land_nothing_and_empty_nothing(waiting, before, after):

@@ -15,9 +15,6 @@ def thawed(project, name):
     shutil.unpack_archive(Path(__file__).parent / name, project.root)
     # What `tieout init` did not write then.
     (project.root / "macros/tieout_merge.sql").unlink()
-    settings = project.root / "dbt_project.yml"
-    settings.write_text(settings.read_text().replace("\nvars:\n  tieout_feeds: true\n", ""))
-    assert "tieout_feeds" not in settings.read_text()
     export = project.root / "export"
     text = (export / "schema.sql").read_text().replace("@PROJECT@", str(project.root))
     with chdir(project.root), duckdb.connect("warehouse.duckdb") as warehouse:

@@ -4,6 +4,9 @@ import json
 import shutil
 
 import pytest
+from guards.payments import PAYMENTS, payments
+
+from tieout.sql import render
 
 JOBS = {
     "delivers": "changes",
@@ -104,7 +107,7 @@ def plant_bug(project, path, right, wrong):
         ),
         (
             "update ops._counts set amount = amount + 0.01 where outcome = 'held'; "
-            "delete from records_staff where region = 'North'",
+            "delete from ops.records_staff where region = 'North'",
             {"records_accounted_for_jobs", "records_accounted_for_staff"},
         ),
     ],
@@ -141,44 +144,44 @@ def test_a_failed_gate_leaves_the_table_as_it_was_and_is_logged(loaded):
 @pytest.mark.parametrize(
     ("path", "right", "wrong", "control", "table"),
     [
-        ("stage/outcomes.sql", "else 'loaded'", "else 'lost'", "records_accounted_for", "fct_jobs"),
+        # The merge itself, which only the closing figures can show.
         (
-            "cells/cells.sql",
-            "{{ number }} as {{ column.type }})",
-            "{{ number }} as {{ column.type }}) + 1",
-            "records_accounted_for",
-            "fct_jobs",
-        ),
-        (
-            "publish/fact/fact.sql",
-            "\nfrom staged",
-            "\nfrom staged cross join range(2)",
-            "no_duplicate_keys",
-            "fct_jobs",
-        ),
-        (
-            "publish/fact/fact.sql",
-            "\nfrom staged",
-            "\nfrom (from staged limit 1) as staged",
+            "adapters/duckdb.sql",
+            "where rowid in (",
+            "where false and rowid in (",
             "control_total",
             "fct_jobs",
         ),
         (
-            "publish/history/dimension.sql",
+            "publish/fact.sql",
+            "name) }} as staged",
+            "name) }} as staged cross join range(2)",
+            "no_duplicate_keys",
+            "fct_jobs",
+        ),
+        (
+            "publish/fact.sql",
+            "from {{ tieout.input('stg_' ~ name) }} as",
+            "from (from {{ tieout.input('stg_' ~ name) }} limit 1) as",
+            "control_total",
+            "fct_jobs",
+        ),
+        (
+            "publish/dimension.sql",
             "_until = {{ tieout.open_end() }} as",
             "true as",
             "one_current_version",
             "dim_staff",
         ),
         (
-            "publish/history/dimension.sql",
+            "publish/dimension.sql",
             "(_version_id)\n    where not _is_deleted",
             "(_version_id)\n    where not _is_deleted and region <> 'West'",
             "control_total",
             "dim_staff",
         ),
         (
-            "publish/history/dimension.sql",
+            "publish/dimension.sql",
             "_until as effective_to",
             "if(_until < '9999-01-01', _until + interval 1 day, _until) as effective_to",
             "no_overlapping_versions",
@@ -235,3 +238,19 @@ def test_the_controls_serve_any_model_and_treat_null_as_a_value(project):
     failed = failed_tests(project)
     assert len(failed) == 6
     assert all("_wrong_" in name for name in failed)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [("else 'loaded'", "else 'lost'"), ("as decimal(18,2))", "as decimal(18,2)) + 1")],
+)
+def test_landing_stops_a_bug_in_its_own_sql(landing, monkeypatch, right, wrong):
+    def faulty(file, **names):
+        return render(file, **names).replace(right, wrong)
+
+    landing.declare(t=PAYMENTS).load({"t_2026-03-01.csv": payments(2)})
+    before = landing.rows("from ops.records_t")
+    monkeypatch.setattr("tieout.labelling.work.render", faulty)
+    output = landing.load({"t_2026-03-02.csv": payments(3)}, exit=1)
+    assert "The control records_accounted_for failed" in output
+    assert landing.rows("from ops.records_t") == before

@@ -61,18 +61,17 @@ def test_an_empty_build_is_harmless(project):
     assert project.values("select count(*) from ops.load_log where status = 'ok'") == [4]
 
 
-def test_a_full_refresh_setting_spares_history_and_is_refused_where_it_would_harm_a_fact(project):
+def test_a_full_refresh_setting_harms_no_table(project):
     configure(project, models={"+full_refresh": False})
     project.declare(**FEEDS).load(FIRST)
     project.declare(
         techs={"columns": {"tech": "varchar", "region": {"type": "varchar", "fold": "upper"}}}
     )
-    assert "setting covers fct_jobs" in project.build("--full-refresh", exit=1)
+    project.build("--full-refresh")
+    assert project.rows(REGIONS) == [("NORTH", "1.00"), ("EAST", "2.00")]
     configure(project, models={"+full_refresh": True})
-    assert "setting covers fct_jobs" in project.load(SECOND, exit=1)
+    project.load(SECOND)
     assert project.values("select count(*) from dim_techs where region = upper(region)") == [3]
-    configure(project, models={"+full_refresh": None})
-    project.build()
     assert project.rows(REGIONS) == [("SOUTH", "4.00"), ("EAST", "2.00")]
 
 

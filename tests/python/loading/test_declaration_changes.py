@@ -32,8 +32,9 @@ def test_a_changed_rule_waits_for_the_command_that_it_prints(loaded):
     assert loaded.values("select id from fct_f") == [2]
     assert loaded.values("select id from dim_h where is_current order by 1") == [2, 3]
 
-    for selection in ("fct_f", "records_f+"):
-        assert command in loaded.build("--full-refresh", "--select", selection, exit=1)
+    output = loaded.build("--full-refresh", "--select", "fct_f", "rejected_f", exit=1)
+    assert output.count("has not landed under its present declaration") >= 2
+    assert loaded.values("select id from fct_f") == [2]
     loaded.run(*command.split())
     assert loaded.values("select id from fct_f order by 1") == [1, 3]
     assert loaded.values("select reject_reason from rejected_f") == ["TOO_BIG"]
