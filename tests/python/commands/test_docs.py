@@ -22,7 +22,9 @@ def test_every_kind_of_open_item_is_explained():
     code = "".join(path.read_text() for path in paths)
     kinds = {*re.findall(r'"kind": "(\w+)"', code), *re.findall(r"finding\(feed, '(\w+)'", code)}
     assert {"EXTRA_COLUMN", "WITHDRAWN_FACT"} < kinds
-    assert [kind for kind in [*kinds, *GUARDS] if f"`{kind}`" not in page("guards.md")] == []
+    pages = {"CLOSED_PERIOD_MOVED": "month-end.md", "LOAD_FAILED": "runbook.md"}
+    for kind in [*kinds, *GUARDS]:
+        assert f"`{kind}`" in page(pages.get(kind, "guards.md"))
     assert [kind for kind in GUARDS if f"`{kind}`" not in page("runbook.md")] == []
 
 

@@ -71,7 +71,7 @@ def test_an_empty_folder_builds_straight_away_and_a_second_init_changes_nothing(
     subprocess.run(["git", "init", "-q"], cwd=root, check=True)
     kept = subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard"], cwd=root)
     assert {name.split("/")[0] for name in kept.decode().splitlines()} - {"elsewhere.log"} == {
-        ".gitignore", "dbt_project.yml", "packages.yml", "selectors.yml", "models",
+        ".gitignore", "dbt_project.yml", "packages.yml", "selectors.yml", "models", "macros",
     }  # fmt: skip
 
 
@@ -88,6 +88,7 @@ def test_an_existing_project_keeps_its_ways_and_sees_nothing_of_the_example(tmp_
         assert (
             now.startswith(f"{text}\n") if name in ("packages.yml", ".gitignore") else now == text
         )
+    assert (root / "jinja/tieout_merge.sql").exists()
     assert not (root / "profiles.yml").exists()
     assert (root / ".gitignore").read_text().count("target/") == 1
 

@@ -8,7 +8,6 @@ import os
 import re
 import shutil
 
-import duckdb
 import pytest
 import yaml
 from generic.cases import CASES, TABLES, without_the_python_part
@@ -42,8 +41,6 @@ def built(tmp_path_factory):
         (project.root / name).write_text(yaml.safe_dump(content))
     for name, sql in TABLES.items():
         (project.root / f"models/{name}.sql").write_text(sql)
-    if OUTPUT is PROFILE:
-        project.tamper("create schema ops; create table ops.deliveries as select 'ours' as van")
 
     project.run("dbt", "deps", prepare=without_the_python_part)
     project.output = project.run("dbt", "build", exit=1, prepare=without_the_python_part)
@@ -83,8 +80,9 @@ def test_the_rest_of_the_package_stays_out_of_the_way(built):
     assert "[WARNING]" not in built.output
     assert not {".tieout", "archive", "inbox"} & {path.name for path in built.root.iterdir()}
     built.run("dbt", "source", "freshness", prepare=without_the_python_part)
-    if OUTPUT is PROFILE:
-        with duckdb.connect(built.root / "warehouse.duckdb") as warehouse:
-            ours = "select table_name from information_schema.tables where table_schema = 'ops'"
-            assert warehouse.execute(ours).fetchall() == [("deliveries",)]
-        assert built.values("from ops.deliveries") == ["ours"]
+    assert built.results.keys() - CASES.keys() - TABLES.keys() <= {"tieout-on-run-end-0"}
+    schemas = "select schema_name as found from information_schema.schemata"
+    shown = built.dbt("show", "--inline", schemas, "--limit", "100", "--output", "json")
+    found = re.findall(r'"found": "(\w+)"', shown)
+    assert OUTPUT["schema"] in found
+    assert [name for name in found if name.endswith("ops")] == []
