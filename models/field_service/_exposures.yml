@@ -19,4 +19,7 @@ exposures:
       - ref('audit_work_orders')
       - ref('rejected_work_orders')
       - ref('held_work_orders')
+      - ref('tieout_load_log')
+      - ref('tieout_load_totals')
+      - ref('tieout_publish_log')
       - ref('tieout_open_items')

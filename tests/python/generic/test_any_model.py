@@ -80,9 +80,14 @@ def test_the_rest_of_the_package_stays_out_of_the_way(built):
     assert "[WARNING]" not in built.output
     assert not {".tieout", "archive", "inbox"} & {path.name for path in built.root.iterdir()}
     built.run("dbt", "source", "freshness", prepare=without_the_python_part)
-    assert built.results.keys() - CASES.keys() - TABLES.keys() <= {"tieout-on-run-end-0"}
-    schemas = "select schema_name as found from information_schema.schemata"
-    shown = built.dbt("show", "--inline", schemas, "--limit", "100", "--output", "json")
-    found = re.findall(r'"found": "(\w+)"', shown)
-    assert OUTPUT["schema"] in found
-    assert [name for name in found if name.endswith("ops")] == []
+    # A Python model cannot ask a macro whether it is enabled, so on DuckDB one runs and leaves nothing.
+    idle = {"tieout-on-run-end-0"} | ({"tieout_ledgers"} if OUTPUT["type"] == "duckdb" else set())
+    assert built.results.keys() - CASES.keys() - TABLES.keys() <= idle
+    names = (
+        "select schema_name as found from information_schema.schemata union select table_name "
+        f"from information_schema.tables where table_schema = '{OUTPUT['schema']}'"
+    )
+    shown = built.dbt("show", "--inline", names, "--limit", "1000", "--output", "json")
+    found = set(re.findall(r'"found": "(\w+)"', shown))
+    assert {OUTPUT["schema"], *TABLES} < found
+    assert [name for name in found if name.endswith("ops") or "tieout" in name] == []
