@@ -68,6 +68,11 @@ def test_the_lineage_runs_from_the_feeds_to_the_exposures(docs):
     links = set(re.findall(r"#!/(?:model|source)/([\w.]+)", overview))
     assert links
     assert links <= docs["parent_map"].keys()
+    hidden = re.search(r"g_e=([^)]+)", overview)[1].split("%20")
+    assert set(hidden) == {
+        "tag:tieout_ops",
+        *(test["name"] for test in docs["unit_tests"].values()),
+    }
 
 
 def test_init_says_when_the_descriptions_have_fallen_behind(project):
