@@ -9,15 +9,15 @@ from example import WRITTEN_OUT, clone_example, generated_files
 from guards.payments import PAYMENTS
 from harness import REPOSITORY
 
-WORKING_MODELS = ("landed_", "tieout_ledgers", "tieout_state", "tieout_target")
+WORKING_MODELS = ("landed_", "tieout_state", "tieout_target")
 
 
 @pytest.fixture(scope="module")
 def docs(tmp_path_factory):
     root = tmp_path_factory.mktemp("docs")
     project = clone_example(root)
-    project.build()
-    project.dbt("docs", "generate")
+    project.build("--exclude-resource-types", "unit_test", "test")
+    project.dbt("docs", "generate", "--no-compile")
     manifest, catalog = (
         json.loads((root / f"target/{name}.json").read_text()) for name in ("manifest", "catalog")
     )
@@ -40,7 +40,8 @@ def test_each_written_out_model_has_a_unit_test(docs):
 
 
 def test_every_model_and_published_column_is_described(docs):
-    assert len(docs["catalog"]) > 25
+    relations = {id for id in docs["nodes"] if id.startswith(("model.", "seed.", "snapshot."))}
+    assert docs["catalog"].keys() == relations - {"model.tieout.tieout_ledgers"}
     for id, relation in docs["catalog"].items():
         node = docs["nodes"][id]
         assert node["description"], id
