@@ -12,7 +12,7 @@
 {% macro default__as_text(sql, type) %}cast({{ sql }} as varchar){% endmacro %}
 
 {% macro default__pieces(columns) -%}
-    concat({% for column in columns %}coalesce(length({{ column.sql }}::varchar) || ':' || {{ column.sql }}::varchar, '-'){{ ', ' if not loop.last }}{% else %}''{% endfor %})
+    concat({% for column in columns %}{{ '\n        ' }}coalesce(length({{ column.sql }}::varchar) || ':' || {{ column.sql }}::varchar, '-'){{ ',' if not loop.last else '\n    ' }}{% else %}''{% endfor %})
 {%- endmacro %}
 
 {% macro default__packed(columns) -%}

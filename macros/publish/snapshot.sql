@@ -27,15 +27,15 @@ believed as {{ tieout.dialect().inlined }} (
 in_doubt as (
     select * from believed where _step > {{ from_step }}
     union all
-    select * from believed where _step <= {{ from_step }} and _key in ({{ tieout.few('select _key from ' ~ feed.contested) }})
+    select * from believed where _step <= {{ from_step ~ '\n       ' }} and _key in ({{ tieout.few('select _key from ' ~ feed.contested) }})
 )
 
 -- A version that was in doubt, and that the evidence no longer gives, is withdrawn.
 select
     {{ tieout.names(feed.columns) }}, _delivery_id, _file_name, _line,
     coalesce(versions._key, in_doubt._key) as _key, coalesce(versions._version_time, in_doubt._version_time) as _version_time,
-    _is_deleted, _is_restated, coalesce(versions._version_id, in_doubt._version_id) as _version_id,
-    versions._version_id is null as _is_withdrawn, _content, {{ tieout.step(name, 'staged') }} as _step, {{ tieout.this_moment() }} as _believed_at
+    _is_deleted, _is_restated, coalesce(versions._version_id, in_doubt._version_id) as _version_id, versions._version_id is null as _is_withdrawn, _content,
+    {{ tieout.step(name, 'staged') }} as _step, {{ tieout.this_moment() }} as _believed_at
 from versions
 full join in_doubt on versions._version_id = in_doubt._version_id
 {%- endmacro %}
