@@ -1,16 +1,16 @@
 {#- The generic tests' own SQL, before a write. `rows` are those of the whole table as it would be, or else the written ones. -#}
 {% macro gates(feed, batch, rows, replaced, is_whole) %}
-    {% set key, expected = tieout.key_names(feed), tieout.all_winners(feed, feed.batch) if is_whole else 'select * from ' ~ tieout.part('stg', feed.name) %}
-    {% do tieout.gate('no_duplicate_keys', tieout.no_duplicate_keys(rows ~ ' as published', [feed.id] if feed.is_history else key)) %}
-    {% do tieout.gate('no_duplicate_keys', tieout.no_duplicate_keys(replaced, ['_id'])) if not tieout.dialect().has_transactions %}
+    {% set expected = tieout.all_winners(feed, feed.batch) if is_whole else tieout.part('stg', feed.name) %}
+    {% do tieout.gate('no_duplicate_keys', tieout.test_no_duplicate_keys(rows, feed.name)) %}
+    {% do tieout.gate('no_duplicate_keys', tieout.test_no_duplicate_keys(replaced, key='_id')) if not tieout.dialect().has_transactions %}
     {% if feed.is_history %}
-        {% do tieout.gate('one_current_version', tieout.one_current_version(tieout.versions(feed, rows), key)) %}
-        {% do tieout.gate('no_overlapping_versions', tieout.no_overlapping_versions(tieout.versions(feed, rows), key)) %}
+        {% do tieout.gate('one_current_version', tieout.test_one_current_version(rows, feed.name)) %}
+        {% do tieout.gate('no_overlapping_versions', tieout.test_no_overlapping_versions(rows, feed.name)) %}
     {% endif %}
     {% if feed.is_history and not is_whole %}
         {% set latest = tieout.make_scratch(feed, 'latest', tieout.latest_touched_points(feed, batch)) %}
         {% set rows = '(select * from ' ~ rows ~ ' where _key in (select _key from ' ~ latest ~ '))' %}
-        {% set expected = 'select * from ' ~ latest ~ ' where not _is_deleted' %}
+        {% set expected = '(select * from ' ~ latest ~ ' where not _is_deleted)' %}
     {% endif %}
     {% do tieout.gate('control_total', tieout.feed_control_total(feed, rows, expected)) %}
 {% endmacro %}
@@ -42,8 +42,9 @@
     )) }}
 {% endmacro %}
 
+{#- A gate has chosen its rows already. -#}
 {% macro if_checked_whole(feed, failures) -%}
-    {{ failures if tieout.checks_whole(feed) else 'select 1 as checked where false /* The load checked the keys that it touched. `dbt test` checks everything. */' }}
+    {{ failures if model.resource_type != 'test' or tieout.checks_whole(feed) else 'select 1 as checked where false /* The load checked the keys that it touched. `dbt test` checks everything. */' }}
 {%- endmacro %}
 
 {#- For each key of which this batch placed a version, the snapshot's last word on it. -#}

@@ -1,5 +1,3 @@
-{% macro logged_totals(feed) %}{{ return([] if feed.is_history else feed.totals) }}{% endmacro %}
-
 {#- A dimension's Unknown member is no version, and is not counted. -#}
 {% macro row_count(feed) %}count(*){{ ' - 1' if feed.is_history }}{% endmacro %}
 
@@ -9,12 +7,12 @@
     {%- set stamp = range if feed.is_history else feed.updated_at + [feed.sequence] | select | list -%}
     {%- set values = feed.columns | reject('in', stamp) | list -%}
     {%- for history in feed.lookups %}{% do values.extend([{'sql': history ~ '_key', 'type': 'uuid'}, {'sql': history ~ '_match', 'type': 'varchar'}]) %}{% endfor -%}
-    {{ feed.id }} as _id, {{ '_key, ' if feed.is_history }}{% for total in tieout.logged_totals(feed) %}{{ total.sql }}, {% endfor -%}
+    {{ feed.id }} as _id, {{ '_key, ' if feed.is_history }}{% for total in feed.logged_totals %}{{ total.sql }}, {% endfor -%}
     {{ tieout.packed(stamp) }} as _stamp, {{ tieout.packed(values) if with_values else tieout.dialect().no_values }} as _values
 {%- endmacro %}
 
 {% macro note_opening(feed) %}
-    {% set existing, totals = load_relation(this), tieout.logged_totals(feed) %}
+    {% set existing, totals = load_relation(this), feed.logged_totals %}
     {% set had = adapter.get_columns_in_relation(this) | map(attribute='name') | map('lower') | list if existing and totals else [] %}
     {% set opening %}
         select {{ tieout.row_count(feed) if existing else 0 }} as _rows
@@ -26,7 +24,7 @@
 
 {#- The row of ops.publish_log: what the rows `after` change against those `replaced`. It is hidden until it is confirmed. -#}
 {% macro plan_publish(feed, batch, after, replaced, is_whole) %}
-    {% set totals, is_fresh = tieout.logged_totals(feed), batch.from_step == 0 %}
+    {% set totals, is_fresh = feed.logged_totals, batch.from_step == 0 %}
     insert into {{ tieout.ops('_publishes') }}
     with changes as {{ tieout.dialect().inlined }} (
         select {{ 'coalesce(new._key, old._key) as _key,' if feed.is_history }}
@@ -70,10 +68,10 @@
 
 {#- The planned row, unless its closing figures are those that the table really has. -#}
 {% macro unbalanced(feed) -%}
-    select * from (select {{ tieout.row_count(feed) }} as rows_in_table{% for total in tieout.logged_totals(feed) %}, coalesce(sum({{ total.sql }}), 0) as {{ total.sql }}{% endfor %} from {{ this }}) as closing
+    select * from (select {{ tieout.row_count(feed) }} as rows_in_table{% for total in feed.logged_totals %}, coalesce(sum({{ total.sql }}), 0) as {{ total.sql }}{% endfor %} from {{ this }}) as closing
     where not exists (
         select 1 from {{ tieout.planned(feed) }} and rows_after = closing.rows_in_table
-        {%- for total in tieout.logged_totals(feed) %} and totals['{{ total.name }}'].closing = closing.{{ total.sql }}{% endfor %}
+        {%- for total in feed.logged_totals %} and totals['{{ total.name }}'].closing = closing.{{ total.sql }}{% endfor %}
     )
 {%- endmacro %}
 

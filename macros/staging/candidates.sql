@@ -45,7 +45,7 @@ deciding as (
     select * from deciding
 {%- endmacro %}
 
-{% macro all_winners(feed, stage='published') %}{{ tieout.all_deciding(feed, stage) }} where {{ tieout.is_clean() }}{% endmacro %}
+{% macro all_winners(feed, stage='published') %}({{ tieout.all_deciding(feed, stage) }} where {{ tieout.is_clean() }}){% endmacro %}
 
 {% macro is_clean() %}_outcome in ('loaded', 'held') and not _is_deleted{% endmacro %}
 

@@ -1,8 +1,10 @@
 """Figures and tables for a terminal."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -38,3 +40,11 @@ def table(rows: Sequence[Sequence[object]], indent: str = "  ", left: int = 1) -
         ).rstrip()
         for row in cells
     ]  # fmt: skip
+
+
+@lru_cache(maxsize=4096)
+def normalise(name: str) -> str:
+    """A name without its case, spaces and punctuation. One like `#` stays as it is."""
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    kept = "".join(char for char in folded if unicodedata.category(char)[0] in "LMN")
+    return kept or folded.strip()

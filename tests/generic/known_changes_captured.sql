@@ -4,7 +4,7 @@
     {%- set columns = tieout.listed(columns) %}
     {%- set names = columns | join(', ') %}
     select 'not captured' as fault, {{ names }}
-    from ({{ tieout.unmatched_rows('select * from ' ~ model, 'select * from ' ~ compare_model, columns) }}) as differences
+    from ({{ tieout.test_rows_agree(model, compare_model, columns) }}) as differences
     where surplus_in_table < 0
     union all
     select 'the sample is empty' as fault{% for _ in columns %}, null{% endfor %}

@@ -20,19 +20,21 @@
             from ({{ published }}) as published cross join {{ tieout.dialect().map_entries | replace('%(map)s', 'totals') }} as total (name, amount)
         {% endset %}
         -- The outcomes add up to the rows and totals that the reader took from each file.
-        select * from ({{ tieout.control_total(counted, in_files, ['figure'], ['delivery_id', 'measure'], count_rows=false) }}) as unaccounted
+        select * from ({{ tieout.test_control_total(
+            '(' ~ counted ~ ')', none, '(' ~ in_files ~ ')', ['figure'], ['delivery_id', 'measure'], count_rows=false
+        ) }}) as unaccounted
         {% if tieout.checks_whole(feed, size) %}
         union all
         -- And the audit shows those counts.
-        select * from ({{ tieout.control_total(
-            'select delivery_id, outcome, 1 as figure from ' ~ model,
-            'select delivery_id, outcome, records as figure from ' ~ counts ~ ' where total_name is null',
+        select * from ({{ tieout.test_control_total(
+            '(select delivery_id, outcome, 1 as figure from ' ~ model ~ ')', none,
+            '(select delivery_id, outcome, records as figure from ' ~ counts ~ ' where total_name is null)',
             ['figure'], ['delivery_id', 'outcome'], count_rows=false
         ) }}) as unaudited
         {% endif %}
     {% else %}
         {{ tieout.needs('records_accounted_for', {'compare_model': compare_model}) }}
-        {% set labelled = "select * from " ~ model ~ " where " ~ outcome ~ " in ('" ~ tieout.outcome_names() | join("', '") ~ "')" %}
-        {{ tieout.control_total(labelled, 'select * from ' ~ compare_model, tieout.listed(totals), tieout.listed(group_by)) }}
+        {% set labelled = "(select * from " ~ model ~ " where " ~ outcome ~ " in ('" ~ tieout.outcome_names() | join("', '") ~ "'))" %}
+        {{ tieout.test_control_total(labelled, none, compare_model, totals, group_by) }}
     {% endif %}
 {% endtest %}

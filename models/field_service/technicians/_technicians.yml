@@ -79,6 +79,7 @@ models:
       - tieout.held_stays_out: {name: held_stays_out_technicians, arguments: {feed: "technicians"}}
       - tieout.one_current_version: {name: one_current_version_technicians, arguments: {feed: "technicians"}}
       - tieout.no_overlapping_versions: {name: no_overlapping_versions_technicians, arguments: {feed: "technicians"}}
+      - tieout.matches_history: {name: matches_history_technicians, arguments: {feed: "technicians"}}
     columns:
       - {name: technicians_key, description: '{{ doc("tieout_surrogate_key") }}'}
       - {name: technician_id, description: The technician.}

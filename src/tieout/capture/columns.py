@@ -8,8 +8,8 @@ from duckdb import DuckDBPyConnection
 
 from tieout.declaration.feed import Column, Feed
 from tieout.labelling.cells import instant, read_cell
-from tieout.reading.header import normalise
 from tieout.sql import literal, quoted
+from tieout.text import normalise
 
 MARKS = "_tieout_key, _tieout_stamp, _tieout_sequence, _tieout_row, _tieout_version"
 """What `Columns.marked` adds to a row."""

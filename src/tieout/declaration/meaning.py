@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from tieout.declaration.faults import Fault, suggest
 from tieout.declaration.feed import Column, Feed
 from tieout.declaration.shape import UNKNOWN_TYPE, Shaped
-from tieout.reading.header import normalise
+from tieout.text import normalise
 
 _TIMES = ("date", "timestamp")
 _EXACT = ("integer", "bigint", "decimal")

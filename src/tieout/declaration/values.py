@@ -6,9 +6,9 @@ import zoneinfo
 from collections.abc import Iterator
 from datetime import datetime
 
-from tieout.archive.name_dates import DIRECTIVES, NO_DATES
 from tieout.declaration.faults import Fault, nearest, suggest
 from tieout.declaration.feed import Feed
+from tieout.declaration.name_dates import DIRECTIVES, NO_DATES
 
 
 def value_faults(feed: Feed) -> Iterator[Fault]:

@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections import Counter
 
-from tieout.archive.name_dates import replace_dates
 from tieout.archive.source_date import utc_now
 from tieout.declaration.meaning import HISTORY_COLUMNS
-from tieout.reading.header import normalise
+from tieout.declaration.name_dates import replace_dates
+from tieout.text import normalise
 
 _EXTENSION = re.compile(r"(?:\.[a-z][a-z0-9]{0,6})?(?:\.gz)?$", re.IGNORECASE)
 _LONGEST = 50

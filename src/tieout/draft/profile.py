@@ -7,7 +7,7 @@ from tieout.draft.numbers import MARKS, Numbers, currency_symbol, read_numbers
 from tieout.draft.result import DraftColumn, Setting, Value
 from tieout.draft.sample import SampleColumn
 from tieout.draft.times import Times, read_times
-from tieout.reading.header import normalise
+from tieout.text import normalise
 
 _BOOLEAN_PAIRS = ({"t", "f"}, {"y", "n"}, {"yes", "no"})
 

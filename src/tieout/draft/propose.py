@@ -3,8 +3,8 @@
 import codecs
 from pathlib import Path
 
-from tieout.archive.name_dates import NO_DATES, read_name
 from tieout.archive.source_date import utc_now
+from tieout.declaration.name_dates import NO_DATES, read_name
 from tieout.declaration.shape import name_faults
 from tieout.declaration.values import is_text_codec
 from tieout.draft.names import feed_name, files_glob

@@ -12,12 +12,12 @@ from tieout.draft.headers import Headers, delimited_headers, json_headers, parqu
 from tieout.draft.names import name_columns
 from tieout.errors import TieoutError
 from tieout.reading.delimited import read_delimited
-from tieout.reading.header import normalise
 from tieout.reading.json_lines import read_json_lines
 from tieout.reading.parquet import read_parquet
 from tieout.reading.problems import Problem, Unreadable
 from tieout.reading.records import Batches, Notes
 from tieout.reading.source import extension_of, is_gzip, read_chunks
+from tieout.text import normalise
 
 MOST_RECORDS = 20_000
 _MOST_CELLS = 400_000

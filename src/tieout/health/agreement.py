@@ -47,7 +47,7 @@ def table_items(found: Inspection, feed: Feed) -> Iterator[Item]:
 
 
 def archive_items(found: Inspection, feed: Feed, manifest: Manifest, state: Path) -> Iterator[Item]:
-    """Only a build gives a verdict, so an ok delivery that was never published is no waiting work."""
+    """An ok delivery that was never published is waiting work only if the feed has just landed."""
     if found.obstacle or not found.has_last_build:
         return
     held = {row["delivery_id"]: row for row in found.deliveries if row["feed"] == feed.name}
@@ -58,10 +58,11 @@ def archive_items(found: Inspection, feed: Feed, manifest: Manifest, state: Path
     except TieoutError as error:
         yield Item("ARCHIVE_BEHIND", True, str(error))
         return
+    unpublished = [] if feed.name in found.landed else ["failed"]
     lacked = [
         delivery.name
         for delivery in manifest.ok
-        if held.get(delivery.id, {}).get("status") in (None, "failed", "quarantined")
+        if held.get(delivery.id, {}).get("status") in (None, "quarantined", *unpublished)
     ] + [f"the close of {close.period}" for close in closes if mark_of(close) not in shown]
     if lacked:
         detail = f"The warehouse lacks some of what the archive has accepted, such as {lacked[0]}."

@@ -34,6 +34,8 @@ class Inspection:
     has_last_build: bool = True
     unfinished: list[str] = field(default_factory=list)
     """Feeds whose last build never ended."""
+    landed: list[str] = field(default_factory=list)
+    """Feeds that have landed well, and wait for dbt."""
     differences: dict[str, str] = field(default_factory=dict)
     """By feed, what is wrong with its table."""
     unchecked: list[str] = field(default_factory=list)
@@ -176,6 +178,7 @@ def _read(
             rows(f"select 1 as one from {ops}_events where run_id = {literal(run_id)} limit 1")
         ),
         unfinished=[row["feed"] for row in last_events if row["event"] == "begun"],
+        landed=[row["feed"] for row in last_events if row["event"] == "landed"],
     )
     for row in rows(f"""
         select feed, bool_or(controls_checked <> 'whole table') as is_large

@@ -5,8 +5,8 @@ from datetime import datetime
 
 from tieout.archive.delivery import File
 from tieout.archive.manifest import Manifest
-from tieout.archive.name_dates import NameDate, read_name
 from tieout.declaration.feed import Feed
+from tieout.declaration.name_dates import NameDate, read_name
 from tieout.intake.plan import by_start
 
 

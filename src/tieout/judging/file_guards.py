@@ -5,8 +5,8 @@ from datetime import timedelta
 from decimal import Decimal
 
 from tieout.archive.delivery import File
-from tieout.archive.name_dates import NO_DATES, NameDate
 from tieout.declaration.feed import Column, Feed
+from tieout.declaration.name_dates import NO_DATES, NameDate
 from tieout.intake.dates import doubt_about
 from tieout.intake.plan import sidecar_of
 from tieout.judging.case import NOT_EVALUATED, PASSED, Case, failed

@@ -134,7 +134,8 @@ def _tests(prefix: str, feed: Feed) -> list[str]:
     tests = ["control_total", "no_duplicate_keys", "keys_agree", "matches_winners"]
     tests += ["held_stays_out"] if feed.updated_at else []
     tests += ["facts_point_at_versions"] if feed.lookups else []
-    return tests + (["one_current_version", "no_overlapping_versions"] if prefix == "dim" else [])
+    history = ["one_current_version", "no_overlapping_versions", "matches_history"]
+    return tests + (history if prefix == "dim" else [])
 
 
 def _columns(prefix: str, feed: Feed, source: Source) -> dict[str, str]:

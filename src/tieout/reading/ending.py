@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from tieout.declaration.feed import Feed
-from tieout.reading.header import normalise
 from tieout.reading.records import Batch, Notes
 from tieout.reading.text import count_line_ends
+from tieout.text import normalise
 
 _TOTAL_LABELS = ("total", "grandtotal")
 

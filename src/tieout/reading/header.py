@@ -1,26 +1,16 @@
 """Match the names in a file to the declared columns."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from tieout.declaration.feed import Column
 from tieout.reading.problems import MissingColumn
-from tieout.text import counted
+from tieout.text import counted, normalise
 
 _LONGEST_NAME = 1000
 _NAMES_SHOWN = 30
 _LIKE_A_VALUE = re.compile(r'^\W*\d|\d{5}|[@"{<]')
-
-
-@lru_cache(maxsize=4096)
-def normalise(name: str) -> str:
-    """A name without its case, spaces and punctuation. One like `#` stays as it is."""
-    folded = unicodedata.normalize("NFKC", name).casefold()
-    kept = "".join(char for char in folded if unicodedata.category(char)[0] in "LMN")
-    return kept or folded.strip()
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ _CLAIMS = {
     "facts_point_at_versions": "Each fact points at the version of its date",
     "one_current_version": "A key has at most one current version",
     "no_overlapping_versions": "Versions never overlap",
+    "matches_history": "Every version is as the snapshot has it",
     "EMPTY_FILE": "The file is not empty",
     "UNREADABLE": "The file can be read",
     "MISSING_COLUMN": "The required columns are there",

@@ -69,6 +69,7 @@ def test_landing_and_then_plain_dbt_is_one_load(waiting, before, after):
     assert "landed jobs_2026-03-04.csv (1 loaded, 1 rejected)" in waiting.tieout("land")
     assert published(waiting) == published(before)
     assert waiting.values("select count(*) from ops.load_log where status = 'pending'") == [4]
+    assert "jobs: work waits" in waiting.tieout("status")
     # As on a server, where dbt has no inbox, no archive and no Python model.
     (waiting.root / "archive").rename(waiting.root / "elsewhere")
     waiting.build("--exclude", "landed_jobs", "landed_staff", "tieout_ledgers")

@@ -73,6 +73,8 @@ CASES = {
     "keys_right": ("tieout.keys_agree", "doubled", ORIGIN | KEY, 0),
     "keys_differ_both_ways": ("tieout.keys_agree", "other", ORIGIN | KEY, 2),
     "keys_not_named": ("tieout.keys_agree", "same", ORIGIN, "tieout.keys_agree needs `key`"),
+    "rows_right": ("tieout.rows_agree", "same", ORIGIN | {"columns": ["id", "amt"]}, 0),
+    "rows_copied": ("tieout.rows_agree", "doubled", ORIGIN | {"columns": ["id", "amt"]}, 1),
     "dates_right": ("tieout.dates_in_window", "windows", STARTS, 0),
     "dates_at_the_end": ("tieout.dates_in_window", "windows", {"column_name": "window_end"}, 4),
     "dates_either_side": ("tieout.dates_in_window", "windows", FIXED, 2),

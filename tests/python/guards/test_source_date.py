@@ -5,9 +5,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from tieout.archive.name_dates import NameDate, read_name
 from tieout.archive.name_order import name_order
 from tieout.archive.source_date import span
+from tieout.declaration.name_dates import NameDate, read_name
 
 ARRIVED = date(2026, 4, 1)
 

@@ -106,6 +106,10 @@ def plant_bug(project, path, right, wrong):
             },
         ),
         (
+            "update dim_staff set region = 'Elsewhere' where not is_current and region is not null",
+            {"matches_history_staff"},
+        ),
+        (
             "update ops._counts set amount = amount + 0.01 where outcome = 'held'; "
             "delete from ops.records_staff where region = 'North'",
             {"records_accounted_for_jobs", "records_accounted_for_staff"},

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tieout.declaration.feed import Column
-from tieout.reading.header import normalise
+from tieout.text import normalise
 
 ID = Column("id", "varchar")
 
