@@ -30,5 +30,7 @@
 {% macro replace_with(written) %}{{ return(adapter.dispatch('replace_with', 'tieout')(written)) }}{% endmacro %}
 {#- SQL for a text that changes with each write to `this`, where there are no transactions. -#}
 {% macro table_version() %}{{ return(adapter.dispatch('table_version', 'tieout')()) }}{% endmacro %}
+{#- Stop while another build's statement is writing one of a feed's tables. DuckDB locks its file. -#}
+{% macro insist_on_idle(name) %}{% do adapter.dispatch('insist_on_idle', 'tieout')(name) %}{% endmacro %}
 {#- Whether the inbox has files that have come but not landed. A server cannot look. -#}
 {% macro files_wait(files, schedule) %}{{ return(adapter.dispatch('files_wait', 'tieout')(files, schedule)) }}{% endmacro %}

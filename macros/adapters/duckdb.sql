@@ -30,6 +30,7 @@
 {% macro default__replace_with(written) %}create or replace table {{ this }} as select * from {{ written }}{% endmacro %}
 
 {% macro default__table_version() %}''{% endmacro %}
+{% macro default__insist_on_idle(name) %}{% endmacro %}
 
 {% macro default__files_wait(files, schedule) %}
     {{ return(false) if not files }}

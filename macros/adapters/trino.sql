@@ -65,4 +65,17 @@
     {{ return(tieout.literal(tieout.value_of('select max(snapshot_id) from ' ~ refs ~ " where name = 'main'") if load_relation(this) else '')) }}
 {% endmacro %}
 
+{% macro trino__insist_on_idle(name) %}
+    {% set writing %}
+        select query_id from (select *, regexp_extract(query, '(?i)\b(?:into|update|delete from|table)\s+("\S+)', 1) as written from system.runtime.queries)
+        where state not in ('FINISHED', 'FAILED') and (
+            replace(written, '__dbt_tmp') in ({% for prefix in ['snap', 'dim', 'fct'] %}{{ tieout.literal(tieout.part(prefix, name) | string) }}{{ ', ' if not loop.last }}{% endfor %})
+            or starts_with(written, {{ tieout.literal(tieout.ops('')) }}) and regexp_like(query, '(feed =|select) ''{{ name }}''|"\._?[a-z]+_{{ name }}\b')
+        )
+    {% endset %}
+    {% for row in run_query(writing) %}
+        {{ exceptions.raise_database_error("Trino's query " ~ row[0] ~ ', of another build or a killed one, is still writing the feed ' ~ name ~ '. Try again when it has ended.') }}
+    {% endfor %}
+{% endmacro %}
+
 {% macro trino__files_wait(files, schedule) %}{{ return(false) }}{% endmacro %}

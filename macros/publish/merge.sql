@@ -9,6 +9,7 @@
 {% macro before_publish(name) %}
     {% if not execute %}{{ return('') }}{% endif %}
     {% set feed, stages = tieout.feed(name), tieout.progress(name) %}
+    {% do tieout.insist_on_idle(name) %}
     {% do tieout.settle_log(feed) if not tieout.dialect().has_transactions %}
     {% if feed.is_history %}
         {% set batch = tieout.next_batch(stages.get('published'), stages.get('snap'), not is_incremental()) %}

@@ -55,6 +55,7 @@ full join in_doubt on versions._version_id = in_doubt._version_id
 {% macro before_snapshot(name) %}
     {% if not execute %}{{ return('') }}{% endif %}
     {% set feed, batch = tieout.feed(name), tieout.stage_batch(name, not load_relation(this)) %}
+    {% do tieout.run('drop table if exists ' ~ make_temp_relation(this)) if not tieout.dialect().has_temp_tables %}
     {{ return('') if batch.from_step > 0 or not load_relation(this) }}
     {% set stored = adapter.get_columns_in_relation(this) %}
     {% for new in adapter.get_columns_in_relation(tieout.part('stg', name)) %}

@@ -47,6 +47,7 @@
 {% macro stage_batch(name, is_new=none) %}
     {% if not execute %}{{ return('') }}{% endif %}
     {% do tieout.insist_on_landed(name) %}
+    {% do tieout.insist_on_idle(name) %}
     {% set feed, stages, is_staging = tieout.feed(name), tieout.progress(name), is_new is none %}
     {% if is_staging %}
         {% set table = tieout.part('snap' if feed.is_history else 'fct', name) %}

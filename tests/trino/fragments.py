@@ -1,28 +1,20 @@
 """The package's macros, rendered for one engine without starting dbt."""
 
-import json
 import re
 from types import SimpleNamespace
 
 import jinja2
 from harness import REPOSITORY
 
-FILES = ["cells/*.sql", "declare/names.sql", "stage/parse_cells.sql"]
-
-
-class Refusal(Exception):
-    """What dbt would report as a compilation error."""
+FILES = ["adapters/*.sql", "feeds/names.sql", "feeds/times.sql"]
 
 
 class _Returned(Exception):
     pass
 
 
-def _raiser(kind):
-    def throw(value):
-        raise kind(value)
-
-    return throw
+def _return(value):
+    raise _Returned(value)
 
 
 def _callable(macro):
@@ -37,16 +29,16 @@ def _callable(macro):
 
 def macros(engine):
     package = SimpleNamespace()
+
+    def dispatch(name, _):
+        return getattr(package, f"{'default' if engine == 'duckdb' else engine}__{name}")
+
     context = {
         "tieout": package,
         "target": {"type": engine, "database": "memory"},
-        "adapter": {"quote": '"{}"'.format},
+        "adapter": {"quote": '"{}"'.format, "dispatch": dispatch},
         "modules": {"re": re},
-        "exceptions": {"raise_compiler_error": _raiser(Refusal)},
-        "return": _raiser(_Returned),
-        "tojson": json.dumps,
-        "execute": True,
-        "graph": {"nodes": {"model.tieout.tieout_feeds": {"schema": "ops"}}},
+        "return": _return,
     }
     environment = jinja2.Environment(extensions=["jinja2.ext.do"])
     for path in (path for files in FILES for path in (REPOSITORY / "macros").glob(files)):
@@ -57,11 +49,5 @@ def macros(engine):
     return package
 
 
-def column(kind, name="cell", **settings):
-    plain = {"fold": None, "formats": [], "nullable": False}
-    return {"name": name, "sql": f'"{name}"', "type": kind, **plain, **settings}
-
-
-def feed(*columns, **settings):
-    plain = {"timezone": "UTC", "decimal_mark": ".", "currency_symbol": ""}
-    return {"name": "t", "columns": list(columns), "key": list(columns), **plain, **settings}
+def column(kind):
+    return {"name": "value", "sql": '"value"', "type": kind}

@@ -5,6 +5,11 @@ from functools import partial
 
 from faults.mishaps import _watch
 
+ENDLESS = """
+    select max(a * b * c) as most
+    from unnest(sequence(1, 9999)) as t (a), unnest(sequence(1, 9999)) as u (b), unnest(sequence(1, 9999)) as v (c)
+"""
+
 
 def after(statement, table, mishap):
     """A `prepare` hook for the harness."""
@@ -12,6 +17,6 @@ def after(statement, table, mishap):
 
 
 def _arrange(pattern, mishap):
-    from dbt.adapters.trino.connections import ConnectionWrapper
+    from trino.dbapi import Cursor
 
-    _watch(ConnectionWrapper, "execute", lambda _, sql, *__: re.search(pattern, sql), after=mishap)
+    _watch(Cursor, "fetchall", lambda cursor: re.search(pattern, cursor.query), after=mishap)

@@ -54,6 +54,7 @@ def test_the_state_and_the_status_are_the_same(twins):
     )
     for state in (expected, found):
         state["attempts"].sort(key=str)
+    del found["logged_at"]
     assert found == expected
     assert "CLOSED_PERIOD_MOVED" in json.dumps(same(twins, "status"))
 
@@ -112,13 +113,11 @@ def test_what_cannot_run_says_why(twins):
     project = twins.trino
     assert "explain analyze" in project.tieout("plan", "select 1", exit=2)
     events = twins.trino.rows("select count(*) from ops._events")
-    assert "run: tieout run --target trino" in project.dbt(
-        "build", "--select", "+landed_jobs", exit=1
-    )
     with (project.root / "archive/trino/.trino.lock").open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         for words in (
             ["run"],
+            ["land"],
             ["close", "jobs", "2026-03", "--by", "me"],
             ["trace", "jobs", "LATE"],
         ):
@@ -127,11 +126,17 @@ def test_what_cannot_run_says_why(twins):
 
 
 def test_a_table_gives_the_same_windows(twins_of):
-    twins = twins_of(orders=ORDERS | {"timezone": "Europe/Paris"})
+    """A second feed reads a model that is built on the first, so one run lands twice."""
+    doubled = {"files": None, "table": "twice", "delivers": "snapshots", "publish": "fact"}
+    doubled |= {"key": ["id"], "columns": {"id": "integer", "amount": "decimal(18,2)"}}
+    twins = twins_of(orders=ORDERS | {"timezone": "Europe/Paris"}, doubled=doubled)
     twins.trino.rows("create schema main")
     source = {"name": "shop", "schema": "main", "tables": [{"name": "orders"}]}
     for project in twins:
         (project.root / "models/shop.yml").write_text(yaml.safe_dump({"sources": [source]}))
+        (project.root / "models/twice.sql").write_text(
+            "select id, cast(2 * amount as decimal(18, 2)) as amount from {{ ref('fct_orders') }}"
+        )
         project.env["TIEOUT_CUTOFF"] = "2026-03-03"
     for sql in (
         "create table orders (id integer, amount decimal(18, 2), updated_at timestamp(6))",
@@ -140,10 +145,16 @@ def test_a_table_gives_the_same_windows(twins_of):
     ):
         twins.trino.rows(sql)
         twins.duckdb.tamper(sql)
-    same(twins, "run", "--select", "+tieout_open_items", "landed_orders")
+    for project in twins:
+        assert project.tieout("run", *NO_TESTS).count(": loaded ") == 2
     windows = "select delivery_id, kind, rows_late from ops.windows"
     assert twins.trino.rows(windows) == twins.duckdb.rows(windows)
-    assert twins.trino.rows("select id, amount from landed_orders order by id") == [
-        ("1", "1.50"),
-        ("2", None),
-    ]
+    assert twins.trino.rows("select id, amount from fct_orders") == [(1, "1.50")]
+    twins.assert_same(["fct_orders", "rejected_orders", "fct_doubled"], but=["_delivery_id"])
+    assert twins.trino.values("select amount from fct_doubled") == ["3.00"]
+
+    for project in twins:
+        project.tamper("delete from orders where id = 1")
+        project.env["TIEOUT_CUTOFF"] = "2026-03-04"
+    assert same(twins, "rebase", "orders", *NO_TESTS, but="run")["difference"]
+    twins.assert_same(["fct_orders"])

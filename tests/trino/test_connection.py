@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from decimal import Decimal
 from zoneinfo import ZoneInfo
@@ -10,9 +11,12 @@ from zoneinfo import ZoneInfo
 import duckdb
 import pytest
 import yaml
+from interruptions import ENDLESS
 
+from tieout.errors import TieoutError
 from tieout.project.layout import Project
-from tieout.warehouses.engine import EngineError, LandedFile
+from tieout.warehouses.connect import connect
+from tieout.warehouses.engine import EngineError
 from tieout.warehouses.trino import engine as trino_engine
 from tieout.warehouses.trino.client import Client
 from tieout.warehouses.trino.engine import Trino
@@ -45,7 +49,7 @@ def engine(project, request, monkeypatch):
         monkeypatch.setattr(trino_engine, "TEXT_BY_CLIENT", 0)
     with engine_of(project) as engine:
         yield engine
-    assert not engine.shared.batches("copy")
+    assert not engine.shared.batches()
 
 
 def test_a_copy_has_the_same_values_and_types(engine):
@@ -93,44 +97,52 @@ def test_ledger_rows_are_replaced_in_one_commit_and_only_if_they_differ(engine):
     assert found[-1]["totals"] == {"a": Decimal(WIDE), "b": Decimal("1.5")}
 
 
-def landed_file(folder, name, rows, claimed=None):
-    duckdb.sql(
-        f"copy (select 2 * i as _line, null::varchar as _malformed, '{name}' as cell "
-        f"from range({rows}) as lines (i)) to '{folder / name}' (format parquet)"
-    )
-    return LandedFile(
-        folder / name, claimed or rows, name, AWKWARD, "2026-03-02", name == "old", True
-    )
+def test_records_that_trino_cannot_see_are_an_error(project):
+    with engine_of(project, hive_catalog="absent") as engine:
+        with pytest.raises(EngineError, match=r"(?s)absent.*tieout_shared_folder"):
+            engine.append("unseen", "select 1 as one", replaces=True)
+        assert "unseen" not in engine.tables()
 
 
-def test_a_filter_on_a_landed_file_spares_trino_the_others(project, tmp_path):
+def test_a_folder_with_fewer_rows_than_were_written_is_an_error(project, tmp_path):
     with engine_of(project, shared_folder=str(tmp_path / "a shared folder")) as engine:
-        engine.show_landed("ops.landed_t", "t", ['"cell"'], [landed_file(tmp_path, "gone", 1)])
-        files = [landed_file(tmp_path, "old", 2), landed_file(tmp_path, "new", 3)]
-        engine.show_landed("ops.landed_t", "t", ['"cell"'], files)
-        assert len(engine.shared.batches("landed_t")) == 1
-        found = engine.rows("select * from ops.landed_t order by cell, _line")
-        assert [(r["cell"], r["_line"], r["_position"], r["_file_name"]) for r in found] == [
-            (name, 2 * at, at + 1, AWKWARD)
-            for name, n in (("new", 3), ("old", 2))
-            for at in range(n)
-        ]
-        (tmp_path / "old").write_text("Reading this would fail.")
-        for wanted in ("not _is_neighbour", "_delivery_id = 'new'"):
-            assert len(engine.rows(f"select cell from ops.landed_t where {wanted}")) == 3
+        batch = engine.shared.new()
+        batch.mkdir()
+        duckdb.sql(f"copy (select 'a' as cell from range(2)) to '{batch}/rows.parquet'")
+        with pytest.raises(EngineError, match="It found 2 of 3 records"):
+            engine.shared.offer(batch, ["cell varchar"], 3)
 
 
-@pytest.mark.parametrize(
-    ("given", "claimed", "words"),
-    [({}, 3, "It found 2 of 3 records"), ({"hive_catalog": "absent"}, 2, "absent")],
-)
-def test_records_that_trino_cannot_see_are_an_error(project, tmp_path, given, claimed, words):
-    with engine_of(project, **given) as engine, pytest.raises(EngineError, match=words) as error:
-        engine.show_landed(
-            "ops.unseen", "u", ['"cell"'], [landed_file(tmp_path, "new", 2, claimed)]
-        )
-    assert "tieout_shared_folder" in str(error.value)
-    assert not engine.client.has_table("unseen")
+def test_a_landing_ends_what_a_killed_one_left(project):
+    with connect(project) as engine, ThreadPoolExecutor(1) as pool:
+        copy = engine.shared.new()
+        copy.mkdir()
+        running = pool.submit(engine.execute, f"create table ops.never as {ENDLESS}")
+        while not Client.of(project).rows(
+            "select 1 from system.runtime.queries "
+            "where state = 'RUNNING' and starts_with(query, 'create table ops.never')"
+        ):
+            assert not running.done()
+        with connect(project) as later:
+            assert "Its sender was killed" in str(running.exception())
+            assert "never" not in later.tables() and not copy.exists()
+
+
+def test_a_profile_is_read_as_dbt_reads_it(project, tmp_path, monkeypatch):
+    def client_of(**changes):
+        profile = {"own": {"target": "trino", "outputs": {"trino": output | changes}}}
+        (tmp_path / "profiles.yml").write_text(yaml.safe_dump(profile))
+        return Client.of(Project(project.root, chosen_profiles_dir=tmp_path))
+
+    output = project.output
+    output["catalog"] = output.pop("database")
+    monkeypatch.setenv("PORT", str(output["port"]))
+    client = client_of(port="{{ env_var('PORT') | int }}", timezone="Asia/Tokyo")
+    assert client.rows("select current_catalog as catalog, current_timezone() as zone") == [
+        {"catalog": output["catalog"], "zone": "Asia/Tokyo"}
+    ]
+    with pytest.raises(TieoutError, match=r"cannot be used.*password"):
+        client_of(method="ldap")
 
 
 def test_a_zone_whose_rules_trino_lacks_is_refused(project):

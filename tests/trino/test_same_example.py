@@ -1,13 +1,26 @@
-"""The repository's own project on Trino, with all of its tests."""
+"""The repository's own project on Trino by `tieout land` and plain `dbt build`, with all of its tests."""
+
+import shutil
 
 import pytest
 from example import clone_example
-from twins import LOGS, NO_TESTS, OF_EACH_FEED, Twins
+from twins import LOGS, OF_EACH_FEED, Twins
 
 
 @pytest.fixture(scope="module")
 def example(cluster, tmp_path_factory):
-    return Twins(clone_example(tmp_path_factory.mktemp("example") / "clone"), cluster).load({})
+    twins = Twins(clone_example(tmp_path_factory.mktemp("example") / "clone"), cluster)
+    twins.duckdb.build()
+    project = twins.trino
+    twins.unlanded = project.dbt("build", "--select", "+stg_work_orders", exit=1)
+    project.tieout("land")
+    twins.unbuilt = project.tieout("status", exit=None)
+    # dbt runs elsewhere, with nothing but the project's files.
+    hosted = project.copy(project.root.with_name("hosted"))
+    for folder in ("archive", "inbox", ".tieout"):
+        shutil.rmtree(hosted.root / folder)
+    hosted.dbt("build")
+    return twins
 
 
 def test_the_worked_figures(example):
@@ -35,8 +48,19 @@ def test_no_type_cuts_a_value_short(example):
     }
 
 
-def test_plain_dbt_build_says_what_to_run_and_changes_nothing(example):
-    logged = example.trino.rows("select count(*) from ops.load_log")
-    output = example.trino.dbt("build", "--select", "+fct_work_orders", *NO_TESTS, exit=1)
-    assert "run: tieout run --target trino" in output
-    assert example.trino.rows("select count(*) from ops.load_log") == logged
+def test_dbt_before_any_landing_says_what_to_run(example):
+    assert "Run: tieout land --target trino" in example.unlanded
+
+
+def test_the_status_follows_a_build_that_ran_elsewhere(example):
+    assert "work_orders: ok" not in example.unbuilt
+    status = example.trino.tieout("status")
+    assert "work_orders: ok" in status
+    assert "3 of 6 records loaded, revenue 820.00, direct_cost 355.00" in status
+
+
+def test_a_failed_landing_shows_though_the_state_here_is_behind(example):
+    project = example.trino
+    project.tieout("land", "--select", "technicians")
+    project.tieout("land", "--select", "nobody", exit=2)
+    assert "No feed is named nobody" in project.tieout("status", exit=1)

@@ -7,12 +7,13 @@ This file runs last, since a restarted worker is slow for a while.
 import os
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from faults.depot import FEEDS, FIRST, SECOND, failures
 from faults.mishaps import kill, pause
-from interruptions import after
+from interruptions import ENDLESS, after
 from loading.test_controls import plant_bug
 from twins import NO_TESTS
 
@@ -43,22 +44,54 @@ def wait_until(condition, build):
 
 @pytest.mark.parametrize(
     ("statement", "table"),
-    [("insert into", "records_staff"), ("merge into", "snap_staff"), ("merge into", "dim_staff")],
+    [
+        ("insert into", "records_staff"),
+        ("create table", "snap_staff__dbt_tmp"),
+        ("merge into", "snap_staff"),
+        ("insert into", "_publishes"),
+        ("merge into", "dim_staff"),
+    ],
 )
 def test_a_history_is_killed_after_each_of_its_writes(project, statement, table):
-    words = ["tieout", "run", "--select", "+dim_staff", *NO_TESTS]
+    step = (
+        ["tieout", "run"] if table in ("records_staff", "snap_staff__dbt_tmp") else ["dbt", "build"]
+    )
+    words = [*step, "--select", "+dim_staff", *NO_TESTS]
     project.run(*words, prepare=after(statement, table, kill), exit=-signal.SIGKILL)
     assert project.rows(PUBLISHES) == [("jobs", 1), ("staff", 1)]
 
 
+def test_a_table_that_is_ahead_of_its_log_is_not_taken_for_an_edited_one(project):
+    status = project.tieout("status", exit=1)
+    assert "stopped before it finished" in status and "TABLE_DIFFERS" not in status
+
+
+def test_dbt_does_not_write_beside_a_statement_that_runs_on(project, cluster):
+    statement = f"""
+        delete from "{project.catalog}"."main"."dim_staff" where version_number > ({ENDLESS})
+    """
+    with cluster.connect() as connection, ThreadPoolExecutor(1) as pool:
+        cursor = connection.cursor()
+        running = pool.submit(cursor.execute, statement)
+        try:
+            output = project.dbt("run", "--select", "dim_staff", exit=1)
+        finally:
+            cluster.sql(f"call system.runtime.kill_query('{cursor._query.query_id}', 'Enough.')")
+        assert running.exception()
+    assert "is still writing the feed staff" in output
+
+
 def test_a_gate_stops_a_bug_before_anything_is_published(project):
     version, package = project.rows(VERSION), project.root / "dbt_packages/tieout"
-    right, wrong = "\nfrom staged", "\nfrom (select * from staged limit 1) as staged"
+    right, wrong = (
+        " }} as staged\n",
+        " }} as staged inner join (values '4') as kept (id) on staged.id = kept.id\n",
+    )
     source = package.resolve()
-    plant_bug(project, "macros/publish/fact/fact.sql", right, wrong)
+    plant_bug(project, "macros/publish/fact.sql", right, wrong)
     output = project.build(*NO_TESTS, exit=1)
-    (package / "macros/publish/fact/fact.sql").write_bytes(
-        (source / "macros/publish/fact/fact.sql").read_bytes()
+    (package / "macros/publish/fact.sql").write_bytes(
+        (source / "macros/publish/fact.sql").read_bytes()
     )
     assert "The control control_total failed" in output
     assert project.rows(VERSION) == version

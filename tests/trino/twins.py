@@ -26,13 +26,17 @@ class OnTrino(Project):
         self.feeds = project.copy(root).feeds
         self.cluster, self.catalog = cluster, f"test_{uuid.uuid4().hex[:12]}"
         # Nothing may depend on the session's zone.
-        target = cluster.catalog(self.catalog) | {"timezone": "Pacific/Chatham"}
+        target = cluster.catalog(self.catalog) | {"timezone": "Pacific/Chatham", "threads": 4}
         [name] = yaml.safe_load((root / "profiles.yml").read_text())
         profile = {name: {"target": "trino", "outputs": {"trino": target}}}
         (root / "profiles.yml").write_text(yaml.safe_dump(profile))
 
     def build(self, *options, exit=0):
         return self.tieout("run", *options, exit=exit)
+
+    def build_plainly(self, *options, exit=0):
+        self.tieout("land")
+        return self.dbt("build", *options, exit=exit)
 
     def table(self, sql):
         with self.cluster.connect(catalog=self.catalog, schema="main") as connection:

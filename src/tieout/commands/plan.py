@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
     from tieout.warehouses.reader import DuckFile, Warehouse
 
     project = project_of(args)
-    if project.is_on_trino:
+    if project.is_served:
         raise TieoutError(
             f"This command reads DuckDB's plans, and the target {project.target} is on Trino. "
             "There, run the query with `explain analyze` before it."

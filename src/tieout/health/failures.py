@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
+from tieout.archive.source_date import utc_now
 from tieout.caches import read_cache, write_cache
 from tieout.health.state import State
 from tieout.project.dbt import explained
@@ -20,7 +22,17 @@ _CHOSEN_TARGET = re.compile(r"'invocation_command': .*? (?:--target[ =]|-t ?)([\
 def keep_errors(project: Project, errors: Sequence[str]) -> None:
     """Those of `tieout run`, which stand until a build ends."""
     kept = {"after": State(project.state).run_id, "errors": without_notice(errors)}
-    write_cache(project.state / "errors.json", kept)
+    write_cache(project.state / "errors.json", kept | {"at": str(utc_now())})
+
+
+@contextmanager
+def errors_outlasting(project: Project, ended_at: str) -> Iterator[None]:
+    """Around a late copy of the state. Errors stand if they came after the last build had ended."""
+    kept = read_cache(project.state / "errors.json", {})
+    stands = kept and kept["after"] == State(project.state).run_id
+    yield
+    if stands and kept.get("at", "") > ended_at:
+        write_cache(project.state / "errors.json", kept | {"after": State(project.state).run_id})
 
 
 def without_notice(errors: Sequence[str]) -> list[str]:

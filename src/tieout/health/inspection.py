@@ -5,7 +5,7 @@ A build is never kept waiting. The answer for a DuckDB file is kept until that f
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,9 +13,11 @@ from typing import TYPE_CHECKING
 from tieout.caches import read_cache, write_cache
 from tieout.closes.kept import Mark, shown_closes
 from tieout.errors import TieoutError
-from tieout.health.state import Row, State
+from tieout.health.failures import errors_outlasting
+from tieout.health.state import Row, State, copy_state, last_logged
 from tieout.intake.inbox import signature
 from tieout.project.layout import Project
+from tieout.warehouses.engine import BusyError, MissingTableError
 
 if TYPE_CHECKING:
     from tieout.warehouses.reader import Warehouse
@@ -41,10 +43,6 @@ class Inspection:
     unchecked: list[str] = field(default_factory=list)
 
 
-class _BusyError(Exception):
-    """A build, or someone's connection, may be writing."""
-
-
 def inspect(project: Project, is_quick: bool = False) -> Inspection:
     """`is_quick` leaves out the tables that are too large for a load to check whole."""
     run_id = State(project.state).run_id
@@ -56,7 +54,7 @@ def inspect(project: Project, is_quick: bool = False) -> Inspection:
     last = Inspection(**kept["found"]) if kept and kept["run_id"] == run_id else None
     if last and found_at and kept["signature"] == found_at and (is_quick or not last.unchecked):
         return last
-    if not project.is_on_trino and not found_at:
+    if not project.is_served and not found_at:
         is_a_file = ":" not in str(project.warehouse).removeprefix(str(project.root))
         return Inspection("missing" if is_a_file else "elsewhere")
 
@@ -97,7 +95,7 @@ def only_logging(project: Project) -> Iterator[None]:
 
 def warehouse_signature(project: Project) -> list[list[int]]:
     """Empty if there is no file."""
-    if project.is_on_trino or not project.warehouse.exists():
+    if project.is_served or not project.warehouse.exists():
         return []
     logs = {Path(f"{path}.wal") for path in (project.warehouse, project.warehouse.resolve())}
     found = []
@@ -110,7 +108,7 @@ def warehouse_signature(project: Project) -> list[list[int]]:
 def is_sound(project: Project) -> bool:
     """Whether nothing but builds has written the file since its tables were compared, or since it began."""
     now = warehouse_signature(project)
-    return not project.is_on_trino and now in ([], read_cache(project.state / "sound.json"))
+    return not project.is_served and now in ([], read_cache(project.state / "sound.json"))
 
 
 def _keep(project: Project, name: str, content: object) -> None:
@@ -128,19 +126,31 @@ def _attempt(
 ) -> Inspection:
     import duckdb
 
-    from tieout.warehouses.reader import WarehouseMissingError
+    from tieout.warehouses.reader import WarehouseMissingError, watch_server
 
     try:
-        if opened:
-            return _read(opened, run_id, is_quick, was_sound)
-        with (_cluster if project.is_on_trino else _unlocked_file)(project) as warehouse:
-            return _read(warehouse, run_id, is_quick, was_sound)
-    except _BusyError:
+        watch = watch_server if project.is_served else _unlocked_file
+        with nullcontext(opened) if opened else watch(project) as warehouse:
+            found = _read(warehouse, run_id, is_quick, was_sound)
+            if project.is_served:
+                found.has_last_build = _catch_up(project, warehouse)
+            return found
+    except BusyError:
         return Inspection("busy")
-    except (WarehouseMissingError, duckdb.CatalogException):
+    except (WarehouseMissingError, MissingTableError, duckdb.CatalogException):
         return Inspection("missing")
     except (TieoutError, duckdb.Error) as error:
         return Inspection("unreadable", str(error.__cause__ or error))
+
+
+def _catch_up(project: Project, warehouse: "Warehouse") -> bool:
+    """Plain dbt on a server leaves no state here. False if the warehouse is the one that is behind."""
+    copied_at, logged_at = State(project.state).logged_at, last_logged(warehouse)
+    if logged_at > copied_at:
+        ended_at = last_logged(warehouse, "event in ('published', 'ended')")
+        with suppress(OSError), errors_outlasting(project, ended_at):
+            copy_state(project, warehouse)
+    return logged_at >= copied_at
 
 
 def _read(
@@ -181,12 +191,19 @@ def _read(
         landed=[row["feed"] for row in last_events if row["event"] == "landed"],
     )
     for row in rows(f"""
-        select feed, bool_or(controls_checked <> 'whole table') as is_large
-        from {ops}_publishes
+        select
+            feed,
+            bool_or(controls_checked <> 'whole table') as is_large,
+            bool_or(planned_on is not null or step > coalesce(to_step, 0)) as is_midway
+        from {ops}_publishes as publishes
+        left join (select * from {ops}_progress where stage = 'published') as progress using (feed)
         where feed in (select feed from {ops}_feeds)
         group by feed
     """):
-        if not row["is_large"] or not (was_sound or is_quick):
+        # Without transactions, a table can be ahead of the watermark that it is compared at.
+        if row["is_midway"]:
+            found.unfinished.append(row["feed"])
+        elif not row["is_large"] or not (was_sound or is_quick):
             _compare(warehouse, row["feed"], found)
         elif not was_sound:
             found.unchecked.append(row["feed"])
@@ -239,37 +256,8 @@ def _unlocked_file(project: Project) -> Iterator["Warehouse"]:
                 watcher.join()
     except TieoutError as error:
         if "Could not set lock on file" in str(error):
-            raise _BusyError from error
+            raise BusyError from error
         raise
     finally:
         if warehouse_signature(project) != before:
-            raise _BusyError
-
-
-@contextmanager
-def _cluster(project: Project) -> Iterator["Warehouse"]:
-    """Read without the lock. What was read counts if no build ran meanwhile, and each logs its start."""
-    from tieout.warehouses.ops_schema import ops_schemas, own_schema
-    from tieout.warehouses.trino.client import Client
-    from tieout.warehouses.trino.lock import reading_lock
-    from tieout.warehouses.trino.mirror import mirror_of
-
-    def insist_on_quiet() -> None:
-        try:
-            with reading_lock(project):
-                pass
-        except TieoutError as error:
-            raise _BusyError from error
-
-    insist_on_quiet()
-    client = Client.of(project)
-    ops = own_schema(project, ops_schemas(lambda sql: client.run(sql).rows, client.catalog))
-    with mirror_of(project, client, ops) as mirror:
-        events = f"select count(*) as events from {mirror.engine.ops}_events"
-        before = mirror.engine.rows(events)
-        try:
-            yield mirror
-        finally:
-            insist_on_quiet()
-            if mirror.engine.rows(events) != before:
-                raise _BusyError
+            raise BusyError

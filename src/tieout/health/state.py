@@ -1,14 +1,21 @@
 """The state that the last build left beside the warehouse. It is a copy of the view `ops._state`."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
 
 from tieout.archive.delivery import OUTCOMES as OUTCOMES
 from tieout.archive.manifest import Manifest
-from tieout.caches import read_cache
+from tieout.caches import read_cache, write_cache
 from tieout.declaration.feed import Feed
+from tieout.project.layout import Project
+from tieout.project.link import package_folder
 from tieout.text import exact
+
+if TYPE_CHECKING:
+    from tieout.warehouses.reader import Warehouse
 
 Row = dict[str, Any]
 
@@ -35,6 +42,8 @@ class State:
         self.feeds = [Feed.of(declared) for declared in declarations]
         """As declared at the last build that got past validation."""
         self.run_id: str | None = self._data.get("run_id")
+        self.logged_at: str = self._data.get("logged_at", "")
+        """For a server, the time of the last event that this copy knows of."""
         self.published: set[str] = set(self._data.get("published") or [])
 
     def correct(self, open_items: list[Row], published: set[str]) -> None:
@@ -72,6 +81,27 @@ class State:
             rows={name: sum(row[f"rows_{name}"] for row in attempts) for name in OUTCOMES},
             amounts=amounts,
         )
+
+
+def copy_state(project: Project, warehouse: "Warehouse") -> None:
+    """A server has no such view and writes no file, so the model's SQL runs here, on copies."""
+    import jinja2
+
+    model = (package_folder() / "models/ops/tieout_state.sql").read_text(encoding="utf-8")
+    macros = SimpleNamespace(
+        ops=lambda name: f"ops.{name}", input=lambda name: f"ops.{name.removeprefix('tieout_')}"
+    )
+    query = jinja2.Template(model).render(config=lambda **_: "", tieout=macros)
+    mark = {"logged_at": last_logged(warehouse)}
+    [row] = warehouse.rows(f"select to_json(state) as text from ({query}) as state")
+    write_cache(project.state / "state.json", json.loads(row["text"]) | mark)
+
+
+def last_logged(warehouse: "Warehouse", condition: str = "true") -> str:
+    """The time of the last such event, or a blank."""
+    engine = warehouse.engine
+    query = f"select max(happened_at) as moment from {engine.ops}_events where {condition}"
+    return str(engine.rows(query)[0]["moment"] or "")
 
 
 def places(feed: Feed, total: str) -> int:

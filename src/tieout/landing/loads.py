@@ -21,7 +21,8 @@ def stored_loads(ledgers: Ledgers, step: int) -> list[Row]:
     if unfinished := [load["load_id"] for load in written if load["added_step"] > step]:
         records = f"records_{ledgers.feed.lower()}"
         if records in ledgers.engine.tables():
-            ledgers.engine.replace(records, [], f"_load_id >= {min(unfinished)}")
+            table = ledgers.engine.ops + records
+            ledgers.engine.execute(f"delete from {table} where _load_id >= {min(unfinished)}")
     if loads != written:
         ledgers.replace("_loads", loads)
     return loads

@@ -35,8 +35,11 @@ def run_feeds(project: Project, dbt_options: list[str], reload: list[str]) -> Su
     # An option may select other models or another archive, so only a plain run takes short cuts.
     is_plain = not (dbt_options or reload or any(map(dbt_setting, _NARROWING)))
     try:
-        run = _run_on_trino if project.is_on_trino else _run_on_duckdb
-        return run(project, dbt_options, is_plain)
+        if project.is_served:
+            from tieout.operate.served import run_on_server
+
+            return _reported(project, run_on_server(project, dbt_options))
+        return _run_on_duckdb(project, dbt_options, is_plain)
     except (TieoutError, OSError) as error:
         raise _failed(project, error) from error
 
@@ -83,19 +86,6 @@ def _run_on_duckdb(project: Project, dbt_options: list[str], is_plain: bool) -> 
     if is_plain:
         idleness.note(build)
     return summary
-
-
-def _run_on_trino(project: Project, dbt_options: list[str], is_plain: bool) -> Summary:
-    """No file tells whether a cluster's tables have changed, so dbt always runs."""
-    from tieout.operate.land import context_of, land_feeds
-    from tieout.warehouses.trino.lock import build_lock
-
-    with build_lock(project):
-        context = replace(context_of(project), is_full_refresh="--full-refresh" in dbt_options)
-        land_feeds(context, None, is_alone=False)
-        os.environ["TIEOUT_LANDING"] = context.run_id
-        build = dbt_build(project, dbt_options)
-    return _reported(project, summary_of(State(project.state), build))
 
 
 def _reported(project: Project, summary: Summary) -> Summary:

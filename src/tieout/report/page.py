@@ -134,7 +134,7 @@ def _read_warehouse(project: Project, page: Page, feeds: dict[str, Feed]) -> Non
                 "select * replace (finished_at::varchar as finished_at) from ops.load_log "
                 f"order by finished_at desc, feed, file_name desc limit {LOG_SHOWN}"
             )
-            tables = (Copies if project.is_on_trino else Stretches)(warehouse)
+            tables = (Copies if project.is_served else Stretches)(warehouse)
             for feed in page.feeds:
                 if feed.load:
                     try:

@@ -142,7 +142,7 @@ def open_warehouse(
 
     `ops` names that schema, for a caller who knows it.
     """
-    if not project.is_on_trino:
+    if not project.is_served:
         return _opened(DuckFile.of(project), writes, project, ops)
     from tieout.warehouses.trino.connect import open_mirror
 
