@@ -40,6 +40,7 @@
 
 {#- Each declared feed has the models that its `publish` calls for. -#}
 {% macro insist_on_models() %}
+    {{ exceptions.raise_database_error('Nothing has landed yet. Run: tieout land --target ' ~ target.name) if execute and not tieout.dialect().runs_python and '_feeds' not in tieout.ops_tables() }}
     {% set places = tieout.places() %}
     {% for declared in tieout.declarations() %}
         {% set name, table = declared.name, 'dim_' if declared.settings.publish == 'history' else 'fct_' %}

@@ -7,7 +7,8 @@ from faults.mishaps import _watch
 
 ENDLESS = """
     select max(a * b * c) as most
-    from unnest(sequence(1, 9999)) as t (a), unnest(sequence(1, 9999)) as u (b), unnest(sequence(1, 9999)) as v (c)
+    from unnest(sequence(1, 9999)) as t (a), unnest(sequence(1, 9999)) as u (b),
+        unnest(sequence(1, 9999)) as v (c)
 """
 
 
