@@ -1,7 +1,7 @@
 {#-
     snap_<feed>: a dbt snapshot with one subject per key and version time. Keyed on the business key alone, it
     could not place a late version. A version that new evidence overturns is flagged, not erased.
-    The settings that are empty here override those that a project gives all of its snapshots.
+    The settings that are empty here override those that a project gives all of its snapshots. dbt's comparison repeats the query, and Trino would plan too many stages of the view.
 -#}
 {% macro version_log(name) -%}
 {{ config(
@@ -13,7 +13,7 @@
 {%- set from_step = tieout.step(name, 'staged', 'from_step') -%}
 with versions as (
     select *, {{ tieout.version_id(feed) }} as _version_id, {{ tieout.version_content(feed) }} as _content
-    from {{ tieout.input('stg_' ~ name) }}
+    from {{ tieout.input('stg_' ~ name) if tieout.dialect().has_temp_tables else tieout.scratch(feed, 'versions') ~ ' -- A copy of ' ~ tieout.input('stg_' ~ name) }}
 ),
 
 believed as {{ tieout.dialect().inlined }} (
@@ -56,6 +56,7 @@ full join in_doubt on versions._version_id = in_doubt._version_id
     {% if not execute %}{{ return('') }}{% endif %}
     {% set feed, batch = tieout.feed(name), tieout.stage_batch(name, not load_relation(this)) %}
     {% do tieout.run('drop table if exists ' ~ make_temp_relation(this)) if not tieout.dialect().has_temp_tables %}
+    {% do tieout.make_scratch(feed, 'versions', 'select * from ' ~ tieout.part('stg', name)) if '-- A copy of ' in sql %}
     {{ return('') if batch.from_step > 0 or not load_relation(this) }}
     {% set stored = adapter.get_columns_in_relation(this) %}
     {% for new in adapter.get_columns_in_relation(tieout.part('stg', name)) %}
@@ -76,7 +77,7 @@ full join in_doubt on versions._version_id = in_doubt._version_id
     );
 {% endmacro %}
 
-{% macro after_snapshot(name) %}{% do tieout.write_progress(name, {'snap': tieout.progress(name).staged}) if execute %}{% endmacro %}
+{% macro after_snapshot(name) %}{% do (tieout.write_progress(name, {'snap': tieout.progress(name).staged}), tieout.drop_scratch({'name': name}, ['versions'])) if execute %}{% endmacro %}
 
 {#- dbt compares a batch with every open row. This shows it only those that tieout's batch can match. `tieout init` opts a project in. -#}
 {% macro snapshot_staging_table(strategy, source_sql, target_relation) %}

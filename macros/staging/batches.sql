@@ -30,9 +30,9 @@
     {% endcall %}
 {% endmacro %}
 
-{#- A feed's loads as one stage sees them: `was_in_force` before its batch, and `is_in_force` after. -#}
+{#- A feed's loads as one stage sees them: `was_in_force` before its batch, and `is_in_force` after. Trino plans a view anew at each use, so it reads a copy. -#}
 {% macro loads(feed, stage, relation=none) -%}
-    select * from {{ relation or tieout.ops('_stage_loads') }} where feed = '{{ feed.name }}' and stage = '{{ stage }}'
+    select * from {{ relation or (tieout.scratch(feed, 'batch') if stage == 'staged' and not tieout.dialect().has_temp_tables else tieout.ops('_stage_loads')) }} where feed = '{{ feed.name }}' and stage = '{{ stage }}'
 {%- endmacro %}
 
 {#- A stage's `from_step` or `to_step`, as a scalar subquery. -#}
@@ -59,6 +59,7 @@
     {% if is_staging or stages.staged != batch %}
         {% do tieout.run('drop table if exists ' ~ feed.contested) %}
         {% do tieout.write_progress(name, {'staged': batch}) %}
+        {% do tieout.make_scratch(feed, 'batch', tieout.loads(feed, 'staged', tieout.ops('_stage_loads'))) if not tieout.dialect().has_temp_tables %}
         {% do tieout.run('create table ' ~ feed.contested ~ ' as\n' ~ tieout.contested_keys(feed)) %}
     {% endif %}
     {{ return('' if is_staging else batch) }}
