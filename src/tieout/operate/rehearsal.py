@@ -1,6 +1,5 @@
 """Land files in a private folder, on top of what the warehouse holds, and keep nothing."""
 
-import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -12,10 +11,10 @@ import duckdb
 
 from tieout.archive.access import Access
 from tieout.archive.delivery import Delivery
+from tieout.archive.linked import link_archive
 from tieout.archive.manifest import Manifest
 from tieout.archive.ownership import claim
 from tieout.archive.source_date import utc_now
-from tieout.archive.store import Store
 from tieout.declaration.feed import Declared, Feed
 from tieout.intake.arrivals import form_deliveries, take_files
 from tieout.judging.findings import arrival_findings
@@ -121,7 +120,7 @@ def rehearsal(project: Project, declared: Declared, real: Ledgers | None) -> Ite
         folder = Path(scratch)
         context = _Apart(project, [declared], "main", folder=folder)
         claim(context.access.root, context.access.target)
-        _link(Store(project.archive, feed.name), Store(context.access.root, feed.name))
+        link_archive(project.archive, context.access.root, feed.name)
         local = real.engine.local if real else duckdb.connect(config={"temp_directory": scratch})
         if not real:
             stack.enter_context(local)
@@ -133,16 +132,6 @@ def rehearsal(project: Project, declared: Declared, real: Ledgers | None) -> Ite
         if real:
             _continue_from(real, engine)
         yield Rehearsal(engine, context, feed)
-
-
-def _link(real: Store, scratch: Store) -> None:
-    """The journal is copied, and the files are linked."""
-    for folder in (scratch.journal, scratch.files):
-        folder.mkdir(parents=True)
-    for path in real.entries():
-        shutil.copyfile(path, scratch.journal / path.name)
-    for path in real.files.glob("[!.]*"):
-        (scratch.files / path.name).symlink_to(path)
 
 
 def _continue_from(real: Ledgers, engine: _Overlay) -> None:

@@ -5,7 +5,6 @@ macros. Its warehouse is a DuckDB file, also for a target on Trino.
 """
 
 import json
-import os
 import re
 import shutil
 from collections.abc import Iterator
@@ -17,6 +16,7 @@ from typing import Any
 
 import yaml
 
+from tieout.archive.linked import link_archive
 from tieout.archive.ownership import Owner, claim
 from tieout.declaration.feed import Declared, Feed
 from tieout.declaration.files import read_declarations
@@ -143,9 +143,5 @@ def scratch_of(project: Project) -> Iterator[Scratch]:
     with TemporaryDirectory(prefix="tieout-") as folder:
         scratch = Scratch(project, Path(folder).resolve())
         claim(scratch.archive, Owner(_PROFILE, project.target))
-        for pattern in ("*/journal/[!.]*", "*/files/[!.]*"):
-            for path in archive.glob(pattern):
-                copy = scratch.archive / path.relative_to(archive)
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                (os.symlink if "/files/" in pattern else shutil.copyfile)(path, copy)
+        link_archive(archive, scratch.archive)
         yield scratch
