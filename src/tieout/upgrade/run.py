@@ -111,7 +111,7 @@ def _derive_again(project: Project, feeds: list[Feed]) -> Summary:
     models = [
         Path(name).stem for feed in feeds for name in model_files(feed) | snapshot_files(feed)
     ]
-    options = ["--full-refresh", "--select", "+tieout_open_items", *models]
+    options = ["--full-refresh", "--select", "tag:tieout_ops", *models]
     return run_feeds(project, [*options, "--indirect-selection", "cautious"], [])
 
 

@@ -31,7 +31,8 @@ def is_outdated(engine: Engine) -> bool:
 
 def mark_unfinished(engine: Engine, is_unfinished: bool) -> None:
     row = {"feed": "", "stage": _STAGE, "rules": ""}
-    engine.replace("_progress", [row] * is_unfinished, f"stage = '{_STAGE}'")
+    with engine.transaction():
+        engine.replace("_progress", [row] * is_unfinished, f"stage = '{_STAGE}'")
 
 
 def migrate(engine: Engine, manifest: Any, feeds: list[str]) -> None:

@@ -15,7 +15,7 @@ FEED = {
 
 def test_format_1_gives_its_facts_verdicts_decisions_and_closes(project):
     shutil.copytree(Path(__file__).parent / "format_1", project.root / "archive")
-    assert "Run: tieout upgrade" in project.declare(t=FEED).build(exit=1)
+    assert "Run: tieout upgrade" in project.declare(t=FEED).tieout("land", exit=1)
     project.tieout("upgrade")
     assert project.rows("select id, amt from fct_t order by 1") == [("a", "11.00"), ("b", "20.00")]
     assert project.rows(

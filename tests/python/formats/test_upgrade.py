@@ -7,14 +7,15 @@ banks  Monthly snapshots that retire. March came twice, the second time without 
 stops  A history that missed a change, because the two texts hash alike.
 """
 
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 import yaml
-from formats.frozen import thawed
-from guards.payments import verdicts
+from formats.frozen import JUNE, narrowed, stored, texts, thawed
 from harness import PROFILE
+from landed import verdicts
 
 from tieout.errors import TieoutError
 from tieout.project.layout import Project
@@ -23,17 +24,18 @@ from tieout.upgrade.archives import upgrade_archive
 KEPT = [
     "select run_id, delivery_id, started_at from ops.load_log",
     "select feed, published_at, rows_after from ops.publish_log",
-    "select dbt_scd_id, dbt_valid_from from snap_stops",
+    "select dbt_scd_id, dbt_valid_from, dbt_valid_to from snap_stops",
     "select delivery_id, reason, decision, decided_by, decided_at from ops.deliveries",
     "select period, revision, signed_at, totals::varchar from ops.closes_pay",
     "select id, amt from ops.signed_pay",
     "select id, amt from held_jobs",
+    *(f"from fct_{feed}" for feed in ("jobs", "fees", "banks")),
 ]
 
 
 @pytest.fixture
 def old(project):
-    return thawed(project, "project_0.2.0.zip")
+    return narrowed(thawed(project, "project_0.2.0.zip"), "pay")
 
 
 def add_prod(project):
@@ -46,13 +48,46 @@ def contents(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.glob("*/*/*") if p.is_file()}
 
 
-def test_an_upgrade_keeps_the_evidence_and_prints_what_moves(old):
-    before, evidence = [old.rows(sql) for sql in KEPT], contents(old.root / "archive")
-    old.drop({"pay_2026-06.csv": "id,day,amt\nm,2026-05-04,60.00\n"})
-    assert "Run: tieout upgrade" in old.build(exit=1)
-    assert "Run: tieout upgrade" in old.tieout("status", exit=2)
+def test_nothing_changes_before_the_upgrade(frozen, upgraded, tmp_path):
+    old = frozen.copy(tmp_path / "project").drop(JUNE)
+    before = stored(old), contents(old.root / "archive"), texts(old)
+    assert "Run: tieout upgrade" in old.build(exit=2)
+    for command, status in (("run", 1), ("land", 2), ("status", 2), ("init", 2)):
+        assert "Run: tieout upgrade" in old.tieout(command, exit=status)
+    assert (stored(old), contents(old.root / "archive"), texts(old)) == before
 
-    output = " ".join(old.tieout("upgrade").split())
+    # Someone else has upgraded the models, and another target the archive.
+    new = upgraded.copy(tmp_path / "new")
+    shutil.copyfile(old.root / "warehouse.duckdb", new.root / "warehouse.duckdb")
+    evidence = contents(new.root / "archive/dev")
+    assert "Run: tieout upgrade" in new.build(exit=1)
+    assert "Run: tieout upgrade" in new.tieout("run", exit=1)
+    assert (stored(new), contents(new.root / "archive/dev")) == (before[0], evidence)
+
+
+def test_an_upgrade_leaves_what_a_new_project_has(frozen, upgraded, project):
+    shutil.copyfile(frozen.root / "models/feeds.yml", project.root / "models/feeds.yml")
+    project.tieout("init")
+    ours, new = texts(upgraded), texts(project)
+    assert {name for name in ours | new if ours.get(name) != new.get(name)} == {
+        "models/overview.md"
+    }
+
+    left = {name for _, name in stored(upgraded)}
+    assert not {
+        name for name in left if re.match("outcomes_|judged_|_work|_profiles|_in_play", name)
+    }
+    assert {schema for schema, name in stored(upgraded) if name.startswith("records_")} == {"ops"}
+    assert upgraded.rows("from duckdb_functions() where schema_name = 'ops'") == []
+    assert upgraded.values("select format from ops._warehouse") == [2]
+    assert set(upgraded.values("select stage from ops._progress")) == {
+        *("landed", "staged", "snap", "publishing", "published")
+    }
+
+
+def test_an_upgrade_keeps_the_evidence_and_prints_what_moves(frozen, upgraded, tmp_path):
+    before, evidence = [frozen.rows(sql) for sql in KEPT], contents(frozen.root / "archive")
+    old, output = upgraded.copy(tmp_path / "project"), " ".join(upgraded.output.split())
 
     assert (
         "pay_2026_3_9.csv was ok, dated by its arrival on 2027-01-01, and is ok, dated 2026-03-09"
@@ -82,18 +117,20 @@ def test_an_upgrade_keeps_the_evidence_and_prints_what_moves(old):
     old.tieout("rebuild", "--verify")
 
 
-def test_a_loaded_name_in_doubt_blocks_once_it_may_outrank_a_newer_file(old):
-    old.tieout("upgrade")
+def test_a_loaded_name_in_doubt_blocks_once_it_may_outrank_a_newer_file(upgraded, tmp_path):
+    old = upgraded.copy(tmp_path / "project")
     old.tieout("discard", "jobs_2026-03-04.csv", "--reason", "not ours")
 
-    assert "DATED_BY_ARRIVAL" in old.load({"fees_2026-02-01.csv": "id,amt\na,3.00\n"}, exit=1)
+    assert "DATED_BY_ARRIVAL" in old.drop({"fees_2026-02-01.csv": "id,amt\na,3.00\n"}).tieout(
+        "land", exit=1
+    )
 
     declared = old.root / "models/feeds.yml"
     pattern = "files: inbox/fees_*"
     declared.write_text(
         declared.read_text().replace(pattern, f"{pattern}\n          file_date: '%m-%d-%Y'")
     )
-    assert "--full-refresh" in old.build(exit=1)
+    assert "--full-refresh" in old.tieout("land", exit=1)
     old.tieout("rebuild")
     assert old.values("select amt from fct_fees") == ["3.00"]
 
@@ -165,6 +202,7 @@ def test_an_archive_that_another_machine_may_write_is_not_claimed_unasked(settin
 
 def test_the_logs_move_to_the_schema_that_the_projects_macro_names(old):
     logged = old.rows(KEPT[0])
+    old.tamper("create table ops.mine as select 1")
     (old.root / "macros/schemas.sql").write_text(
         "{% macro generate_schema_name(custom, node) %}"
         "{{ 'team_' ~ custom if custom else target.schema }}{% endmacro %}"
@@ -176,6 +214,7 @@ def test_the_logs_move_to_the_schema_that_the_projects_macro_names(old):
     assert "29.00  ->  30.00" in output
     assert set(logged) < set(old.rows(KEPT[0].replace("ops.", "team_ops.")))
     assert old.values("select sum(amt) from team_ops.signed_pay") == ["29.00"]
+    assert [name for schema, name in stored(old) if schema == "ops"] == ["mine"]
 
 
 def test_an_archive_that_a_scoped_var_never_reached_is_not_left_behind(old):

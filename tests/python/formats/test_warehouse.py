@@ -30,7 +30,10 @@ def test_format_1_takes_a_further_delivery_a_late_one_and_a_discard(project):
     thawed(project, "warehouse_1.zip")
     logged = project.rows("select run_id, delivery_id from ops.load_log")
     believed = project.rows("select dbt_scd_id, dbt_valid_from from snap_sites")
+    whole = [f"from {name} order by all" for name in ("fct_orders", "dim_sites", "snap_sites")]
+    before = tables(project), [project.rows(sql) for sql in whole]
     project.tieout("upgrade")
+    assert (tables(project), [project.rows(sql) for sql in whole]) == before
     header = "id,site,day,amt,at\n"
     project.tieout("discard", "orders_2026-03-04.csv", "--reason", "a test export")
     project.load({
