@@ -1,4 +1,7 @@
-{{ config(enabled=tieout.loads_feeds() and target.type == 'duckdb', materialized='view', schema='ops', alias='_state') }}
+{{ config(
+    enabled=tieout.loads_feeds() and target.type == 'duckdb',
+    materialized='view', schema='ops', alias='_state',
+) }}
 with last_run as (
     select arg_max(run_id, happened_at) as run_id from {{ tieout.ops('_events') }}
 ),
