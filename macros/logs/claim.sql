@@ -27,6 +27,7 @@
         {% set left_behind = "The logs of these feeds are in the schema " ~ schema ~ ", and the project now names it " ~ own
             ~ ". Nothing was changed. To move them, run: tieout upgrade --target " ~ target.name %}
         {% do faults.append("The logs in " ~ schema ~ " belong to the target with schema " ~ built_for ~ ", and this one has schema " ~ target.schema ~ keep_apart) if is_own and built_for != target.schema %}
+        {% do faults.append("The warehouse was written by an earlier tieout. Nothing was changed. Run: tieout upgrade --target " ~ target.name) if is_own and tieout.value_of('select max(format) from ' ~ there ~ '._warehouse') < 2 %}
         {% do faults.append(left_behind) if is_new and built_for == target.schema and not has_target %}
         {% for row in (run_query('select * from ' ~ there ~ '._target') if has_target else []) if row.model_name in places and row.model_name.partition('_')[2] in feeds %}
             {% set is_same_table = places[row.model_name][:2] == [row.table_schema, row.table_name] %}

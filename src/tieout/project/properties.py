@@ -84,6 +84,11 @@ def landing_properties(feed: Feed) -> str:
     return _LANDING.format(feed=feed.name)
 
 
+def control_line(test: str, feed: Feed) -> str:
+    arguments = f'{{name: {test}_{feed.name}, arguments: {{feed: "{feed.name}"}}}}'
+    return f"      - tieout.{test}: {arguments}"
+
+
 def controls(feed: Feed) -> list[str]:
     """The generic tests that a feed gets."""
     return _tests("audit", feed) + _tests(feed.table_prefix, feed)
@@ -119,9 +124,7 @@ def _entry(prefix: str, feed: Feed, source: Source) -> str:
         lines.append(f'    config: {{docs: {{node_color: "{_COLOURS[prefix]}"}}}}')
     if tests := _tests(prefix, feed):
         lines.append("    data_tests:")
-    for test in tests:
-        arguments = f'{{name: {test}_{feed.name}, arguments: {{feed: "{feed.name}"}}}}'
-        lines.append(f"      - tieout.{test}: {arguments}")
+    lines += [control_line(test, feed) for test in tests]
     if columns := _columns(prefix, feed, source):
         lines.append("    columns:")
     lines += [f"      - {_flow({'name': n, 'description': text})}" for n, text in columns.items()]

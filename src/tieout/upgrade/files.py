@@ -13,7 +13,7 @@ from tieout.errors import TieoutError
 from tieout.project.layout import Project, read_yaml
 from tieout.project.link import installed_path, link_package, package_folder
 from tieout.project.models import model_files
-from tieout.project.properties import Source, landing_properties
+from tieout.project.properties import Source, control_line, landing_properties
 from tieout.project.scaffold import add_feed_files, code_files, feeds_of
 
 GONE = ("outcomes", "judged", "records")
@@ -101,11 +101,12 @@ class Files:
                 self._ask(path, 'Change the ref to "tieout_feeds" into one to "tieout_open_items".')
 
     def _plan_properties(self, feed: Feed) -> None:
-        """Only the four entries at the head of a generated file differ."""
+        """A generated file differs in the four entries at its head, and in a dimension's last test."""
         name, landing = feed.name, landing_properties(feed)
         head = "".join(
             rf"  - name: {p}_{name}\n{_ABOUT}(?:{_COLOUR})?\n" for p in ("landed", *GONE)
         )
+        test = control_line("matches_history", feed)
         rest = rf"(?:(?:snapshots:\n)?  - name: \w+_{name}\n{_BODY})+"
         described = {
             path: text
@@ -115,7 +116,10 @@ class Files:
         for path, text in described.items():
             if found := re.fullmatch(f"models:\n{head}({rest})", text):
                 ending = "\r\n" if b"\r\n" in path.read_bytes() else "\n"
-                self._new[path] = (landing + found[1]).replace("\n", ending)
+                tested = re.sub(
+                    r"(?m)^.* tieout\.no_overlapping_versions:.*\n", rf"\g<0>{test}\n", found[1]
+                )
+                self._new[path] = (landing + tested).replace("\n", ending)
                 return
         is_landed = any(f"records_{name}" in _landed_tables(path) for path in described)
         for path in described:
@@ -129,6 +133,8 @@ class Files:
                     "Add this source and this model. Where the file has `sources:` or `models:` "
                     f"already, add to that list.\n{landing.rstrip()}",
                 )
+            if not is_landed and f"dim_{name}" in entries:
+                self._ask(path, f"Add this to the data_tests of dim_{name}.\n{test}")
 
     def _ask(self, path: Path, advice: str) -> None:
         self.edits.to_do.setdefault(self._name(path), []).append(advice)

@@ -101,7 +101,7 @@ def test_a_changed_rule_is_told_apart_from_new_records(moved, moved_once):
         ),
         (
             "update fct_jobs set revenue = 130 where job = 'REGROUPED'; "
-            "update records_jobs set revenue = 130 where job = 'REGROUPED'",
+            "update ops.records_jobs set revenue = 130 where job = 'REGROUPED'",
             "2.00",
             ["REGROUPED"],
         ),

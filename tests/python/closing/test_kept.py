@@ -35,7 +35,7 @@ def lose_the_close(project):
 
 def test_an_archive_without_the_close_stops_every_command(signed):
     lose_the_close(signed)
-    assert LACKS in signed.build(exit=1)
+    assert LACKS in signed.tieout("land", exit=1)
     assert LACKS in signed.tieout("close", "jobs", "2026-02", "--by", "clerk", exit=2)
     assert LACKS in signed.tieout("explain", "jobs", "2026-03", exit=2)
     assert not list(store_of(signed).files.glob("jobs_close_*"))
@@ -49,7 +49,7 @@ def test_another_close_of_the_same_revision_is_no_substitute(signed, tmp_path):
     other.tieout("close", "jobs", "2026-03", "--by", "controller")
     shutil.rmtree(signed.root / "archive")
     shutil.copytree(other.root / "archive", signed.root / "archive")
-    assert "revision 1 of 2026-03, signed by controller" in signed.build(exit=1)
+    assert "revision 1 of 2026-03, signed by controller" in signed.tieout("land", exit=1)
 
 
 def test_a_damaged_file_of_the_same_size_fails_a_run_and_a_rebuild(signed):
@@ -80,7 +80,7 @@ def test_the_view_names_the_real_file(signed, tmp_path):
     files = store_of(signed).files
     files.rename(tmp_path / "elsewhere")
     files.symlink_to(tmp_path / "elsewhere")
-    signed.build()
+    signed.tieout("land")
     files.unlink()
     assert signed.values("select sum(revenue) from ops.signed_jobs") == ["175.00"]
 

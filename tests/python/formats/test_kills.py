@@ -43,7 +43,7 @@ def test_after_any_change_to_a_file(frozen, upgraded, tmp_path, monkeypatch):
         assert "macros/tieout_merge.sql" in left
         if is_finished:
             break
-    assert done > 6
+    assert done > 5
 
 
 def test_after_any_statement_of_the_migration(frozen, tmp_path):

@@ -3,12 +3,14 @@
 import json
 
 import pytest
-from loading.test_controls import plant_bug
+from landed import Landing
 from order.stories import BUILDS, stories
 
+from tieout.labelling import functions
 from tieout.project.layout import Project
 from tieout.recount import piles
 from tieout.recount.run import recount
+from tieout.sql import render
 
 STAFF = {
     "delivers": "snapshots",
@@ -83,11 +85,14 @@ def test_two_one_cent_edits_that_cancel(loaded):
     assert "jobs: 2 differences" in loaded.tieout("recount", exit=1)
 
 
-def test_a_bug_in_a_staging_macro_that_every_other_control_misses(loaded):
-    right = "- interval '1' hour *"
-    plant_bug(loaded, "macros/cells/time_functions.sql", right, right.replace("-", "+"))
+def test_a_bug_in_reading_times_that_every_other_control_misses(loaded, monkeypatch):
+    monkeypatch.setattr(
+        functions, "render", lambda file: render(file).replace("- to_hours(", "+ to_hours(")
+    )
     # With the offset's sign turned, the older version of A wins. The build and its tests pass.
-    loaded.load({"jobs_2026-03-03.csv": HEADER + "A,1,2026-03-02,99.00,2026-03-02 10:00+02\n"})
+    late = HEADER + "A,1,2026-03-02,99.00,2026-03-02 10:00+02\n"
+    Landing(loaded.root).load({"jobs_2026-03-03.csv": late})
+    loaded.build()
     assert ("fct_jobs", "A", "amt", "10.00", "99.00") in differences(loaded, "jobs")
 
 
@@ -100,7 +105,7 @@ def test_a_bug_in_a_staging_macro_that_every_other_control_misses(loaded):
         ("update fct_jobs set _line = 3", ("fct_jobs", "A", "origin")),
         ("update fct_jobs set staff_key = uuid()", ("fct_jobs", "B", "staff_key")),
         (
-            "update records_jobs set _outcome = 'duplicate' where id = 'B'",
+            "update ops.records_jobs set _outcome = 'duplicate' where id = 'B'",
             ("audit_jobs", "jobs_2026-03-02.csv line 3", "outcome", "loaded", "duplicate"),
         ),
         (

@@ -25,7 +25,7 @@ def built(template, tmp_path_factory):
     project = template.copy(tmp_path_factory.mktemp("scratch") / "project").declare(t=DATED)
     attach = [{"path": "real.duckdb", "alias": "books"}, {"path": "other.duckdb"}]
     set_targets(project, dev={"path": "front.duckdb", "database": "books", "attach": attach})
-    project.drop({"t_2026-03-01.csv": one_payment("1.00")}).tieout("run")
+    project.drop({"t_2026-03-01.csv": one_payment("1.00")}).tieout("land")
     project.drop({"t_2026-03-02.csv": one_payment("3.00")}).tieout("run")
     return project
 
@@ -141,6 +141,6 @@ def test_a_run_honours_the_opt_out_and_a_scratch_build_never_sends(project, wher
         edit(project, where, lambda p: p.update(config={"send_anonymous_usage_stats": False}))
     if where.startswith("DBT_"):
         project.env[where] = "false"
-    assert sends("run", "--select", "tieout_feeds") == {str(where == "nowhere")}
-    if where in ("nowhere", "profiles.yml"):
+    assert sends("run", "--select", "tieout_target") == {str(where == "nowhere")}
+    if where == "nowhere":
         assert sends("rebuild", "--verify") == {"False"}

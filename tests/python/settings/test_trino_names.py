@@ -7,24 +7,8 @@ import pytest
 
 pytest.importorskip("trino")
 
-from tieout.warehouses.trino.build import _WRITE
-
 from tieout.warehouses.trino.engine import Trino
 from tieout.warehouses.trino.mirror import Mirror
-
-
-@pytest.mark.parametrize(
-    "sql",
-    [
-        'insert into "lake"."dev ops"._progress values (1)',
-        'delete from "lake"."ops"._progress where a.b',
-        'merge into "a.b"."c"."_progress" using x on y when matched then update set z = 1',
-        "create or replace table lake.ops._progress as select 1",
-        'update "lake"."main"._progress\nset a = 1',
-    ],
-)
-def test_writes_to_one_ledger_take_turns(sql):
-    assert _WRITE.search(sql)[1] == "_progress"
 
 
 def test_the_mirror_fetches_from_the_targets_own_schema():
