@@ -88,7 +88,7 @@ def test_the_report_shows_the_same_records(twins):
     assert [feed["samples"] for feed in found["feeds"]] == [f["samples"] for f in expected["feeds"]]
 
 
-def test_a_file_is_checked_on_scratch_copies(twins, tmp_path):
+def test_a_file_is_checked_against_the_warehouse(twins, tmp_path):
     path = tmp_path / "jobs_2026-04-04.csv"
     path.write_text(HEADER + "LATE,2026-03-12,C,T1,1.00,1.00,2026-04-04,\nX,,,,,,2026-04-04,\n")
     os.utime(path, (0, 0))

@@ -7,6 +7,7 @@ import trino
 from dbt.adapters.trino.connections import TrinoCredentialsFactory
 from dbt_common.dataclass_schema import ValidationError
 from dbt_common.exceptions import DbtRuntimeError
+from trino.types import NamedRowTuple
 
 from tieout.errors import TieoutError
 from tieout.project.layout import Project
@@ -64,7 +65,18 @@ class Client:
                 f"Trino did not answer. Check the cluster and the profile, and try again. {error}"
             ) from error
         types = {column[0]: column[1] for column in cursor.description or []}
+        if any("row(" in kind for kind in types.values()):
+            found = _with_dicts(found)
         return Result(types, [dict(zip(types, row, strict=True)) for row in found])
+
+
+def _with_dicts(value: Any) -> Any:
+    """A value of the type `row` is a dict, as DuckDB's structs are."""
+    if isinstance(value, NamedRowTuple):
+        value = dict(zip(value._names, value, strict=True))
+    if isinstance(value, dict):
+        return {key: _with_dicts(item) for key, item in value.items()}
+    return [_with_dicts(item) for item in value] if isinstance(value, list) else value
 
 
 def _credentials(project: Project) -> Any:

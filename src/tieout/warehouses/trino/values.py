@@ -9,8 +9,6 @@ import re
 from datetime import datetime
 from decimal import Decimal
 
-from trino.types import NamedRowTuple
-
 _NESTED = ("map(", "array(", "row(")
 _DUCKDB_NAMES = {"varbinary": "blob", "real": "float", "timestamp with time zone": "timestamptz"}
 _SAME_NAMES = re.compile(
@@ -76,8 +74,6 @@ def trino_type(duckdb_type: str) -> str:
 
 
 def _plain(value: object, has_amounts: bool) -> object:
-    if isinstance(value, NamedRowTuple):
-        value = dict(zip(value._names, value, strict=True))
     if isinstance(value, dict):
         return {str(key): _plain(item, has_amounts) for key, item in value.items()}
     if isinstance(value, list | tuple):
