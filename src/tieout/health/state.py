@@ -1,6 +1,7 @@
 """The state that the last build left beside the warehouse. It is a copy of the view `ops._state`."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
@@ -91,7 +92,7 @@ def copy_state(project: Project, warehouse: "Warehouse") -> None:
     macros = SimpleNamespace(
         ops=lambda name: f"ops.{name}", input=lambda name: f"ops.{name.removeprefix('tieout_')}"
     )
-    query = jinja2.Template(model).render(config=lambda **_: "", tieout=macros)
+    query = jinja2.Template(re.sub(r"(?s){{ config\(.*?\) }}", "", model)).render(tieout=macros)
     mark = {"logged_at": last_logged(warehouse)}
     [row] = warehouse.rows(f"select to_json(state) as text from ({query}) as state")
     write_cache(project.state / "state.json", json.loads(row["text"]) | mark)

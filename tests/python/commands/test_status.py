@@ -9,6 +9,9 @@ from capture.shop import ORDERS, ORDERS_TABLE, build_at, open_shop
 from guards.payments import PAYMENTS, payments
 
 from tieout.health.items import Item, item_lines, unframed
+from tieout.health.state import copy_state
+from tieout.project.layout import Project
+from tieout.warehouses.reader import open_warehouse
 
 DUE = {"due": {"cron": "0 0 * * *", "grace": "1h"}}
 GOOD, CUT, EMPTY = (f"t_2026-03-0{number}.csv" for number in (1, 2, 3))
@@ -170,3 +173,14 @@ def test_only_the_errors_of_tieouts_own_steps_lose_dbts_frame():
     )
     assert unframed(frame.format("landed_t", "py")) == "Run this."
     assert unframed(frame.format("mine", "sql")) == frame.format("mine", "sql")
+
+
+def test_the_state_that_python_derives_for_a_server_is_the_one_that_dbt_exports(built, tmp_path):
+    project = Project(built.copy(tmp_path / "project").root)
+    path = project.state / "state.json"
+    with open_warehouse(project) as warehouse:
+        [(text,)] = warehouse.execute("select to_json(state) from ops._state as state").fetchall()
+        copy_state(project, warehouse)
+    derived = json.loads(path.read_text())
+    assert derived.pop("logged_at")
+    assert derived == json.loads(text) and derived["attempts"] and derived["open_items"]
