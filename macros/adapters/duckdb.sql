@@ -28,7 +28,6 @@
 {% endmacro %}
 
 {% macro default__replace_with(written) %}create or replace table {{ this }} as select * from {{ written }}{% endmacro %}
-
 {% macro default__table_version() %}''{% endmacro %}
 {% macro default__insist_on_idle(name) %}{% endmacro %}
 

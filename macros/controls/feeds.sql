@@ -8,10 +8,8 @@
 
 {#- A fact's rows, or a dimension's current ones. -#}
 {% macro live_rows(feed, relation) %}(select * from {{ relation }} as published{{ ' where is_current' if feed.is_history }}){% endmacro %}
-
 {#- A dimension without its Unknown member. -#}
 {% macro versions(feed, relation) %}(select * from {{ relation }} as members where {{ feed.id }} is distinct from {{ tieout.unknown_member() }}){% endmacro %}
-
 {#- Of some columns, those that a live row shares with its key's newest record. -#}
 {% macro steady(feed, columns) %}{{ return((columns | selectattr('tracked') if feed.is_history else columns) | map(attribute='sql') | list) }}{% endmacro %}
 
@@ -24,10 +22,8 @@
 
 {% macro outcome_names() %}{{ return(['loaded', 'rejected', 'duplicate', 'superseded', 'held', 'excluded']) }}{% endmacro %}
 
-{#-
-    Two views for the commands. ops._deciding_<feed> has each key's deciding record, and ops._controls_<feed>
-    a row for each control that the whole table fails now. Two tables are compared only at the same step.
--#}
+{#- Two views for the commands. ops._deciding_<feed> has each key's deciding record, and ops._controls_<feed>
+    a row for each control that the whole table fails now. Two tables are compared only at the same step. -#}
 {% macro standing_views(feed) %}
     {% set name, deciding = feed.name, tieout.ops('_deciding_' ~ feed.name) %}
     {% set compared = tieout.steady(feed, feed.columns) + ([] if feed.is_history else ['_key', '_delivery_id', '_file_name', '_line']) %}

@@ -44,12 +44,9 @@
     {% if not execute %}{{ return('') }}{% endif %}
     {% set landed = fromjson(tieout.value_of('select max(landed_as) from ' ~ tieout.ops('_feeds') ~ " where feed = '" ~ name ~ "'") or '{}') %}
     {% set declared = fromjson(tojson(tieout.declaration(name))) %}
-    {% if (landed.get('settings'), landed.get('columns')) != (declared.settings, declared.columns) %}
-        {{ exceptions.raise_compiler_error(
-            'The feed ' ~ name ~ ' has not landed under its present declaration, so its tables were left as they are. '
-            ~ 'Run: tieout run --target ' ~ target.name
-        ) }}
-    {% endif %}
+    {% set is_landed = (landed.get('settings'), landed.get('columns')) == (declared.settings, declared.columns) %}
+    {{ exceptions.raise_compiler_error('The feed ' ~ name ~ ' has not landed under its present declaration, so its tables were left as they are. '
+        ~ 'Run: tieout run --target ' ~ target.name) if not is_landed }}
 {% endmacro %}
 
 {% macro build_command() -%}

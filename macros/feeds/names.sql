@@ -1,14 +1,11 @@
 {#- A table or view of the `ops` schema, whatever the project calls that. -#}
 {% macro ops(name) %}{{ adapter.quote(target.database) }}.{{ adapter.quote(tieout.ops_schema()) }}.{{ name }}{% endmacro %}
-
 {% macro ops_schema() %}{{ return(graph.get('nodes', {}).get('model.tieout.tieout_feeds', {}).get('schema', 'ops') if execute else 'ops') }}{% endmacro %}
 
 {#- dbt's own list of relations lacks those that landing and hooks have made since it started. -#}
 {% macro ops_tables() %}
-    {{ return(run_query(
-        'select lower(table_name) from ' ~ tieout.dialect().tables ~ ' where lower(table_catalog) = ' ~ tieout.literal(target.database | lower)
-        ~ ' and lower(table_schema) = ' ~ tieout.literal(tieout.ops_schema() | lower)
-    ).columns[0].values()) }}
+    {% set own = 'lower(table_catalog) = ' ~ tieout.literal(target.database | lower) ~ ' and lower(table_schema) = ' ~ tieout.literal(tieout.ops_schema() | lower) %}
+    {{ return(run_query('select lower(table_name) from ' ~ tieout.dialect().tables ~ ' where ' ~ own).columns[0].values()) }}
 {% endmacro %}
 
 {#- `ref` and `source`, but whole under --empty and --sample, which must not empty a feed or pass for a load. -#}
@@ -22,10 +19,8 @@
 {% endmacro %}
 
 {% macro literal(text) %}'{{ text | replace("'", "''") }}'{% endmacro %}
-
 {#- Quoted column names, comma-separated, each with `prefix` before it. -#}
 {% macro names(columns, prefix='', between=', ') %}{% for column in columns %}{{ prefix }}{{ column.sql }}{{ between if not loop.last }}{% endfor %}{% endmacro %}
-
 {% macro first_total(feed, prefix='') %}{{ prefix ~ feed.totals[0].sql if feed.totals else 'cast(null as integer)' }}{% endmacro %}
 
 {#- The project's own macro names the schema. Under dbt's it is `ops` itself, not `<target schema>_ops`. -#}

@@ -1,5 +1,4 @@
 {% macro open_end() %}timestamp '9999-12-31 00:00:00'{% endmacro %}
-
 {#- The wall clock as a literal: `now()` stands still for the length of a transaction. -#}
 {% macro this_moment() %}timestamp '{{ modules.datetime.datetime.now(modules.pytz.utc).replace(tzinfo=none) }}'{% endmacro %}
 

@@ -45,10 +45,8 @@
     {% set places = tieout.places() %}
     {% for declared in tieout.declarations() %}
         {% set name, table = declared.name, 'dim_' if declared.settings.publish == 'history' else 'fct_' %}
-        {% if 'stg_' ~ name not in places %}
-            {{ exceptions.raise_database_error('The feed ' ~ name ~ ' has no models yet. Run: tieout init') }}
-        {% elif table ~ name not in places %}
-            {{ exceptions.raise_database_error('The models of ' ~ name ~ ' do not fit `publish: ' ~ declared.settings.publish ~ '`. Delete them, its snapshot too if it has one, and run: tieout init') }}
-        {% endif %}
+        {{ exceptions.raise_database_error('The feed ' ~ name ~ ' has no models yet. Run: tieout init') if 'stg_' ~ name not in places }}
+        {{ exceptions.raise_database_error('The models of ' ~ name ~ ' do not fit `publish: ' ~ declared.settings.publish
+            ~ '`. Delete them, its snapshot too if it has one, and run: tieout init') if table ~ name not in places }}
     {% endfor %}
 {% endmacro %}

@@ -7,7 +7,7 @@
     {#- The ledgers may be another target's. -#}
     {{ return('') if '_events' not in tables or 'Nothing was changed' in results | selectattr('node.name', 'in', ['tieout_ledgers', 'tieout_target']) | join(attribute='message') }}
     {% set endings = tieout.feed_endings(results, others) %}
-    {% set logged = endings.values() | list + tieout.node_endings(others) %}
+    {% set logged = endings.values() | list + tieout.node_endings(others, 'open_items' in tables) %}
     {{ return('') if not logged }}
     {% set log_endings %}
         {#- The landing that this build has followed up becomes a part of it. #}
@@ -63,7 +63,7 @@
 {% endmacro %}
 
 {#- Events of no feed, whose message starts with the node's id. A node that `failed` is `mended` once it has succeeded or is gone. -#}
-{% macro node_endings(results) %}
+{% macro node_endings(results, has_items) %}
     {% set events, succeeded = [], {} %}
     {% for result in results %}
         {% do succeeded.update({result.node.unique_id: result.status not in ('error', 'fail', 'partial success')}) %}
@@ -72,17 +72,12 @@
     {#- `graph` has no unit tests, so one is gone only if a build of everything did not run it. dbt lists a hook only when it fails. -#}
     {% set narrowing = ['select', 'exclude', 'selector', 'resource_types', 'exclude_resource_types'] %}
     {% set is_whole = flags.WHICH == 'build' and not invocation_args_dict.items() | selectattr(0, 'in', narrowing) | selectattr(1) | list %}
-    {% for id in run_query(tieout.failed_nodes()).columns[0].values() %}
+    {% for id in (run_query("select split_part(detail, ': ', 1) from " ~ tieout.ops('open_items') ~ " where kind = 'RUN_FAILED'").columns[0].values() if has_items else []) %}
         {% set is_gone = is_whole if id.startswith('unit_test.') else id not in graph.nodes or id.startswith('operation.') or graph.nodes[id].config.materialized == 'ephemeral' %}
         {% do events.append({'feed': '', 'event': 'mended', 'message': id}) if succeeded.get(id, is_gone) %}
     {% endfor %}
     {{ return(events) }}
 {% endmacro %}
-
-{% macro failed_nodes() -%}
-    select split_part(message, ': ', 1) as node, max_by(message, happened_at) as message
-    from {{ tieout.ops('_events') }} where feed is null group by 1 having max_by(event, happened_at) = 'failed'
-{%- endmacro %}
 
 {#- A `command`, in SQL, for this target. dbt does not tell its default, so any target that was chosen is named. -#}
 {% macro for_target(command) -%}

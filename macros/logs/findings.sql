@@ -71,21 +71,20 @@
 {% endmacro %}
 
 {% macro restated_versions(feed, batch, after, replaced) %}
-    {% if feed.updated_at %}
+    {{ return('') if not feed.updated_at }}
     {{ tieout.finding(feed, 'RESTATED_WITHOUT_TIMESTAMP') }} _delivery_id, count(*), null, 'changed rows without moving {{ feed.updated_at[0].name }}, such as '
         || min(concat_ws(', '{% for column in feed.key %}, {{ tieout.as_text(column.sql, column.type) }}{% endfor %})) || '. Their versions start with this delivery.', null
     from {{ tieout.part('snap', feed.name) }}
     where _step > {{ batch.from_step }} and _is_restated and dbt_valid_to is null
         and _version_id in (select _id from {{ after }} as new) and _version_id not in (select _id from {{ replaced }})
     group by _delivery_id
-    {% endif %}
 {% endmacro %}
 
 {#- A new delivery that shares its start and a key with another, where only their names say which record is newer. -#}
 {% macro name_ties(feed) %}
     {% set loads = '(' ~ tieout.loads(feed, feed.batch) ~ ' and is_in_force) as loads' %}
     {% set starts = 'select start_at from ' ~ loads ~ ' group by start_at having count(*) > 1 and not bool_and(was_in_force)' %}
-    {% if run_query(starts).rows %}
+    {{ return('') if not run_query(starts).rows }}
     {{ tieout.finding(feed, 'TIE_DECIDED_BY_NAME') }} _raised_by, count(distinct _key), null, 'and a file with the same start give different records of keys, such as '
         || {{ tieout.as_text('min(_key)', feed.key_type) }} || ', that rank equally. The file with the later name wins.', null
     from (
@@ -100,5 +99,4 @@
         window equals as (partition by _start_at, _key, _updated_at, _sequence order by _source_order)
     ) as tied
     where _differs and _raised_by is not null group by _raised_by
-    {% endif %}
 {% endmacro %}

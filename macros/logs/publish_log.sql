@@ -86,8 +86,7 @@
 
 {#- Without transactions a build can stop between its plan and the confirmation. The plan stands if the table has changed since. -#}
 {% macro settle_log(feed) %}
-    {% if tieout.value_of('select count(*) from ' ~ tieout.planned(feed)) %}
-        {% do tieout.run('delete from ' ~ tieout.planned(feed) ~ ' and planned_on = ' ~ tieout.table_version()) %}
-        {% do tieout.run('update ' ~ tieout.planned(feed) | replace(' where feed = ', ' set planned_on = null where feed = ')) %}
-    {% endif %}
+    {{ return('') if not tieout.value_of('select count(*) from ' ~ tieout.planned(feed)) }}
+    {% do tieout.run('delete from ' ~ tieout.planned(feed) ~ ' and planned_on = ' ~ tieout.table_version()) %}
+    {% do tieout.run('update ' ~ tieout.ops('_publishes') ~ " set planned_on = null where feed = '" ~ feed.name ~ "' and planned_on is not null") %}
 {% endmacro %}

@@ -68,9 +68,7 @@ select * from versions order by date_trunc('month', _next_from), _key
 {% endmacro %}
 
 {% macro unknown_member() %}cast('00000000-0000-0000-0000-000000000000' as uuid){% endmacro %}
-
 {% macro tracked(feed) %}case when not _is_deleted then {{ tieout.packed(feed.columns | selectattr('tracked') | list) }} end{% endmacro %}
-
 {% macro touched_since(snapshot, step) %}select _key, min(_version_time) as _since from {{ snapshot }} where _step > {{ step }} group by _key{% endmacro %}
 
 {#- The versions of each `touched` key, from the last one that began before its earliest touched time. -#}
@@ -90,7 +88,6 @@ select * from versions order by date_trunc('month', _next_from), _key
 
 {#- `dbt run` leaves snapshots out, and a dimension must not pass for up to date without its own. -#}
 {% macro insist_on_snapshot(feed, batch) %}
-    {% if tieout.value_of('select count(*) from (' ~ tieout.loads(feed, 'landed') ~ ' and is_touched and coalesce(removed_step, added_step) > ' ~ batch.to_step ~ ') as missed') %}
-        {{ exceptions.raise_compiler_error("snap_" ~ feed.name ~ " has not taken in the latest records. Run: " ~ tieout.build_command()) }}
-    {% endif %}
+    {% set missed = run_query(tieout.loads(feed, 'landed') ~ ' and is_touched and coalesce(removed_step, added_step) > ' ~ batch.to_step).rows %}
+    {{ exceptions.raise_compiler_error("snap_" ~ feed.name ~ " has not taken in the latest records. Run: " ~ tieout.build_command()) if missed }}
 {% endmacro %}

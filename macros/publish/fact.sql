@@ -13,11 +13,8 @@ from {{ tieout.input('stg_' ~ name) }} as staged
 {%- for history in lookups %}
 {{ tieout.join_as_of(feed, history, tieout.input('dim_' ~ history)) }}
 {%- endfor %}
-{%- if execute and feed.lookups | sort != lookups | sort %}
-    {{ exceptions.raise_compiler_error(
-        model.original_file_path ~ " names the lookups " ~ lookups ~ ", but the declaration has " ~ feed.lookups | list ~ ". Delete that file and run: tieout init"
-    ) }}
-{%- endif %}
+{{- exceptions.raise_compiler_error(model.original_file_path ~ " names the lookups " ~ lookups ~ ", but the declaration has "
+    ~ feed.lookups | list ~ ". Delete that file and run: tieout init") if execute and feed.lookups | sort != lookups | sort }}
 {%- endmacro %}
 
 {#- Joins `staged` to the version in force at its business date, and to the key's first version. -#}

@@ -1,8 +1,6 @@
-{#-
-    snap_<feed>: a dbt snapshot with one subject per key and version time. Keyed on the business key alone, it
+{#- snap_<feed>: a dbt snapshot with one subject per key and version time. Keyed on the business key alone, it
     could not place a late version. A version that new evidence overturns is flagged, not erased.
-    The settings that are empty here override those that a project gives all of its snapshots. dbt's comparison repeats the query, and Trino would plan too many stages of the view.
--#}
+    The settings that are empty here override those that a project gives all of its snapshots. dbt's comparison repeats the query, and Trino would plan too many stages of the view. -#}
 {% macro version_log(name) -%}
 {{ config(
     strategy='check', unique_key='_version_id', check_cols=['_content'], updated_at='_believed_at', meta={'tieout_feed': name},
@@ -17,11 +15,8 @@ with versions as (
 ),
 
 believed as {{ tieout.dialect().inlined }} (
-    {%- if execute and load_relation(this) %}
-    select _key, _version_time, _version_id, _step from {{ this }} where dbt_valid_to is null and not _is_withdrawn
-    {%- else %}
-    select _key, _version_time, _version_id, 0 as _step from versions where false
-    {%- endif %}
+    select _key, _version_time, _version_id, {% if execute and load_relation(this) %}_step from {{ this }}
+    where dbt_valid_to is null and not _is_withdrawn{% else %}0 as _step from versions where false{% endif %}
 ),
 
 in_doubt as (

@@ -9,9 +9,8 @@
 
 {#- The batch that takes a table from its `own` watermark up to that of its `source`. -#}
 {% macro next_batch(own, source, is_new) %}
-    {% if not source %}
-        {{ exceptions.raise_compiler_error("The models before " ~ this.identifier ~ " have not run. Run: " ~ tieout.build_command() ~ " --select +" ~ model.name) }}
-    {% endif %}
+    {{ exceptions.raise_compiler_error("The models before " ~ this.identifier ~ " have not run. "
+        ~ "Run: " ~ tieout.build_command() ~ " --select +" ~ model.name) if not source }}
     {% set is_fresh = is_new or not own or own.rules != source.rules or own.to_step < source.rebuilt_step %}
     {{ return(dict(source, from_step=0 if is_fresh else own.to_step, rebuilt_step=source.to_step if is_fresh else own.rebuilt_step)) }}
 {% endmacro %}
@@ -40,10 +39,8 @@
     (select max({{ bound }}) from {{ tieout.ops('_progress') }} where feed = '{{ name }}' and stage = '{{ stage }}')
 {%- endmacro %}
 
-{#-
-    Set the batch that stg_<feed> shows: what has landed and is not yet in the fact or snapshot. That
-    model calls this again, saying whether its table `is_new`, since it may have been selected alone.
--#}
+{#- Set the batch that stg_<feed> shows: what has landed and is not yet in the fact or snapshot. That
+    model calls this again, saying whether its table `is_new`, since it may have been selected alone. -#}
 {% macro stage_batch(name, is_new=none) %}
     {% if not execute %}{{ return('') }}{% endif %}
     {% do tieout.insist_on_landed(name) %}
@@ -67,5 +64,4 @@
 
 {#- Run SQL inside the model's transaction, opening it if need be. `run_query` opens none. -#}
 {% macro run(sql) %}{% if sql | trim %}{% call statement('tieout') %}{{ sql }}{% endcall %}{% endif %}{% endmacro %}
-
 {% macro value_of(query) %}{{ return(run_query(query)[0][0]) }}{% endmacro %}

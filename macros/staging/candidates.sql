@@ -46,7 +46,6 @@ deciding as (
 {%- endmacro %}
 
 {% macro all_winners(feed, stage='published') %}({{ tieout.all_deciding(feed, stage) }} where {{ tieout.is_clean() }}){% endmacro %}
-
 {% macro is_clean() %}_outcome in ('loaded', 'held') and not _is_deleted{% endmacro %}
 
 {#- Rank, from the weightiest column down. Within a delivery, landing has left one record of equal rank. -#}

@@ -1,8 +1,6 @@
-{#-
-    The keys of a batch that need more than a look at one new record. One `_is_replayed` if older records
+{#- The keys of a batch that need more than a look at one new record. One `_is_replayed` if older records
     may still matter. For any other the new records outrank all the old ones, so a load's cost does not
-    grow with its history. Listing a key that need not be here costs time and changes no result.
--#}
+    grow with its history. Listing a key that need not be here costs time and changes no result. -#}
 {% macro contested(name) %}{{ tieout.ops('_contested_' ~ name) }}{% endmacro %}
 
 {% macro contested_keys(feed) -%}

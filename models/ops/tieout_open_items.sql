@@ -113,8 +113,13 @@ failures as (
     from faults
 ),
 
+-- The message of an event of no feed starts with a node's id.
 failed_nodes as (
-    {{ tieout.failed_nodes() }}
+    select max_by(message, happened_at) as message
+    from {{ tieout.ops('_events') }}
+    where feed is null
+    group by split_part(message, ': ', 1)
+    having max_by(event, happened_at) = 'failed'
 ),
 
 items as (
