@@ -19,7 +19,7 @@ class Input:
 
 def find_input(engine: Engine, context: Context, feed: Feed) -> Input | None:
     """A model is where the last build put it."""
-    if not feed.table:
+    if not feed.table or context.takes_nothing:
         return None
     if seed := seed_of(context.project, feed):
         return Input(seed_file=seed)
