@@ -10,6 +10,8 @@ from tieout.warehouses.duck import DuckDb
 from tieout.warehouses.engine import Engine
 
 _LEDGERS = ("_stage_loads", "_work", "_profiles", "feeds")
+_SHARED = ("_progress", "_events", "_publishes", "_findings", "_withdrawn")
+"""The ledgers that dbt writes."""
 _OF_A_FEED = (
     "contested|deciding|evidence|in_play|outcomes|loads_for_[a-z]+|"
     "latest|movements|opening|replaced|rivals|tally|withdrawn|written"
@@ -63,6 +65,7 @@ def migrate(engine: Engine, manifest: Any, feeds: list[str]) -> None:
         engine.replace("_progress", kept, "true")
     [mark] = engine.rows(f"select * from {engine.ops}_warehouse")
     make_ledgers(engine, mark["target_schema"], engine.tables())
+    _lay_out_ledgers(engine)
     engine.execute(f"update {engine.ops}_warehouse set format = {WAREHOUSE_FORMAT}")
 
 
@@ -78,6 +81,14 @@ def kinds_in(engine: Engine, catalog: str, schema: str) -> dict[str, str]:
 def _is_earlier(engine: Engine) -> bool:
     [mark] = engine.rows(f"select format from {engine.ops}_warehouse")
     return bool(mark["format"] < WAREHOUSE_FORMAT)
+
+
+def _lay_out_ledgers(engine: Engine) -> None:
+    """Unless they are partitioned by feed, Iceberg fails one of two threads that write one."""
+    for ledger in (engine.ops + name for name in _SHARED if engine.ledger_options):
+        engine.execute(
+            f"create or replace table {ledger} {engine.ledger_options} as select * from {ledger}"
+        )
 
 
 def _drop_models(engine: Engine, manifest: Any, feed: str) -> None:
