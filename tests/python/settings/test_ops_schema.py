@@ -113,7 +113,7 @@ def test_commands_follow_a_prefix_from_the_environment(project):
 def test_targets_that_would_share_half_are_stopped(project, schema, body, shared):
     set_targets(project, dev={"schema": schema}, prod={})
     name_schemas(project, body)
-    project.build("--target", "prod")
+    project.build("--target", "prod", "--select", "+landed_t")
     logged = project.rows("from ops._events")
     assert shared in project.build(exit=1)
     assert project.rows("from ops._events") == logged
@@ -121,13 +121,10 @@ def test_targets_that_would_share_half_are_stopped(project, schema, body, shared
     assert project.values("select distinct target_name from ops._target") == ["prod"]
 
 
-@pytest.mark.parametrize("is_marked", [False, True])
-def test_ledgers_move_when_the_schema_gets_another_name(project, is_marked):
+def test_ledgers_move_when_the_schema_gets_another_name(project, tmp_path):
     project.declare(sites=SITES).load({"sites_2026-03-01.csv": "site,region\nA,North\n"})
     project.tieout("close", "t", "2026-03", "--by", "Ann")
     project.tamper("create table ops.mine as select 1; create table main.feeds as select 1")
-    if not is_marked:
-        project.tamper("drop view ops._target")
 
     def kept(ops):
         return project.rows(f"""
@@ -139,6 +136,9 @@ def test_ledgers_move_when_the_schema_gets_another_name(project, is_marked):
     before = kept("ops")
     name_schemas(project, FOR_ENV)
     assert "tieout upgrade" in project.build(exit=1)
+    unmarked = project.copy(tmp_path / "unmarked")
+    unmarked.tamper("drop view ops._target")
+    assert "tieout upgrade" in unmarked.build(exit=1)
     assert "already exists" in project.run("tieout", "--help", prepare=move, exit=1)
     assert (project.values(LEDGERS), kept("ops")) == (["ops"], before)
 
