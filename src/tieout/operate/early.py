@@ -73,7 +73,6 @@ def _end_with_parent() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    os.nice(10)  # dbt starts on one core and must not lose it. Landing can use both afterwards.
     root, profiles_dir, target = sys.argv[1:]
     os.chdir(root)
     # The build meets any such fault again, and reports it.

@@ -106,8 +106,9 @@ def plant_bug(project, path, right, wrong):
             },
         ),
         (
-            "update dim_staff set region = 'Elsewhere' where not is_current and region is not null",
-            {"matches_history_staff"},
+            "update dim_staff set region = 'Elsewhere' where not is_current and region is not null; "
+            "update fct_jobs set who = 'B'",
+            {"matches_history_staff", "matches_winners_jobs"},
         ),
         (
             "update ops._counts set amount = amount + 0.01 where outcome = 'held'; "
