@@ -44,7 +44,7 @@
 
 {#- A gate has chosen its rows already. -#}
 {% macro if_checked_whole(feed, failures) -%}
-    {{ failures if model.resource_type != 'test' or tieout.checks_whole(feed) else 'select 1 as checked where false /* The load checked the keys that it touched. `dbt test` checks everything. */' }}
+    {{ failures if model.resource_type != 'test' or tieout.checks_whole(feed) else 'select 1 as checked where false /* This table is large, so the load checked the keys that it touched. `dbt test` checks everything. */' }}
 {%- endmacro %}
 
 {#- For each key of which this batch placed a version, the snapshot's last word on it. -#}

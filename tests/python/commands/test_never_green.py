@@ -19,7 +19,7 @@ from harness import PROFILE
 from loading.test_controls import FILES, HEADER, JOBS, NEXT_JOBS, NEXT_STAFF, STAFF
 from loading.test_run import builds
 
-from tieout.operate import inspection
+from tieout.health import inspection
 from tieout.project.layout import Project
 
 ALL_LARGE = "vars: {tieout_whole_check_rows: 0}\n"

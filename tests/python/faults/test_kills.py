@@ -97,7 +97,8 @@ def wait_until_free(project):
     raise AssertionError("A killed run still holds the warehouse.")
 
 
-def test_a_kill_between_landing_and_dbt(waiting, before, after):
+def test_a_kill_between_landing_and_dbt(before, after, tmp_path):
+    waiting = before.copy(tmp_path / "project").drop(SECOND)
     waiting.run("tieout", "run", prepare=at("between", None, kill), exit=-signal.SIGKILL)
     assert published(waiting) == published(before)
     assert waiting.values("select count(*) from ops.records_jobs") == [6]
