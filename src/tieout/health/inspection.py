@@ -156,7 +156,7 @@ def _catch_up(project: Project, warehouse: "Warehouse") -> bool:
 def _read(
     warehouse: "Warehouse", run_id: str | None, is_quick: bool, was_sound: bool
 ) -> Inspection:
-    from tieout.sql import literal
+    from tieout.sql import among, literal
 
     rows, ops = warehouse.engine.rows, warehouse.engine.ops
     items = rows(
@@ -190,7 +190,7 @@ def _read(
         unfinished=[row["feed"] for row in last_events if row["event"] == "begun"],
         landed=[row["feed"] for row in last_events if row["event"] == "landed"],
     )
-    for row in rows(f"""
+    published = rows(f"""
         select
             feed,
             bool_or(controls_checked <> 'whole table') as is_large,
@@ -199,10 +199,15 @@ def _read(
         left join (select * from {ops}_progress where stage = 'published') as progress using (feed)
         where feed in (select feed from {ops}_feeds)
         group by feed
-    """):
-        # Without transactions, a table can be ahead of the watermark that it is compared at.
+    """)
+    # Without transactions, a table can be ahead of the watermark that it is compared at.
+    ahead = among([f"lookup:{row['feed']}" for row in published if row["is_midway"]])
+    looking_ahead = rows(f"select feed from {ops}_progress where stage in {ahead}")
+    for row in published:
         if row["is_midway"]:
             found.unfinished.append(row["feed"])
+        elif {"feed": row["feed"]} in looking_ahead:
+            found.unchecked.append(row["feed"])
         elif not row["is_large"] or not (was_sound or is_quick):
             _compare(warehouse, row["feed"], found)
         elif not was_sound:
