@@ -1,19 +1,27 @@
-"""Imported once by the process that test commands fork from, to do what each would do again."""
+"""Imported once by the process that test commands fork from, to do what each would do again.
+
+dbt derives its serialisers and schemas on first use, and compiles each macro anew in every process.
+"""
 
 import gc
+import os
+from contextlib import chdir, redirect_stdout
+from functools import cache
 from importlib import import_module
+from io import StringIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
+from unittest import mock
 
-gc.disable()
-for name in (
-    "dbt.cli.main",
-    "dbt.task.build",
-    "dbt.adapters.duckdb",
-    "pyarrow.parquet",
-    "jsonschema",
-):
-    import_module(name)
+FEED = """
+sources:
+  - name: feeds
+    tables:
+      - name: t
+        config: {meta: {tieout: {files: inbox/t_*, delivers: snapshots, publish: history, key: [id]}}}
+        columns: [{name: id, data_type: varchar}]
+"""
 
 
 def compile_macros():
@@ -31,28 +39,51 @@ def compile_macros():
             template_cache.get_node_template(SimpleNamespace(macro_sql=block.full_block))
 
 
-def build_schemas():
-    """dbt derives a JSON Schema for each class that it validates, on first use."""
-    from dbt.adapters.duckdb import DuckDBCredentials
-    from dbt.artifacts import resources
-    from dbt.contracts import project
-    from dbt.contracts.graph import nodes, unparsed
+def keep_compiled_jinja():
+    """The package's models and hooks, and tieout's own .sql files, are the same in every project."""
+    from jinja2 import Environment
 
-    for cls in (
-        DuckDBCredentials,
-        *(project.Project, project.PackageConfig, project.ProjectFlags, project.Configuration),
-        *(
-            resources.ModelConfig,
-            resources.TestConfig,
-            resources.SnapshotConfig,
-            resources.SourceConfig,
-        ),
-        *(nodes.ModelNode, nodes.GenericTestNode, nodes.SnapshotNode),
-        *(unparsed.UnparsedModelUpdate, unparsed.UnparsedSourceDefinition),
+    compile_anew = Environment.compile
+
+    @cache
+    def compiled(kind, *arguments):
+        return compile_anew(environments[kind], *arguments)
+
+    def compile_once(environment, source, *more, **named):
+        if named or not isinstance(source, str):
+            return compile_anew(environment, source, *more, **named)
+        kind = (type(environment), environment.autoescape, *environment.filters)
+        environments[kind] = environment
+        return compiled(kind, source, *more)
+
+    environments = {}
+    Environment.compile = compile_once
+
+
+def build_once():
+    from dbt.cli.main import dbtRunner
+
+    from tieout.cli import main
+    from tieout.project.dbt import release_warehouse
+
+    with (
+        TemporaryDirectory() as folder,
+        chdir(folder),
+        mock.patch.dict(os.environ, DO_NOT_TRACK="1", DBT_LOG_LEVEL_FILE="none"),
+        redirect_stdout(StringIO()),
     ):
-        cls.json_schema()
+        Path("models").mkdir()
+        Path("models/feeds.yml").write_text(FEED)
+        main(["init"])
+        for command in ("parse", "build"):
+            dbtRunner().invoke([command, "--log-level", "none"])
+        release_warehouse()
 
 
+gc.disable()
+for name in ("dbt.cli.main", "pyarrow.parquet", "tieout.operate.run", "tieout.report.write"):
+    import_module(name)
+keep_compiled_jinja()
 compile_macros()
-build_schemas()
+build_once()
 gc.freeze()
