@@ -149,9 +149,12 @@ def test_a_table_gives_the_same_windows(twins_of):
         assert project.tieout("run", *NO_TESTS).count(": loaded ") == 2
     windows = "select delivery_id, kind, rows_late from ops.windows"
     assert twins.trino.rows(windows) == twins.duckdb.rows(windows)
-    assert twins.trino.rows("select id, amount from fct_orders") == [(1, "1.50")]
+    assert twins.trino.rows("select id, amount from fct_orders order by id") == [
+        (1, "1.50"),
+        (2, None),
+    ]
     twins.assert_same(["fct_orders", "rejected_orders", "fct_doubled"], but=["_delivery_id"])
-    assert twins.trino.values("select amount from fct_doubled") == ["3.00"]
+    assert twins.trino.values("select amount from fct_doubled order by id") == ["3.00", None]
 
     for project in twins:
         project.tamper("delete from orders where id = 1")
