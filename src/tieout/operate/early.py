@@ -35,7 +35,21 @@ def landing_early(project: Project) -> Iterator[Callable[[], None]]:
                 os.environ["TIEOUT_LANDED"] = told.decode()
 
         yield wait
-        process.wait()
+        # dbt stopped before it came to the warehouse. That failure is reported, and is not the landing's.
+        if process.returncode is None:
+            wait()
+            _end_alone(project)
+
+
+def _end_alone(project: Project) -> None:
+    from tieout.warehouses.connect import connect
+    from tieout.warehouses.ledgers import Ledgers
+
+    faults = json.loads(os.environ.get("TIEOUT_LANDED", "{}"))
+    if landed := [name for name, fault in faults.items() if name and not fault]:
+        with suppress(TieoutError), connect(project) as engine:
+            for name in landed:
+                Ledgers(engine, name, os.environ["TIEOUT_LANDING"]).log([{"event": "landed"}])
 
 
 def can_land_early(project: Project) -> bool:

@@ -136,7 +136,7 @@ def test_a_faulty_declaration_is_remembered_without_the_caches(loaded):
 
 def test_a_killed_build(loaded):
     loaded.drop(NEXT_JOBS).run(
-        "dbt", "build", exit=-signal.SIGKILL, prepare=at("before judged", "jobs", kill)
+        "dbt", "build", exit=-signal.SIGKILL, prepare=at("before stg", "jobs", kill)
     )
     found = red(loaded)
     assert set(kinds(found)) == {"LOAD_FAILED"}
