@@ -73,9 +73,7 @@
             or starts_with(written, {{ tieout.literal(tieout.ops('')) }}) and regexp_like(query, '(feed =|select) ''{{ name }}''|"\._?[a-z]+_{{ name }}\b')
         )
     {% endset %}
-    {% for row in run_query(writing) %}
-        {{ exceptions.raise_database_error("Trino's query " ~ row[0] ~ ', of another build or a killed one, is still writing the feed ' ~ name ~ '. Try again when it has ended.') }}
-    {% endfor %}
+    {% for row in run_query(writing) %}{{ exceptions.raise_database_error("Trino's query " ~ row[0] ~ ', of another build or a killed one, is still writing the feed ' ~ name ~ '. Try again when it has ended.') }}{% endfor %}
 {% endmacro %}
 
 {% macro trino__files_wait(files, schedule) %}{{ return(false) }}{% endmacro %}

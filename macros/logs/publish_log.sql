@@ -75,12 +75,14 @@
     )
 {%- endmacro %}
 
-{#- The deliveries that are now in the table, and the publish. -#}
+{#- The deliveries that are now in the table, and the publish, unless it only repeated that of a killed build. -#}
 {% macro confirm_publish(feed) %}
     insert into {{ tieout.ops('_events') }}
     with loads as ({{ tieout.loads(feed, feed.batch) }})
     select feed, '{{ invocation_id }}', delivery_id, 'ok', added_step, null, {{ tieout.this_moment() }} from loads
     where is_in_force and not was_in_force and (is_attempt or delivery_id not in (select delivery_id from loads where was_in_force));
+    {% if not tieout.dialect().has_transactions %}delete from {{ tieout.planned(feed) }} and rows_inserted + rows_updated + rows_removed = 0 and exists (
+        select 1 from {{ tieout.ops('_publishes') }} where feed = '{{ feed.name }}' and planned_on is null and step > nullif({{ tieout.step(feed.name, feed.batch, 'from_step') }}, 0));{% endif %}
     update {{ tieout.ops('_publishes') }} set planned_on = null where feed = '{{ feed.name }}' and planned_on is not null;
 {% endmacro %}
 
