@@ -158,10 +158,6 @@ class Project:
         return self.render(output.get("type", "duckdb"))
 
     @property
-    def is_on_trino(self) -> bool:
-        return self.engine == "trino"
-
-    @property
     def is_served(self) -> bool:
         """Whether the warehouse is a server. There dbt runs no Python, and so cannot land."""
         return self.engine != "duckdb"

@@ -37,7 +37,7 @@ def move_ledgers(project: Project, manifest: Any) -> tuple[str, str] | None:
                 return None
             try:
                 with engine.transaction():
-                    _move(engine, catalog, old.name, wanted, project.is_on_trino)
+                    _move(engine, catalog, old.name, wanted, project.is_served)
             except (duckdb.Error, EngineError) as error:
                 raise TieoutError(
                     f"The logs could not be moved from the schema {old.name} to {wanted}. Nothing "
@@ -54,7 +54,7 @@ def _is_own(project: Project, manifest: Any, ops: OpsSchema) -> bool:
     return is_for_schema(project, ops) and (ops.target is None or is_about_them)
 
 
-def _move(engine: Engine, catalog: str, old: str, new: str, is_on_trino: bool) -> None:
+def _move(engine: Engine, catalog: str, old: str, new: str, is_served: bool) -> None:
     """Either schema may also hold the user's tables, so only tieout's are taken, and none is replaced."""
     source, destination = prefix(catalog, old), prefix(catalog, new)
     kinds = kinds_in(engine, catalog, old)
@@ -76,7 +76,7 @@ def _move(engine: Engine, catalog: str, old: str, new: str, is_on_trino: bool) -
         here, there = source + quoted(name), destination + quoted(name)
         if kinds[name] == "view":
             engine.execute(f"drop view {here}")
-        elif is_on_trino:
+        elif is_served:
             engine.execute(f"alter table {here} rename to {there}")
         else:
             engine.execute(f"create table {there} as from {here}; drop table {here}")
