@@ -207,7 +207,7 @@ EDITS = {
     "update snap_staff set _version_time = '2025-01-01' where region = 'North'; "
     "update snap_staff set _is_withdrawn = true where region = 'South'",
     "dropped": "alter table fct_jobs drop column who; drop table dim_staff",
-    "records": "update records_jobs set amt = 1; delete from records_staff where who = 'B'",
+    "records": "update ops.records_jobs set amt = 1; delete from ops.records_staff where who = 'B'",
 }  # fmt: skip
 
 
@@ -228,7 +228,7 @@ def test_an_edited_table(loaded, edit):
     [
         ("update fct_jobs set amt = 21 where id = '2'", NEXT_JOBS),
         ("update fct_jobs set who = 'B' where id = '2'", {}),
-        ("update records_jobs set amt = 21 where id = '2'", NEXT_JOBS),
+        ("update ops.records_jobs set amt = 21 where id = '2'", NEXT_JOBS),
         ("insert into dim_staff from dim_staff where region = 'South'", NEXT_STAFF),
         ("update dim_staff set region = 'X' where is_current", {}),
         ("update records_staff set region = 'X'", {}),
