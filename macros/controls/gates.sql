@@ -35,11 +35,9 @@
     {{ return(execute) if not execute or flags.WHICH not in ('build', 'run', 'retry') }}
     {#- dbt shows a test none or some of its model's rows, and those cannot tie to the records. -#}
     {{ return(false) if model.resource_type == 'test' and (flags.EMPTY or invocation_args_dict.get('sample')) }}
-    {{ return(tieout.value_of(
-        'select (' ~ (size or 'select count(*) from ' ~ feed.records) ~ ') <= ' ~ var('tieout_whole_check_rows', 500000)
+    {{ return(tieout.value_of('select (' ~ (size or 'select count(*) from ' ~ feed.records) ~ ') <= ' ~ var('tieout_whole_check_rows', 500000)
         ~ " or max_by(event, happened_at) is not distinct from 'failed' from " ~ tieout.ops('_events')
-        ~ " where feed = '" ~ feed.name ~ "' and event in ('failed', 'published')"
-    )) }}
+        ~ " where feed = '" ~ feed.name ~ "' and event in ('failed', 'published')")) }}
 {% endmacro %}
 
 {#- A gate has chosen its rows already. -#}

@@ -10,13 +10,10 @@
 {#- The hooks of a Python model, which hand it the build and raise its fault. See src/tieout/steps.py. -#}
 {% macro start_landing() %}
     {% if not execute or not tieout.loads_feeds() %}{{ return('') }}{% endif %}
-    {% set inputs, given = {}, {} %}
+    {% set inputs, given = [], {} %}
     {% for id in model.depends_on.nodes %}
-        {% set node = graph.nodes.get(id) or graph.sources[id] %}
-        {% do inputs.update({node.source_name ~ '.' ~ node.name if node.resource_type == 'source' else node.name: {
-            'relation': node.relation_name,
-            'seed_file': node.root_path ~ '/' ~ node.original_file_path if node.resource_type == 'seed' else none,
-        }}) %}
+        {% do inputs.append(dict((graph.nodes.get(id) or graph.sources[id]).items()
+            | selectattr(0, 'in', ['resource_type', 'source_name', 'name', 'relation_name', 'root_path', 'original_file_path']))) %}
     {% endfor %}
     {% for name, value in invocation_args_dict.get('vars', {}).items() %}{% do given.update({name: value if value is mapping or value is sequence else value | string}) if value is not none %}{% endfor %}
     set variable tieout_build = {{ tieout.literal(tojson({

@@ -1,9 +1,7 @@
 {#- A fact or dimension is a stock incremental model. Its strategy gates a batch, logs it, and then merges it by key. -#}
 {% macro merged_by(key, name) %}
-    {%- do config(
-        materialized='incremental', incremental_strategy='tieout_merge', unique_key=key, on_schema_change='ignore',
-        pre_hook="{{ tieout.before_publish('" ~ name ~ "') }}", post_hook="{{ tieout.after_publish('" ~ name ~ "') }}", **tieout.dialect().table_config
-    ) -%}
+    {%- do config(materialized='incremental', incremental_strategy='tieout_merge', unique_key=key, on_schema_change='ignore',
+        pre_hook="{{ tieout.before_publish('" ~ name ~ "') }}", post_hook="{{ tieout.after_publish('" ~ name ~ "') }}", **tieout.dialect().table_config) -%}
 {% endmacro %}
 
 {% macro before_publish(name) %}

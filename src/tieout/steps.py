@@ -66,14 +66,19 @@ def _land(session: DuckDBPyConnection, build: dict[str, Any], name: str | None) 
             land_feed(engine, context, feed, input)
 
 
-def _input(feed: Feed, inputs: dict[str, dict[str, str]]) -> Any:
+def _input(feed: Feed, nodes: list[dict[str, str]]) -> Any:
+    """`nodes` are those that the model refers to."""
     from tieout.landing.inputs import Input
 
     if not feed.table:
         return None
-    if (found := inputs.get(".".join(feed.table_names))) is None:
-        raise TieoutError(
-            f"The feed {feed.name} reads the table {feed.table}, but landed_{feed.name}.py does "
-            "not refer to it. Delete that file and run: tieout init"
-        )
-    return Input(found["relation"], Path(found["seed_file"]) if found["seed_file"] else None)
+    for node in nodes:
+        names = [node[part] for part in ("source_name", "name") if part in node]
+        if names == feed.table_names[-len(names) :] and feed.reads_source == (len(names) == 2):
+            is_seed = node["resource_type"] == "seed"
+            seed_file = Path(node["root_path"], node["original_file_path"]) if is_seed else None
+            return Input(node["relation_name"], seed_file)
+    raise TieoutError(
+        f"The feed {feed.name} reads the table {feed.table}, but landed_{feed.name}.py does "
+        "not refer to it. Delete that file and run: tieout init"
+    )

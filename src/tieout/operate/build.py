@@ -75,7 +75,7 @@ def dbt_build(
 
 
 def is_our_hook(sql: str) -> bool:
-    return sql.startswith("{{ tieout.")
+    return sql.startswith("{{ tieout.") or sql == "drop table {{ this }}"
 
 
 def _is_quarantine_notice(result: Any) -> bool:

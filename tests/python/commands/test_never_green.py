@@ -231,7 +231,7 @@ def test_an_edited_table(loaded, edit):
         ("update ops.records_jobs set amt = 21 where id = '2'", NEXT_JOBS),
         ("insert into dim_staff from dim_staff where region = 'South'", NEXT_STAFF),
         ("update dim_staff set region = 'X' where is_current", {}),
-        ("update records_staff set region = 'X'", {}),
+        ("update ops.records_staff set region = 'X'", {}),
     ],
 )
 def test_a_failed_controls_command_clears_it_under_any_target(loaded, edit, files):
