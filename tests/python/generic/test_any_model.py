@@ -63,7 +63,7 @@ def test_each_test_on_the_page_is_shown_passing_and_failing():
     plain = {
         path.stem
         for path in REPOSITORY.glob("tests/generic/*.sql")
-        if "(model, feed)" not in path.read_text()
+        if not re.search(r"\(model, feed[,)]", path.read_text())
     }
     assert plain <= set(listed)
     for passes in (True, False):
