@@ -44,7 +44,7 @@ class Inspection:
 
 
 def inspect(project: Project, is_quick: bool = False) -> Inspection:
-    """`is_quick` leaves out the tables that are too large for a load to check whole."""
+    """`is_quick` leaves out the tables that a load has just gated, or that are too large for that."""
     run_id = State(project.state).run_id
     try:
         found_at = warehouse_signature(project)
@@ -208,6 +208,8 @@ def _read(
             found.unfinished.append(row["feed"])
         elif {"feed": row["feed"]} in looking_ahead:
             found.unchecked.append(row["feed"])
+        elif was_sound and is_quick:
+            continue
         elif not row["is_large"] or not (was_sound or is_quick):
             _compare(warehouse, row["feed"], found)
         elif not was_sound:

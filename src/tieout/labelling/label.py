@@ -84,7 +84,7 @@ class Labelled:
         self._anchor = work.names["anchor"] = anchor
         if anchor:
             others = ", ".join(map(literal, sorted(self._ids - {anchor.delivery_id})))
-            work.keep("table", "keys_in_play", others=f"[{others}]")
+            work.keep("table", "keys_in_play", others=f"[{others}]", is_one=len(self._ids) == 2)
         self.outcomes = work.keep("table", "outcomes")
         work.keep("table", "tally")
         counted = {file.delivery_id for file in self._files if not file.is_neighbour}

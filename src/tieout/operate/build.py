@@ -1,8 +1,10 @@
 """Run `dbt build` in this process, quietly, and keep what it did."""
 
 import gc
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from tieout.operate.progress import progress
@@ -28,6 +30,8 @@ class Build:
     models: set[str] = field(default_factory=set)
     """Whatever else ran, but for seeds, unit tests and the package's own models and hook."""
     seeds: set[str] = field(default_factory=set)
+    fixed_views: list[str] = field(default_factory=list)
+    """Selectors of tieout's own views that no test reads. The project's files alone decide them."""
     has_other_hooks: bool = False
     """Whether SQL ran that could have written to any table."""
 
@@ -59,7 +63,9 @@ def dbt_build(
     build.has_other_hooks &= project.settings.get("name") != "tieout"
     if outcome.exception:
         build.errors.append(explained(str(outcome.exception)))
-    for result in getattr(outcome.result, "results", []):
+    results = getattr(outcome.result, "results", [])
+    build.fixed_views = _fixed_views([result.node for result in results])
+    for result in results:
         hooks = (getattr(result.node.config, f"{end}_hook", []) for end in ("pre", "post"))
         build.has_other_hooks |= not all(is_our_hook(h.sql) for some in hooks for h in some)
         test = getattr(result.node, "test_metadata", None)
@@ -76,6 +82,18 @@ def dbt_build(
 
 def is_our_hook(sql: str) -> bool:
     return sql.startswith("{{ tieout.") or sql == "drop table {{ this }}"
+
+
+def _fixed_views(nodes: list[Any]) -> list[str]:
+    tested = {id for node in nodes if "test" in node.resource_type for id in node.depends_on.nodes}
+    return [
+        f"package:{node.package_name},resource_type:model,file:{Path(node.path).name}"
+        for node in nodes
+        if node.resource_type == "model" and node.unique_id not in tested
+        if node.config.materialized == "view" or node.name == "tieout_ledgers"
+        if _is_packaged(node)
+        or re.fullmatch(r"{{ tieout\.(rejected|held)\('\w+'\) }}", node.raw_code)
+    ]
 
 
 def _is_quarantine_notice(result: Any) -> bool:

@@ -13,9 +13,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from unittest import mock
 
 from tieout.errors import TieoutError
+from tieout.project.environment import environment
 from tieout.project.layout import Project
 
 
@@ -25,7 +25,7 @@ def landing_early(project: Project) -> Iterator[Callable[[], None]]:
     command = [sys.executable, "-P", "-m", __name__, str(project.root), str(project.profiles_dir)]
     command += [project.chosen_target or ""]
     with (
-        mock.patch.dict(os.environ, TIEOUT_LANDING=str(uuid.uuid4())),
+        environment(TIEOUT_LANDING=str(uuid.uuid4())),
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process,
     ):
 

@@ -78,6 +78,8 @@ def _run_on_duckdb(project: Project, dbt_options: list[str], is_plain: bool) -> 
         return _reported(project, idle_summary(State(project.state)))
     idleness.forget()
     was_sound = is_sound(project)
+    if standing := idleness.standing_views() if is_plain else []:
+        dbt_options = ["--exclude", *standing]
     with landing_early(project) if is_plain and can_land_early(project) else nullcontext() as wait:
         build = dbt_build(project, dbt_options, wait)
     if was_sound and not build.has_other_hooks:
@@ -85,6 +87,8 @@ def _run_on_duckdb(project: Project, dbt_options: list[str], is_plain: bool) -> 
     summary = _reported(project, summary_of(State(project.state), build))
     if is_plain:
         idleness.note(build)
+    if is_plain and build.succeeded and not build.has_other_hooks:
+        idleness.note_views(standing or build.fixed_views)
     return summary
 
 

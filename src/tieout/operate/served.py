@@ -1,9 +1,7 @@
 """`tieout run` on a server, where dbt runs no Python: land the selected feeds, then `dbt build`."""
 
-import os
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from unittest import mock
 
 from tieout.declaration.feed import Feed
 from tieout.declaration.validate import validate
@@ -15,6 +13,7 @@ from tieout.operate.build import dbt_build
 from tieout.operate.land import context_of, land_feeds
 from tieout.operate.selection import Options, Selected, records_of
 from tieout.operate.summary import Summary, summary_of
+from tieout.project.environment import environment
 from tieout.project.layout import Project
 from tieout.warehouses.connect import hold_server
 from tieout.warehouses.engine import MissingTableError
@@ -73,7 +72,7 @@ class _Run:
         """Gives whether every node succeeded. A feed that did not land is left out, as dbt would."""
         project, run_id = self.context.project, self.context.run_id
         skipped = [word for name in self.faults for word in ("--exclude", f"{records_of(name)}+")]
-        with mock.patch.dict(os.environ, TIEOUT_LANDING=run_id):
+        with environment(TIEOUT_LANDING=run_id):
             build = dbt_build(project, [*self.options.others, *selection, *skipped, *more])
         # A first build of some models may come before the logs.
         with suppress(WarehouseMissingError, MissingTableError), open_warehouse(project) as opened:

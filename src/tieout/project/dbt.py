@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 from tieout.errors import TieoutError
+from tieout.project.environment import environment
 from tieout.project.layout import Project
 from tieout.project.link import link_package
 
@@ -43,11 +43,13 @@ def release_warehouse() -> None:
 @contextmanager
 def apart(project: Project, folder: Path, **variables: str) -> Iterator[list[str]]:
     """Hide dbt's flags from it. Gives options under which it writes only there, and sends nothing."""
+    from unittest import mock
+
     from dbt.cli.params import KNOWN_ENV_VARS
 
     flags = {known.name.removeprefix("DBT_ENGINE_") for known in KNOWN_ENV_VARS} - set(_KEPT)
     with (
-        mock.patch.dict(os.environ, variables),
+        environment(**variables),
         mock.patch.object(tempfile, "tempdir", str(folder)),
     ):
         for flag in (*flags, "RECORDER_MODE"):

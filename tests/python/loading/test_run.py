@@ -1,5 +1,7 @@
 """`tieout run` takes short cuts only where `dbt build` would give the same result."""
 
+import json
+
 import pytest
 
 FEED = {
@@ -56,3 +58,20 @@ def test_nothing_is_landed_early_under_a_wrong_declaration(settled):
     settled.declare(t={"rejcet": {}}).drop({"t_2026-03-02.csv": "id,n\n2,2\n"})
     assert "rejcet" in settled.tieout("run", exit=1)
     assert len(list(settled.root.glob("archive/dev/t/files/*"))) == 1
+
+
+def test_a_run_leaves_the_views_that_stand_unless_a_test_reads_one_or_anything_changed(project):
+    def made(day):
+        project.drop({f"t_2026-03-0{day}.csv": f"id,n\n{day},1\n"}).tieout("run")
+        results = json.loads((project.root / "target/run_results.json").read_text())["results"]
+        return {result["unique_id"].split(".")[2] for result in results}
+
+    views = {"tieout_load_log", "held_t", "rejected_t"}
+    (project.root / "tests").mkdir()
+    (project.root / "tests/mine.sql").write_text("from {{ ref('rejected_t') }}")
+    project.declare(t=FEED)
+    assert views <= made(1)
+    assert made(2) & {*views, "mine", "fct_t"} == {"rejected_t", "mine", "fct_t"}
+    assert project.values("select count(*) from ops.load_log where status = 'ok'") == [2]
+    project.tamper("drop view held_t")
+    assert views <= made(3)

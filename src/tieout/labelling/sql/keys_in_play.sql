@@ -12,15 +12,16 @@ with texts as not materialized (
     from {{ landed }} as landed
 ),
 
-compared as (
-    select unnest({{ others }}::varchar[]) as delivery_id
-),
-
-expected as (
+expected as not materialized (
+    {%- if is_one %}
+    select * from texts
+    where _is_anchor
+    {%- else %}
     select texts.* replace (compared.delivery_id as _delivery_id)
     from texts
-    cross join compared
+    cross join unnest({{ others }}::varchar[]) as compared (delivery_id)
     where texts._is_anchor
+    {%- endif %}
 ),
 
 present as not materialized (
@@ -34,14 +35,16 @@ in_play as (
     full join expected
         on
             present._key = expected._key
+            {%- if not is_one %}
             and present._delivery_id = expected._delivery_id
+            {%- endif %}
             {%- for column in columns if column not in key %}
             and present.{{ column.sql }} is not distinct from expected.{{ column.sql }}
             {%- endfor %}
     where present._key is null or expected._key is null
     union all
     select _key from present
-    group by _delivery_id, _key
+    group by {{ '' if is_one else '_delivery_id, ' }}_key
     having count(*) > 1
     union all
     select _key from {{ anchor.unloaded_keys }}
