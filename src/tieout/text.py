@@ -48,3 +48,9 @@ def normalise(name: str) -> str:
     folded = unicodedata.normalize("NFKC", name).casefold()
     kept = "".join(char for char in folded if unicodedata.category(char)[0] in "LMN")
     return kept or folded.strip()
+
+
+def symbols_in(name: str) -> str:
+    """What tells `Discount %` from `Discount $`, which `normalise` makes one."""
+    folded = unicodedata.normalize("NFKC", name)
+    return "".join(char for char in folded if char in "%#" or unicodedata.category(char) == "Sc")

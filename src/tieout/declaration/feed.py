@@ -14,8 +14,12 @@ _DECIMAL = re.compile(r"decimal\((\d+),(\d+)\)")
 _RULES = (
     *("key", "delivers", "publish", "on_absent", "updated_at", "sequence", "business_date"),
     *("totals", "reject", "exclude", "deleted_when", "lookups", "ties", "hold_after", "timezone"),
-    *("decimal_mark", "currency_symbol"),
+    *("mark", "currency_symbol", "negative"),
 )
+READING_RULES = 2
+"""Goes up with each release that reads some file differently, so that no table mixes the two."""
+NUMBERED_TIMES = ("epoch_s", "epoch_ms", "epoch_us", "epoch_days", "excel")
+"""The formats that are no `strptime` pattern."""
 _DURATION_UNITS = {"m": "minutes", "h": "hours", "d": "days"}
 
 
@@ -32,6 +36,13 @@ class Column:
     optional: bool = False
     nullable: bool = False
     track: bool = True
+    years_from: int | None = None
+    position: int | None = None
+    span: tuple[int, ...] | None = None
+
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        return self.name, *self.aliases
 
     @property
     def digits(self) -> tuple[int, int] | None:
@@ -88,8 +99,17 @@ class Feed:
     hold_after: timedelta = timedelta(0)
     timezone: str = "UTC"
     encoding: str = "utf-8"
-    decimal_mark: str = "."
+    decimal_mark: str | None = None
     currency_symbol: str | None = None
+    negative: str | None = None
+    null_values: tuple[str, ...] | None = None
+    delimiter: str | None = None
+    quote: str | None = None
+    escape: str | None = None
+    header: bool = True
+    summary_lines: bool = True
+    sheet: str | None = None
+    records_at: str | None = None
     trailer: str | None = None
     sidecar: Sidecar | None = None
     due: Due | None = None
@@ -101,6 +121,15 @@ class Feed:
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+    @property
+    def mark(self) -> str:
+        """The decimal mark in force. `decimal_mark` says whether one was declared."""
+        return self.decimal_mark or "."
+
+    @property
+    def is_fixed_width(self) -> bool:
+        return any(column.span for column in self.columns)
 
     @property
     def is_snapshots(self) -> bool:
@@ -128,9 +157,12 @@ class Feed:
     @property
     def rules(self) -> str:
         """A hash of every setting that can alter a published row, and of no other."""
-        columns = [(c.name, c.type, c.fold, c.formats, c.nullable, c.track) for c in self.columns]
+        columns = [
+            (c.name, c.type, c.fold, c.formats, c.years_from, c.nullable, c.track)
+            for c in self.columns
+        ]
         settings = [getattr(self, name) for name in _RULES]
-        return hashlib.sha256(ascii([columns, settings]).encode()).hexdigest()[:32]
+        return hashlib.sha256(ascii([READING_RULES, columns, settings]).encode()).hexdigest()[:32]
 
     def column(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)
@@ -146,6 +178,8 @@ class Feed:
         }
         for name in settings.keys() & {"hold_after", "look_back"}:
             settings[name] = _duration(settings[name])
+        if "null_values" in settings:
+            settings["null_values"] = _listed(settings["null_values"])
         if "sidecar" in settings:
             settings["sidecar"] = Sidecar(**settings["sidecar"])
         if due := settings.get("due"):
@@ -156,6 +190,8 @@ class Feed:
 
 def _column(declared: Declared) -> Column:
     settings = dict(declared["settings"])
+    if "span" in settings:
+        settings["span"] = tuple(settings["span"])
     return Column(
         name=declared["name"],
         type=declared["data_type"].lower().replace(" ", ""),

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from tieout.declaration.faults import Fault, suggest
 from tieout.declaration.feed import Column, Feed
 from tieout.declaration.shape import UNKNOWN_TYPE, Shaped
-from tieout.text import normalise
 
 _TIMES = ("date", "timestamp")
 _EXACT = ("integer", "bigint", "decimal")
@@ -31,7 +30,6 @@ _RENAME = "Rename the column, and put the file's own header under its `aliases`.
 
 def meaning_faults(feed: Feed, feeds: Mapping[str, Shaped]) -> Iterator[Fault]:
     columns = {column.name: column for column in feed.columns}
-    yield from _header_faults(feed)
     yield from _generated_name_faults(feed)
     yield from _role_faults(feed, columns)
     for column in feed.columns:
@@ -62,25 +60,6 @@ def _hard_delete_faults(feed: Feed, columns: Mapping[str, Column]) -> Iterator[F
     if not columns[name].optional:
         message = f"the table does not have {name}. Give that column `optional: true`."
         yield Fault("hard_deletes", message)
-
-
-def _header_faults(feed: Feed) -> Iterator[Fault]:
-    """Each header name must lead to one column only."""
-    owners: dict[str, Column] = {}
-    names = [(column, "name", column.name) for column in feed.columns]
-    names += [(column, "aliases", alias) for column in feed.columns for alias in column.aliases]
-    for column, setting, name in names:
-        where = f"column {column.name}, {setting}"
-        header = normalise(name)
-        owner = owners.setdefault(header, column)
-        if not header and setting == "aliases":
-            yield Fault(where, f"{name!r} has nothing that a header could match. Remove it.")
-        elif owner is not column:
-            yield Fault(
-                where,
-                f"{name!r} is the same header as column {owner.name}, since case, spaces and "
-                "punctuation are ignored. Remove or rename one of them.",
-            )
 
 
 def _generated_name_faults(feed: Feed) -> Iterator[Fault]:

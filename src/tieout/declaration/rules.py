@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from tieout.declaration.faults import Fault, suggest
-from tieout.declaration.feed import Feed
+from tieout.declaration.feed import NUMBERED_TIMES, Feed
 from tieout.declaration.probe import (
     Node,
     catalog,
@@ -69,17 +69,22 @@ def rule_faults(feed: Feed) -> Iterator[Fault]:
 def format_faults(feed: Feed) -> Iterator[Fault]:
     for column in feed.columns:
         for pattern in column.formats:
-            if message := _format_fault(pattern):
+            if pattern not in NUMBERED_TIMES and (message := _format_fault(pattern)):
                 yield Fault(f"column {column.name}, format", message)
 
 
 def _format_fault(pattern: str) -> str | None:
-    advice = 'Write a strptime pattern such as "%d/%m/%Y" or "%m/%d/%Y %H:%M".'
+    advice = (
+        'Write a strptime pattern such as "%d/%m/%Y" or "%m/%d/%Y %H:%M", or one of '
+        f"{', '.join(NUMBERED_TIMES)}."
+    )
     if error := strptime_error(pattern):
         return f"DuckDB refuses {pattern!r}: {error}. {advice}"
     used = set(re.findall(r"%-?(.)", pattern))
     if missing := [part for part, letters in _DATE_PARTS.items() if not used & set(letters)]:
         return f"{pattern!r} has no {' or '.join(missing)}. {advice}"
+    if "I" in used and "p" not in used:
+        return f"{pattern!r} has %I, which needs %p. For a 24-hour clock, write %H."
     return None
 
 

@@ -83,4 +83,4 @@ def _in_utc(feed: Feed, function: str, clock: str) -> str:
 
 
 def _notation(feed: Feed) -> str:
-    return f"{literal(feed.decimal_mark)}, {literal(feed.currency_symbol or '')}"
+    return f"{literal(feed.mark)}, {literal(feed.currency_symbol or '')}"

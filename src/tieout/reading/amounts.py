@@ -30,7 +30,7 @@ def read_units(text: str, column: Column, feed: Feed) -> int | None:
     """As `read_amount`, counted in the column's last decimal place: cents, at scale 2."""
     if len(text) > _LONGEST_CELL:
         return None
-    found = _grammar(feed.decimal_mark, feed.currency_symbol).fullmatch(text.replace("\u2212", "-"))
+    found = _grammar(feed.mark, feed.currency_symbol).fullmatch(text.replace("\u2212", "-"))
     if not found:
         return None
     signs = [sign for sign in found.group("bracket", "sign", "late_sign") if sign]

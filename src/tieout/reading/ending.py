@@ -69,7 +69,7 @@ def _last_record(batch: Batch) -> dict[str, Any]:
 
 
 def _has_fewest_places(cell: str | None, name: str, line: int, feed: Feed, written: Path) -> bool:
-    mark = re.escape(feed.decimal_mark)
+    mark = re.escape(feed.mark)
     fraction = re.search(rf"\d*{mark}(\d+)", (cell or "")[:100])
     more_places = rf"{mark}\d{{{len(fraction[1]) + 1 if fraction else 1}}}"
     others = 0

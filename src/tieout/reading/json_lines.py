@@ -62,7 +62,7 @@ class _Objects:
         self.keys: dict[str, None] = {}
         self.any_seen = False
         self._feed = feed
-        self._marks = [feed.decimal_mark if c.is_numeric else "." for c in feed.columns]
+        self._marks = [feed.mark if c.is_numeric else "." for c in feed.columns]
         self._line = 0
         self._positions = lru_cache(maxsize=1024)(self._find_positions)
 

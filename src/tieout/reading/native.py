@@ -31,8 +31,8 @@ def as_text(values: pa.Array, column: Column, feed: Feed) -> pa.Array:
     if pa.types.is_decimal(kind) and pc.any(pc.match_substring(text, "E")).as_py():
         text = _each(values, lambda value: f"{value:f}")
     is_fractional = pa.types.is_floating(kind) or pa.types.is_decimal(kind)
-    if is_fractional and column.is_numeric and feed.decimal_mark != ".":
-        return pc.replace_substring(text, ".", feed.decimal_mark)
+    if is_fractional and column.is_numeric and feed.mark != ".":
+        return pc.replace_substring(text, ".", feed.mark)
     return text
 
 

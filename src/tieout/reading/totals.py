@@ -42,12 +42,12 @@ def _common_forms(whole: int, scale: int, feed: Feed) -> list[tuple[str, list[st
     """Patterns of cells that are sure to fit, each with what to remove to leave a bare number."""
     if whole < 1:
         return []
-    mark = re.escape(feed.decimal_mark)
+    mark = re.escape(feed.mark)
     fraction = rf"(?:{mark}\d{{1,{scale}}})?" if scale else ""
     plain = rf"\d{{1,{whole}}}"
     forms: list[tuple[str, list[str]]] = [(rf"^-?{plain}{fraction}$", [])]
     if whole >= 6:
-        group = "," if feed.decimal_mark == "." else "."
+        group = "," if feed.mark == "." else "."
         grouped = rf"[1-9]\d{{0,2}}(?:[{group}]\d{{3}}){{1,{whole // 3 - 1}}}"
         number, decoration = f"(?:{plain}|{grouped}){fraction}", [group]
         if symbol := feed.currency_symbol:
@@ -62,8 +62,8 @@ def _sum_plain(
 ) -> tuple[int, int]:
     for text in decoration:
         cells = pc.replace_substring(cells, text, "")
-    if feed.decimal_mark != ".":
-        cells = pc.replace_substring(cells, feed.decimal_mark, ".")
+    if feed.mark != ".":
+        cells = pc.replace_substring(cells, feed.mark, ".")
     amounts = cells.cast(pa.decimal128(38, scale))
     net, gross = (pc.sum(values, min_count=0).as_py() for values in (amounts, pc.abs(amounts)))
     return _units(net, scale), _units(gross, scale)

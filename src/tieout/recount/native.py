@@ -25,7 +25,7 @@ def cell_of(value: Any, column: Column, feed: Feed) -> str:
     elif isinstance(value, Decimal):
         value = Number(f"{value:f}")
     if isinstance(value, Number) and column.is_numeric:
-        return value.replace(".", feed.decimal_mark)
+        return value.replace(".", feed.mark)
     if isinstance(value, Stored) and column.type in ("date", "timestamp"):
         return value
     if isinstance(value, date):

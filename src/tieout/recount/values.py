@@ -82,7 +82,7 @@ def _number_reader(column: Column, feed: Feed) -> Callable[[str], Value]:
     limit = _LIMITS.get(column.type, 10 ** (precision - scale))
     step = Decimal(1).scaleb(-scale)
     settled = "(?!)"
-    if precision > scale and (feed.decimal_mark == "." or not scale):
+    if precision > scale and (feed.mark == "." or not scale):
         settled = rf"[1-9]\d{{0,{precision - scale - 1}}}" + (rf"\.\d{{{scale}}}" if scale else "")
     is_settled = re.compile(settled, re.ASCII).fullmatch
 
@@ -123,8 +123,8 @@ def _number(text: str, feed: Feed) -> Decimal | None:
     if not _DRESSINGS.fullmatch(f"{lead}n{tail}".replace("\0", "$")):
         return None
     mantissa, e, exponent = body.lower().partition("e")
-    whole, mark, fraction = mantissa.partition(feed.decimal_mark)
-    if _GROUPED[feed.decimal_mark].fullmatch(whole):
+    whole, mark, fraction = mantissa.partition(feed.mark)
+    if _GROUPED[feed.mark].fullmatch(whole):
         whole = re.sub(r"\D", "", whole)
     bare = f"{whole}{mark and '.'}{fraction}{e}{exponent}"
     if "." in whole or not _BARE.fullmatch(bare):
