@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import jinja2
+    from duckdb import DuckDBPyConnection
 
 Row = dict[str, Any]
 
@@ -27,6 +28,11 @@ def among(values: Sequence[str]) -> str:
 
 def parquet(path: Path) -> str:
     return f"read_parquet({literal(glob.escape(str(path)))}, hive_partitioning = false)"
+
+
+def rows_of(found: "DuckDBPyConnection") -> list[Row]:
+    names = [column[0] for column in found.description]
+    return [dict(zip(names, row, strict=True)) for row in found.fetchall()]
 
 
 def render(file: str, **names: object) -> str:

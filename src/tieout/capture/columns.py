@@ -7,7 +7,7 @@ from dataclasses import replace
 from duckdb import DuckDBPyConnection
 
 from tieout.declaration.feed import Column, Feed
-from tieout.labelling.cells import instant, read_cell
+from tieout.reading.cells import instant, read_cell
 from tieout.sql import literal, quoted
 from tieout.text import normalise
 

@@ -5,8 +5,8 @@ from decimal import Decimal
 from tieout.capture.columns import MARKS, Columns, key_text, top_ranked
 from tieout.capture.comparison import Comparison
 from tieout.capture.source import Source
-from tieout.labelling.names import rule
-from tieout.reading.amounts import from_units, scale_of
+from tieout.reading.amounts import from_units
+from tieout.reading.cells import rule
 from tieout.sql import quoted
 from tieout.warehouses.ledgers import Row
 
@@ -115,18 +115,21 @@ def _total(source: Source, columns: Columns) -> str:
 
 def _amount(source: Source, rows: str) -> Decimal | None:
     """The sum of their `_tieout_amount` as a delivery would be read, if the ledgers can hold it."""
-    import pyarrow as pa
     import pyarrow.compute as pc
 
-    from tieout.reading.native import as_text
-    from tieout.reading.read import LARGEST_TOTAL
-    from tieout.reading.totals import sum_units
+    from tieout.reading.formats.native import as_text
+    from tieout.reading.problems import Unreadable
+    from tieout.reading.totals import Sums, check_size, units_of
 
     feed = source.feed
     if not feed.totals:
         return None
     column = feed.column(feed.totals[0])
     values = source.session.sql(f"select _tieout_amount from ({rows})").to_arrow_table().column(0)
-    texts = pa.chunked_array([as_text(chunk, column, feed) for chunk in values.chunks], pa.string())
-    net, gross = sum_units(pc.utf8_trim_whitespace(texts), column, feed)
-    return from_units(net, column) if gross < LARGEST_TOTAL * 10 ** scale_of(column) else None
+    texts = (pc.utf8_trim_whitespace(as_text(chunk, column, feed)) for chunk in values.chunks)
+    try:
+        sums = sum((Sums.of(units_of(some, column, feed)) for some in texts), Sums())
+        check_size(sums.positive - sums.negative, column, feed)
+    except Unreadable:
+        return None
+    return from_units(sums.net, column)

@@ -18,7 +18,7 @@ from tieout.capture.columns import Columns
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
 from tieout.intake.arrivals import form_deliveries
-from tieout.labelling.functions import define_functions
+from tieout.reading.functions import define_functions
 from tieout.sql import literal, quoted
 from tieout.text import printable
 from tieout.warehouses.engine import Engine

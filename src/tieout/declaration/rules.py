@@ -83,8 +83,6 @@ def _format_fault(pattern: str) -> str | None:
     used = set(re.findall(r"%-?(.)", pattern))
     if missing := [part for part, letters in _DATE_PARTS.items() if not used & set(letters)]:
         return f"{pattern!r} has no {' or '.join(missing)}. {advice}"
-    if "I" in used and "p" not in used:
-        return f"{pattern!r} has %I, which needs %p. For a 24-hour clock, write %H."
     return None
 
 

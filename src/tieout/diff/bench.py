@@ -11,8 +11,8 @@ import duckdb
 
 from tieout.declaration.feed import Feed
 from tieout.diff.sides import Side
-from tieout.labelling.cells import landed, read_cell, read_key
-from tieout.labelling.functions import define_functions
+from tieout.reading.cells import landed, read_cell, read_key
+from tieout.reading.functions import define_functions
 from tieout.reading.read import read_file
 from tieout.reading.records import schema_of
 from tieout.reading.result import Reading

@@ -50,9 +50,10 @@ def signs_of_a_cut(sheet: Sheet, other: Sheet, feed: Feed) -> Iterator[str]:
 
 def lacks_its_line_end(sheet: Sheet, other: Sheet) -> bool:
     """Weak on its own: some senders never write one."""
-    return any(r.ends_with_line_end is False and r.trailer is None for r in sheet.readings) and all(
-        r.ends_with_line_end for r in other.readings
-    )
+    return any(
+        r.ends_with_line_end is False and r.trailer is None and not r.ends_in_summary
+        for r in sheet.readings
+    ) and all(r.ends_with_line_end for r in other.readings)
 
 
 def is_start_of(side: Side, other: Side) -> bool:

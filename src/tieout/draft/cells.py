@@ -7,8 +7,8 @@ import duckdb
 import pyarrow as pa
 
 from tieout.declaration.feed import Column, Feed
-from tieout.labelling.cells import read_cell
-from tieout.labelling.functions import define_functions
+from tieout.reading.cells import read_cell
+from tieout.reading.functions import define_functions
 
 
 def fitting(texts: list[str], column: Column, **settings: Any) -> dict[str, Any]:

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from tieout.reading.problems import Unreadable
 from tieout.reading.records import Notes
-from tieout.reading.source import read_chunks
+from tieout.reading.source import Source
 from tieout.reading.text import read_blocks
 
 _DELIMITERS = "\t;|,"  # A tie goes to the earlier, since a comma may be a decimal mark.
@@ -118,5 +118,5 @@ def parquet_headers(file: Path) -> Headers:
 
 
 def _lines(file: Path, encoding: str) -> Iterator[str]:
-    for block in read_blocks(read_chunks(file, file.name), encoding, Notes()):
+    for block in read_blocks(Source(file, file.name, file.parent).chunks(), encoding, Notes()):
         yield from (line.decode() for line in block.data.splitlines(keepends=True))

@@ -11,12 +11,12 @@ from tieout.declaration.feed import Column, Feed
 from tieout.draft.headers import Headers, delimited_headers, json_headers, parquet_headers
 from tieout.draft.names import name_columns
 from tieout.errors import TieoutError
-from tieout.reading.delimited import read_delimited
-from tieout.reading.json_lines import read_json_lines
-from tieout.reading.parquet import read_parquet
+from tieout.reading.formats.delimited import read_delimited
+from tieout.reading.formats.json_lines import read_json_lines
+from tieout.reading.formats.parquet import read_parquet
 from tieout.reading.problems import Problem, Unreadable
 from tieout.reading.records import Batches, Notes
-from tieout.reading.source import extension_of, is_gzip, read_chunks
+from tieout.reading.source import Source
 from tieout.text import normalise
 
 MOST_RECORDS = 20_000
@@ -59,7 +59,8 @@ def _as_option(setting: re.Match[str]) -> str:
 
 
 def _read(file: Path, feed_name: str, encoding: str, scratch: Path) -> Sample:
-    extension = extension_of(file.name)
+    source = Source(file, file.name, scratch)
+    extension = source.extension
     is_json = extension in (".jsonl", ".ndjson")
     if extension == ".parquet":
         file = _unpacked(file, scratch)
@@ -78,17 +79,17 @@ def _read(file: Path, feed_name: str, encoding: str, scratch: Path) -> Sample:
     )
     feed = Feed(feed_name, columns, key=(), encoding=encoding)
     if extension == ".parquet":
-        batches = read_parquet(file, file.name, feed, Notes(), scratch)
+        batches = read_parquet(source, feed, Notes())
     else:
         reader = read_json_lines if is_json else read_delimited
-        batches = reader(read_chunks(file, file.name), feed, Notes())
+        batches = reader(source.chunks(), feed, Notes())
     records, notes = _records(batches, list(named))
     return Sample(_columns(named, records, headers), [*headers.notes, *left_out, *notes])
 
 
 def _unpacked(file: Path, scratch: Path) -> Path:
-    chunks = read_chunks(file, file.name)
-    if not is_gzip(file.name):
+    chunks = Source(file, file.name, scratch).chunks()
+    if not file.name.lower().endswith(".gz"):
         next(chunks)  # Refuses an empty file or a workbook.
         return file
     unpacked = scratch / "sample.parquet"

@@ -17,6 +17,7 @@ from tieout.caches import read_cache, write_cache
 from tieout.declaration.feed import Feed
 from tieout.intake.dates import name_date
 from tieout.intake.inbox import finished_files, signature
+from tieout.reading.folders import folder_values
 
 
 @contextmanager
@@ -93,7 +94,7 @@ def form_deliveries(manifest: Manifest, feed: Feed) -> list[list[File]]:
 
     waiting = []
     for parts in sets.values():
-        members = _members(manifest, list(parts.values()))[: feed.parts]
+        members = _members(manifest, feed, list(parts.values()))[: feed.parts]
         # Parts that came before `parts` was declared are put together if one was refused alone.
         if not used.issuperset(members) or (
             len(members) == feed.parts and _are_apart(manifest, members)
@@ -115,11 +116,18 @@ def _are_apart(manifest: Manifest, members: list[File]) -> bool:
     return is_refused and all(len(d.files) < len(members) for d in holders)
 
 
-def _members(manifest: Manifest, parts: list[File]) -> list[File]:
+def content_of(file: File, feed: Feed) -> tuple[str, ...]:
+    """What a file and its copies share. The same bytes under `region=south` are other records."""
+    return file.sha256, *map(repr, sorted(folder_values(file.name, feed).items()))
+
+
+def _members(manifest: Manifest, feed: Feed, parts: list[File]) -> list[File]:
     """The parts in order of arrival, without copies. Parts that are a bare header may be alike."""
     members: list[File] = []
+    seen = set()
     for file in parts:
-        if all(file.sha256 != other.sha256 for other in members) or _is_one_line(manifest, file):
+        if content_of(file, feed) not in seen or _is_one_line(manifest, file):
+            seen.add(content_of(file, feed))
             members.append(file)
     return members
 

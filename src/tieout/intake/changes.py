@@ -13,11 +13,20 @@ from tieout.declaration.feed import Feed
 from tieout.intake.cache import Cache
 from tieout.intake.plan import by_start, needs_verdict
 
+_OF_THE_FEED = (
+    *("encoding", "trailer", "files", "decimal_mark", "null_values", "delimiter", "quote"),
+    *("escape", "header", "summary_lines", "sheet", "records_at"),
+)
+_OF_A_COLUMN = ("aliases", "optional", "position", "span")
+
 
 def reading_settings(feed: Feed) -> dict[str, Any]:
-    """The settings that only decide which text lands in which column."""
-    headers = {column.name: [list(column.aliases), column.optional] for column in feed.columns}
-    return {"encoding": feed.encoding, "trailer": feed.trailer, "headers": headers}
+    """The settings that only decide which text lands in which column, as JSON has them."""
+    columns = [{name: getattr(column, name) for name in _OF_A_COLUMN} for column in feed.columns]
+    settings = {name: getattr(feed, name) for name in _OF_THE_FEED} | {"columns": columns}
+    # Of `files`, only folders such as `region=north` supply text.
+    settings["files"] = feed.files if "=" in (feed.files or "") else None
+    return dict(json.loads(json.dumps(settings)))
 
 
 def placement(delivery: Delivery) -> dict[str, Any]:
@@ -66,11 +75,9 @@ def reads_the_same(
 
     This is what lets a new alias or encoding mend one file without a full refresh.
     """
-    columns = tuple(
-        replace(column, aliases=tuple(aliases), optional=optional)
-        for column, (aliases, optional) in zip(feed.columns, then["headers"].values(), strict=True)
-    )
-    earlier = replace(feed, encoding=then["encoding"], trailer=then["trailer"], columns=columns)
+    pairs = zip(feed.columns, then["columns"], strict=True)
+    columns = tuple(_with(column, settings, _OF_A_COLUMN) for column, settings in pairs)
+    earlier = replace(_with(feed, then, _OF_THE_FEED), columns=columns)
     with TemporaryDirectory() as scratch:
         caches = [Cache(Path(scratch), manifest, settings) for settings in (earlier, feed)]
         for file in delivery.files:
@@ -78,3 +85,8 @@ def reads_the_same(
             if len(found) > 1:
                 return False
     return True
+
+
+def _with(holder: Any, settings: dict[str, Any], names: tuple[str, ...]) -> Any:
+    values = {n: tuple(v) if isinstance(v := settings[n], list) else v for n in names}
+    return replace(holder, **values)

@@ -9,10 +9,12 @@ from itertools import groupby
 
 from tieout.archive.delivery import Delivery, File
 from tieout.archive.manifest import Manifest
-from tieout.declaration.feed import Feed
+from tieout.declaration.feed import READING_RULES, Feed
 
 COMPARING_GUARDS = ("VOLUME", "TOO_MANY_RETIRED")
 """Those that hold a delivery against the ok ones before it."""
+_READING_GUARDS = ("UNREADABLE", "MISSING_COLUMN", "CONTROL_MISMATCH", "TOO_MANY_REJECTS")
+"""Those that a later release may pass, because it reads more."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,8 @@ def grounds(manifest: Manifest, feed: Feed, delivery: Delivery, reason: str | No
             and d.start < delivery.start
             and (d.is_released or (d.verdict and d.verdict.status == "ok"))
         ]
+    if reason in _READING_GUARDS:
+        facts.append(READING_RULES)
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:32]
 
 

@@ -36,15 +36,18 @@ def missing_column(case: Case) -> str:
 def _problem(case: Case, problem: str) -> str:
     for file, reading in zip(case.delivery.files, case.readings, strict=True):
         if reading.problem == problem:
-            return failed(f"cannot be read. {_part(case, file)}{reading.detail}")
-    return NOT_EVALUATED if any(reading.problem for reading in case.readings) else PASSED
+            fault = "can be read in two ways" if problem == "AMBIGUOUS" else "cannot be read"
+            return failed(f"{fault}. {_part(case, file)}{reading.detail}")
+    # A file that is read in two ways can be read, and has its columns.
+    is_unread = any(reading.problem not in (None, "AMBIGUOUS") for reading in case.readings)
+    return NOT_EVALUATED if is_unread else PASSED
 
 
 def ambiguous(case: Case) -> str:
     for file in case.delivery.files:
         if found := doubt_about(case.feed, file):
             return failed(f"cannot be dated. {_part(case, file)}{dating_advice(case.feed, found)}")
-    return PASSED
+    return _problem(case, "AMBIGUOUS")
 
 
 def dating_advice(feed: Feed, found: NameDate) -> str:
@@ -78,16 +81,21 @@ def truncated(case: Case) -> str:
                 f"may be cut short. {_part(case, file)}It has no final line end, and {sign.rstrip('.')}."
             )
     # A file that is cut at a line end shows no other sign. A declared trailer has its own guard.
-    if before and not case.feed.trailer and case.delivery.files[0].role == "data":
+    if (
+        before
+        and not case.feed.trailer
+        and case.feed.summary_lines
+        and case.delivery.files[0].role == "data"
+    ):
         whole = sum(
-            reading.ends_with_line_end is None
-            or reading.trailer is not None
+            reading.summary_lines > 0
+            or file.name.lower().removesuffix(".gz").endswith((".parquet", ".json"))
             or _is_vouched_for(case, file, reading)
             for file, reading in zip(case.delivery.files, case.readings, strict=True)
         )
         if whole < min(before[-1].figures.summary_lines, len(case.readings)):
             return failed(
-                f"may be cut short. It has no total row, and the previous file, {before[-1].name}, "
+                f"may be cut short. It has no summary line, and the previous file, {before[-1].name}, "
                 "had one."
             )
     return PASSED
@@ -105,6 +113,9 @@ def control_mismatch(case: Case) -> str | None:
             return failed(
                 f"lacks its trailer. {_part(case, file)}The last line does not match `trailer`."
             )
+        if mismatch := reading.summary_mismatch:
+            return failed(f"disagrees with a summary line. {_part(case, file)}{mismatch}")
+        is_asserted |= reading.summary_lines > 0
         claims = {"trailer": reading.trailer, "sidecar": _sidecar_claims(case, file)}
         if feed.sidecar and claims["sidecar"] is None:
             found = sidecar_of(case.manifest, feed, file)
@@ -122,10 +133,12 @@ def control_mismatch(case: Case) -> str | None:
 
 
 def _is_vouched_for(case: Case, file: File, reading: Reading) -> bool:
-    """A matching trailer shows that the end arrived. So does a sidecar's total or checksum."""
+    """The end has arrived if a trailer or a summary line matches, or a sidecar's total or checksum."""
     sidecar = _sidecar_claims(case, file) or {}
     proofs = [reading.trailer, sidecar if sidecar.keys() - {"rows"} else None]
-    return any(p is not None and not _differences(case, file, reading, p) for p in proofs)
+    return reading.ends_in_summary or any(
+        p is not None and not _differences(case, file, reading, p) for p in proofs
+    )
 
 
 def _sidecar_claims(case: Case, file: File) -> dict[str, str] | None:

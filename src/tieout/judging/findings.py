@@ -1,5 +1,6 @@
 """Open items that follow from the manifest alone."""
 
+import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator
@@ -23,6 +24,7 @@ from tieout.text import counted
 Item = dict[str, Any]
 """A row of ops._findings. Its `detail` goes on from the delivery's file name."""
 
+_NAMES_A_SETTING = re.compile(r"file_date|`[a-z_]+(`|: )")
 STALE_DAYS = 2
 LISTED_FOR = timedelta(days=7)
 
@@ -102,14 +104,18 @@ def _quarantine(feed: Feed, delivery: Delivery, names: Counter[str]) -> Item:
     handle = shlex.quote(name) if is_name_enough else delivery.id
     is_read = reason not in (*CANNOT_BE_RELEASED, "EMPTY_FILE")
     action = "release" if is_read and reason != "FUTURE_FILE" else "discard"
+    command, advice = f"tieout {action} {handle} --reason '<why>'", _advice(feed, delivery, reason)
+    if reason in CANNOT_BE_RELEASED and _NAMES_A_SETTING.search(delivery.verdict.detail or ""):
+        advice = f" A run under the corrected declaration reads it again. To give it up: {command}"
+        command = "tieout run"
     return {
         "kind": reason,
         "is_blocking": True,
         "delivery_id": delivery.id,
         "records": delivery.figures.rows if is_read else None,
         "amount": _amount(feed, delivery) if is_read else None,
-        "detail": f"{delivery.verdict.detail}{_advice(feed, delivery, reason)}",
-        "next_command": f"tieout {action} {handle} --reason '<why>'",
+        "detail": f"{delivery.verdict.detail}{advice}",
+        "next_command": command,
     }
 
 

@@ -66,7 +66,7 @@ def _figures(cache: Cache, delivery: Delivery, counts: list[Row], profile: Row) 
         totals=totals,
         extra_columns=sorted({name for reading in readings for name in reading.extra_columns}),
         ends_with_line_end=readings[-1].ends_with_line_end,
-        summary_lines=sum(reading.trailer is not None for reading in readings),
+        summary_lines=sum(r.trailer is not None or r.summary_lines > 0 for r in readings),
         outcomes={row["outcome"]: row["records"] for row in counts if row["total_name"] is None},
         **counted,
     )

@@ -1,6 +1,7 @@
 """A delivery's verdict: a duplicate, quarantined by the first guard that fails, or ok."""
 
 from tieout.archive.delivery import Delivery, Verdict
+from tieout.intake.arrivals import content_of
 from tieout.intake.plan import grounds
 from tieout.judging import file_guards, record_guards
 from tieout.judging.case import NOT_EVALUATED, Case
@@ -59,8 +60,8 @@ def _original(case: Case) -> Delivery | None:
     if len(delivery.files) < parts:
         same_start = (d for d in case.manifest.deliveries if d.start == delivery.start)
         others = [d for d in same_start if len(d.files) == parts]
-    hashes = {file.sha256 for file in delivery.files}
-    return next((d for d in others if hashes <= {file.sha256 for file in d.files}), None)
+    own = {content_of(file, case.feed) for file in delivery.files}
+    return next((d for d in others if own <= {content_of(f, case.feed) for f in d.files}), None)
 
 
 def _replaced(case: Case) -> list[str]:

@@ -9,8 +9,9 @@ from duckdb import DuckDBPyConnection
 
 from tieout.declaration.feed import Feed
 from tieout.labelling.files import TextFile, branches
-from tieout.labelling.functions import define_functions
+from tieout.labelling.hints import hint_for
 from tieout.labelling.work import Work
+from tieout.reading.functions import define_functions
 from tieout.sql import Row, among, literal
 
 __all__ = ["Anchor", "Labelled", "Stored", "TextFile", "label"]
@@ -86,6 +87,9 @@ class Labelled:
             others = ", ".join(map(literal, sorted(self._ids - {anchor.delivery_id})))
             work.keep("table", "keys_in_play", others=f"[{others}]", is_one=len(self._ids) == 2)
         self.outcomes = work.keep("table", "outcomes")
+        if faults := work.rows("faults"):
+            hints = [row | {"hint": hint_for(row["fault"], self._feed)} for row in faults]
+            work.rows("hints", rows=json.dumps(hints))
         work.keep("table", "tally")
         counted = {file.delivery_id for file in self._files if not file.is_neighbour}
         self.counts = [row for row in work.rows("counts") if row["delivery_id"] in counted]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tieout.declaration.feed import Column, Feed
-from tieout.labelling import cells
+from tieout.reading import cells
 from tieout.sql import literal, quoted
 
 
@@ -18,6 +18,10 @@ class Cell:
     """Reads it from `landed`."""
     content: str
     """Once typed, text that only an equal value, or the same unreadable text, gives."""
+    is_unfit: str
+    """Once typed, whether it holds something that cannot be read."""
+    shape: str
+    """Its text with the digits that no hint depends on made alike."""
     reason: str
     """Of a record in which it cannot be read."""
     instant: str
@@ -27,10 +31,6 @@ class Cell:
 
 def names_of(feed: Feed) -> dict[str, Any]:
     cell = {column.name: _cell(feed, column) for column in feed.columns}
-    hints: dict[tuple[str, str], list[Cell]] = {}
-    for column in feed.columns:
-        if cell[column.name].is_typed:
-            hints.setdefault(cells.hint_call(feed, column), []).append(cell[column.name])
     day = cell.get(feed.business_date or "")
     return {
         "feed": feed,
@@ -41,22 +41,14 @@ def names_of(feed: Feed) -> dict[str, Any]:
         "totals": {name: cell[name] for name in feed.totals},
         "tracked": [cell[column.name] for column in feed.columns if _is_tracked(feed, column)],
         "weighty": [cell[column.name] for column in feed.columns if _is_weighty(feed, column)],
-        "hints": hints,
+        "settled": literal(cells.SETTLED),
         "landed_key": cells.read_key(feed),
         "day": cells.business_day(feed, day.sql) if day else "null::date",
         "landed_day": cells.business_day(feed, day.value) if day else "null::date",
-        "reject": {reason: rule(condition) for reason, condition in feed.reject.items()},
-        "exclude": {reason: rule(condition) for reason, condition in feed.exclude.items()},
-        "deleted_when": rule(feed.deleted_when) if feed.deleted_when else "false",
+        "reject": {reason: cells.rule(condition) for reason, condition in feed.reject.items()},
+        "exclude": {reason: cells.rule(condition) for reason, condition in feed.exclude.items()},
+        "deleted_when": cells.rule(feed.deleted_when) if feed.deleted_when else "false",
     }
-
-
-def rule(condition: str) -> str:
-    """A user's condition: true, false, or null where it raises an error, as an overflow does.
-
-    That rejects the one record, where it would otherwise stop the feed.
-    """
-    return f"try(coalesce(({condition}\n), false))"
 
 
 def _cell(feed: Feed, column: Column) -> Cell:
@@ -68,6 +60,8 @@ def _cell(feed: Feed, column: Column) -> Cell:
         text=text,
         value=cells.read_cell(feed, column, cells.landed(column)),
         content=f"coalesce({sql}::varchar, '!' || {text})" if is_typed else sql,
+        is_unfit=cells.is_unfit(feed, column, text, sql),
+        shape=f"{'number' if column.is_numeric else 'text'}_shape({text})",
         reason=literal(f"INVALID_{column.name.upper()}"),
         instant=cells.instant(feed, column, sql),
         is_typed=is_typed,

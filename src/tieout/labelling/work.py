@@ -7,7 +7,7 @@ import duckdb
 
 from tieout.declaration.feed import Feed
 from tieout.labelling.names import names_of
-from tieout.sql import Row, render
+from tieout.sql import Row, render, rows_of
 
 _numbers = count(1)
 
@@ -23,9 +23,7 @@ class Work:
         return render(f"{self._folder}/{file}.sql", **self.names | names)
 
     def rows(self, file: str, **names: object) -> list[Row]:
-        found = self.session.execute(self.query(file, **names))
-        columns = [column[0] for column in found.description]
-        return [dict(zip(columns, row, strict=True)) for row in found.fetchall()]
+        return rows_of(self.session.execute(self.query(file, **names)))
 
     def keep(self, kind: str, file: str, **names: object) -> str:
         """Make a `table` or a `view` of a file's query. Later files know it by that file's name."""

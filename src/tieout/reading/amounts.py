@@ -6,7 +6,16 @@ from functools import cache
 
 from tieout.declaration.feed import Column, Feed
 
-SPACE = "[ \u00a0\u202f]"
+LOOKALIKES = "\u00a0\u202f\u2009\u2019\u2010\u2011\u2012\u2013\u2014\u2015\u2212\ufe63\uff0d"
+STANDING_FOR = "   '---------"
+_PLAIN = str.maketrans(LOOKALIKES, STANDING_FOR)
+_MARKS = {"": False, "+": False, "-": True, "()": True}
+_SIGNS = {
+    None: _MARKS,
+    "CR": _MARKS | {"CR": True, "DR": False},
+    "DR": _MARKS | {"CR": False, "DR": True},
+}
+"""By the feed's `negative`, whether each sign makes an amount negative."""
 _LONGEST_CELL = 100
 _INTEGER_BITS = {"integer": 32, "bigint": 64}
 
@@ -30,19 +39,18 @@ def read_units(text: str, column: Column, feed: Feed) -> int | None:
     """As `read_amount`, counted in the column's last decimal place: cents, at scale 2."""
     if len(text) > _LONGEST_CELL:
         return None
-    found = _grammar(feed.mark, feed.currency_symbol).fullmatch(text.replace("\u2212", "-"))
-    if not found:
+    found = _grammar(feed.mark, feed.currency_symbol).fullmatch(text.translate(_PLAIN))
+    if not found or (found["before"] and found["after"]):
         return None
-    signs = [sign for sign in found.group("bracket", "sign", "late_sign") if sign]
-    symbols = [symbol for symbol in found.group("outside", "before", "after") if symbol]
-    if len(signs) > 1 or len(symbols) > 1:
+    sign = "".join(found.group("s1", "s2", "s3", "s4")).upper().removesuffix(".")
+    if (is_negative := _SIGNS[feed.negative].get(sign)) is None:
         return None
 
     fraction = found["fraction"] or ""
     units = int(re.sub(r"\D", "", found["whole"] or "") + fraction)
     shift = scale_of(column) - len(fraction) + int(found["exponent"] or 0)
     units, lost = divmod(units * 10 ** max(shift, 0), 10 ** max(-shift, 0))
-    if signs and signs != ["+"]:
+    if is_negative:
         units = -units
     return units if not lost and _in_range(units, column) else None
 
@@ -56,17 +64,16 @@ def _in_range(units: int, column: Column) -> bool:
 
 @cache
 def _grammar(decimal_mark: str, currency_symbol: str | None) -> re.Pattern[str]:
-    symbol = re.escape(currency_symbol) if currency_symbol else "(?!)"
-    mark = re.escape(decimal_mark)
+    symbol = re.escape(currency_symbol.translate(_PLAIN)) if currency_symbol else "(?!)"
+    mark, other = re.escape(decimal_mark), "," if decimal_mark == "." else r"\."
+    grouped = rf"[1-9]\d{{0,2}}(?P<gap>{other}|[' ])\d{{3}}(?:(?P=gap)\d{{3}})*"
     if decimal_mark == ".":
-        grouped = r"[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}"
-    else:
-        grouped = rf"[1-9]\d{{0,2}}(?:(?:\.\d{{3}})+|(?:{SPACE}\d{{3}})+)"
+        grouped += r"|[1-9]\d?(?:,\d\d)+,\d{3}"
+    early, late = "[(+-]?", r"(?:[)+-]|(?i:[cd]r\.?))?"
     return re.compile(
-        rf"(?:(?P<outside>{symbol}{SPACE}?)?(?P<bracket>\())?"
-        rf"(?P<sign>[+-])?(?P<before>{symbol}{SPACE}?)?(?P<late_sign>[+-])?"
+        rf"(?P<s1>{early}) *+(?P<before>{symbol})? *+(?P<s2>{early}) *+"
         rf"(?={mark}?\d)(?P<whole>\d+|{grouped})?(?:{mark}(?P<fraction>\d*))?"
         r"(?:[eE](?P<exponent>[+-]?\d{1,3}))?"
-        rf"(?P<after>{SPACE}?{symbol})?(?(bracket)\))",
+        rf" *+(?P<s3>{late}) *+(?P<after>{symbol})? *+(?P<s4>{late})",
         re.ASCII,
     )

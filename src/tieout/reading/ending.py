@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -10,9 +9,6 @@ import pyarrow.parquet as pq
 from tieout.declaration.feed import Feed
 from tieout.reading.records import Batch, Notes
 from tieout.reading.text import count_line_ends
-from tieout.text import normalise
-
-_TOTAL_LABELS = ("total", "grandtotal")
 
 
 def match_trailer(text: str, feed: Feed) -> dict[str, str] | None:
@@ -30,42 +26,28 @@ def match_trailer(text: str, feed: Feed) -> dict[str, str] | None:
 
 
 def find_trailer(last: Batch, feed: Feed) -> dict[str, str] | None:
-    """What the last record asserts, if it is a trailer."""
-    if feed.trailer:
-        return None if last.last_text is None else match_trailer(last.last_text, feed)
-    record = _last_record(last)
-    for column in feed.columns:
-        if (cell := record[column.name]) is None:
-            continue
-        if column.name in feed.key:
-            if normalise(cell) not in _TOTAL_LABELS:
-                return None
-        elif not column.is_numeric:
-            return None
-    amounts = {name: record[name] for name in feed.totals if name not in feed.key}
-    return {name: cell for name, cell in amounts.items() if cell is not None} or None
+    """What the last record asserts, if it is the declared trailer."""
+    text = last.written(last.table["_line"][-1].as_py()).text if feed.trailer else None
+    return None if text is None else match_trailer(text, feed)
 
 
-def find_cut(last: Batch, feed: Feed, notes: Notes, written: Path) -> str | None:
+def find_cut(last: Batch, feed: Feed, notes: Notes, out: Path) -> str | None:
     """What suggests that the file stops in the middle of its last record."""
-    if notes.ends_with_line_end or last.last_text is None:
+    if notes.ends_with_line_end is not False:
         return None
-    record = _last_record(last)
+    [record] = last.table[-1:].to_pylist()
     line = record["_line"]
-    if line + count_line_ends(last.last_text.encode()) < notes.lines:
+    written = last.written(line)
+    if line + count_line_ends((written.text or "").encode()) < notes.lines:
         return None
-    if last.last_is_short:
+    if written.is_short:
         return f"the last record, on line {line}, is incomplete"
-    name = last.last_column
+    name = written.last_column
     if name is None or name not in feed.totals or record["_malformed"] is not None:
         return None
-    if _has_fewest_places(record[name], name, line, feed, written):
+    if _has_fewest_places(record[name], name, line, feed, out):
         return f"the last cell, on line {line}, has fewer decimal places than every other {name}"
     return None
-
-
-def _last_record(batch: Batch) -> dict[str, Any]:
-    return dict(batch.table.slice(batch.table.num_rows - 1).to_pylist()[0])
 
 
 def _has_fewest_places(cell: str | None, name: str, line: int, feed: Feed, written: Path) -> bool:

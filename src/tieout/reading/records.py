@@ -1,27 +1,47 @@
 """The shape in which every format hands over its records."""
 
-from collections.abc import Generator, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from tieout.declaration.feed import Feed
+from tieout.reading.cleaning import cleaned, refuse_placeholders
+from tieout.reading.problems import MissingColumn
 
-_ASCII_SPACES = [code for code in range(128) if chr(code).isspace()]
-_NULL = pa.scalar(None, pa.string())
+
+@dataclass(frozen=True)
+class Written:
+    """What only the format knows about one record."""
+
+    text: str | None = None
+    """Without its line end. None where the format has no lines."""
+    cells: dict[str, str] = field(default_factory=dict)
+    """Those that are not blank, by declared name or else by position."""
+    fills_first_cell: bool = False
+    is_short: bool = False
+    is_long: bool = False
+    last_column: str | None = None
+    """The declared column of its last cell, if a cut there would leave a well-formed record."""
 
 
 @dataclass(frozen=True)
 class Batch:
-    """One or more consecutive records, and what only the format knows about the last of them."""
+    """One or more consecutive records."""
 
     table: pa.Table
-    last_text: str | None = None
-    """As written, without its line end. None where the format has no lines."""
-    last_is_short: bool = False
-    last_column: str | None = None
-    """The declared column of its last cell, if a cut there would leave a well-formed record."""
+    written: Callable[[int], Written] = lambda line: Written()
+
+    @classmethod
+    def joined(cls, batches: Sequence["Batch"]) -> "Batch":
+        starts = [batch.table["_line"][0].as_py() for batch in batches]
+        return cls(
+            pa.concat_tables(batch.table for batch in batches),
+            lambda line: batches[bisect_right(starts, line) - 1].written(line),
+        )
 
 
 Batches = Generator[Batch, None, None]
@@ -31,9 +51,20 @@ Batches = Generator[Batch, None, None]
 class Notes:
     """What a format learns about the whole file while it hands over the records."""
 
+    supplied: frozenset[str] = frozenset()
+    """The columns that folders supply, which the format is told."""
     lines: int = 0
     ends_with_line_end: bool | None = None
     extra_columns: list[str] = field(default_factory=list)
+    typed: set[str] = field(default_factory=set)
+    """The columns that held a fraction as a number, and not as text."""
+    missing: MissingColumn | None = None
+    """Holds unless every record is a delete."""
+    left_out: dict[str, list[pa.Array]] = field(default_factory=dict)
+    """By total, the lines of the JSON records that lack it."""
+
+    def note_extra(self, names: list[str]) -> None:
+        self.extra_columns = list(dict.fromkeys([*self.extra_columns, *names]))
 
 
 def schema_of(feed: Feed) -> pa.Schema:
@@ -41,28 +72,35 @@ def schema_of(feed: Feed) -> pa.Schema:
     return pa.schema([("_line", pa.int64()), *((name, pa.string()) for name in texts)])
 
 
+def writer_of(path: Path, feed: Feed) -> pq.ParquetWriter:
+    """The file is a cache of the archive, so the settings are those that write fastest."""
+    return pq.ParquetWriter(
+        path,
+        schema_of(feed),
+        compression="none",
+        write_statistics=False,
+        # A dictionary pays for a column of few values, and is soon given up for any other.
+        dictionary_pagesize_limit=1 << 14,
+    )
+
+
 def table_of(lines: pa.Array, cells: Mapping[str, pa.Array], feed: Feed) -> pa.Table:
-    """Well-formed records, from columns of text in which an empty cell is null."""
+    """Well-formed records, from columns of text as it was written."""
     nulls = pa.nulls(len(lines), pa.string())
-    columns = [_trimmed(cells[c.name]) if c.name in cells else nulls for c in feed.columns]
+    columns = [cleaned(cells[c.name], c, feed) if c.name in cells else nulls for c in feed.columns]
+    if not feed.is_snapshots:
+        refuse_placeholders(lines, columns)
     return pa.table([lines, nulls, *columns], schema=schema_of(feed))
 
 
-def table_of_rows(rows: Sequence[Sequence[int | str | None]], feed: Feed) -> pa.Table:
-    """Records from rows that are already trimmed and in the order of `schema_of`."""
-    return pa.table(list(zip(*rows, strict=True)), schema=schema_of(feed))
+def with_malformed(table: pa.Table, texts: Mapping[int, str], feed: Feed) -> pa.Table:
+    """The records and, in their places by line, those of which only the text is kept."""
+    if not texts:
+        return table
+    nulls = [pa.nulls(len(texts), pa.string())] * len(feed.columns)
+    malformed = pa.table([list(texts), list(texts.values()), *nulls], schema=table.schema)
+    return pa.concat_tables([table, malformed]).sort_by("_line")
 
 
-def blank_to_null(cells: pa.Array) -> pa.Array:
-    lengths = pc.binary_length(cells)
-    if pc.min(lengths).as_py() != 0:
-        return cells
-    return pc.if_else(lengths.cast(pa.bool_()), cells, _NULL)
-
-
-def _trimmed(cells: pa.Array) -> pa.Array:
-    # Searching a column's bytes for white space is several times cheaper than trimming it.
-    data = bytes(cells.buffers()[2] or b"")
-    if data.isascii() and not any(space in data for space in _ASCII_SPACES):
-        return cells
-    return blank_to_null(pc.utf8_trim_whitespace(cells))
+def one_array(column: pa.ChunkedArray) -> pa.Array:
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()

@@ -8,12 +8,12 @@ class Reading:
     """The figures of one file, taken without any of the SQL that later loads it."""
 
     problem: str | None = None
-    """EMPTY_FILE (0 bytes), UNREADABLE or MISSING_COLUMN. No records are written with one."""
+    """EMPTY_FILE (0 bytes), UNREADABLE, MISSING_COLUMN or AMBIGUOUS. Then no records are written."""
     detail: str | None = None
     """For a problem: what is wrong, on which line, and the fix."""
     lines: int = 0
     rows: int = 0
-    """Records, malformed ones included. A trailer is not a record."""
+    """Records, malformed ones included. A trailer or summary line is not a record."""
     totals: dict[str, str] = field(default_factory=dict)
     """Each total's exact sum over the cells that fit its type, as plain decimal text."""
     extra_columns: list[str] = field(default_factory=list)
@@ -22,4 +22,9 @@ class Reading:
     looks_cut: str | None = None
     """Without a final line end: what in the last record suggests that it was cut short."""
     trailer: dict[str, str] | None = None
-    """What the trailer asserts, as written, by `rows` or total name. None if there is none."""
+    """What the declared trailer asserts, as written, by `rows` or total name. None if there is none."""
+    summary_lines: int = 0
+    summary_mismatch: str | None = None
+    """How the first summary line that does not tie differs from the records."""
+    ends_in_summary: bool = False
+    """Whether a summary line that ties stands below the last record."""

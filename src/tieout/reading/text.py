@@ -48,31 +48,39 @@ def count_lines(data: bytes) -> int:
     return count_line_ends(data) + (data[-1:] not in b"\r\n")
 
 
-def read_blocks(chunks: Iterable[bytes], encoding: str, notes: Notes) -> Iterator[Block]:
-    rest = b""
+def read_blocks(
+    chunks: Iterable[bytes], encoding: str, notes: Notes, is_read_whole: bool = False
+) -> Iterator[Block]:
+    """A file that `is_read_whole` may be one long line."""
+    rest = bytearray()
     try:
         for chunk in _decoded(chunks, encoding):
             # A carriage return at the very end may be half of a CRLF, so it waits.
             end = chunk.rfind(b"\n") + 1
             end = max(end, chunk.rfind(b"\r", end, -1) + 1)
             if end:
-                yield _block(rest + memoryview(chunk)[:end], notes)
-                rest = b""
+                yield _block(b"".join([rest, memoryview(chunk)[:end]]), notes)
+                rest.clear()
             rest += chunk[end:]
-            if len(rest) > problems.MAX_RECORD_BYTES:
+            if is_read_whole:
+                problems.check_whole(len(rest), "a JSON document", "JSON Lines")
+            elif len(rest) > problems.MAX_RECORD_BYTES:
                 raise Unreadable(
                     f"Line {notes.lines + 1} is longer than {problems.record_limit()}. "
                     "Check that the file has one record on each line."
                 )
     except _NotText as error:
-        raise Unreadable(f"Line {notes.lines + count_line_ends(rest) + 1} {error}") from error
+        line = notes.lines + count_line_ends(bytes(rest)) + 1
+        raise Unreadable(f"Line {line} {error}") from error
     if rest:
-        yield _block(rest, notes)
+        yield _block(bytes(rest), notes)
 
 
 def _block(data: bytes, notes: Notes) -> Block:
-    if notes.lines == 0:
-        data = data.removeprefix(codecs.BOM_UTF8)
+    # Files that were joined end to end have a mark at the start of each.
+    data = data.removeprefix(codecs.BOM_UTF8)
+    if codecs.BOM_UTF8[:1] in data:
+        data = data.replace(b"\n" + codecs.BOM_UTF8, b"\n").replace(b"\r" + codecs.BOM_UTF8, b"\r")
     block = Block(data, notes.lines + 1, count_lines(data))
     if b"\0" in data:
         line = block.first_line + count_line_ends(data[: data.index(b"\0")])

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from duckdb import DuckDBPyConnection
 
-from tieout.sql import literal
+from tieout.sql import literal, rows_of
 from tieout.warehouses.engine import Engine, Row
 
 
@@ -63,8 +63,3 @@ class DuckDb(Engine):
 
     def close(self) -> None:
         """DuckDB makes no copies."""
-
-
-def rows_of(found: DuckDBPyConnection) -> list[Row]:
-    names = [column[0] for column in found.description]
-    return [dict(zip(names, row, strict=True)) for row in found.fetchall()]

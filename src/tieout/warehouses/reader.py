@@ -13,8 +13,8 @@ import duckdb
 
 from tieout.errors import TieoutError
 from tieout.project.layout import Project
-from tieout.sql import literal, quoted
-from tieout.warehouses.duck import DuckDb, rows_of
+from tieout.sql import literal, quoted, rows_of
+from tieout.warehouses.duck import DuckDb
 from tieout.warehouses.engine import Engine, EngineError, Row
 from tieout.warehouses.ops_schema import WarehouseMissingError as WarehouseMissingError
 from tieout.warehouses.ops_schema import ops_schemas, output_setting, own_schema, prefix

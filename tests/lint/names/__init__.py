@@ -36,4 +36,11 @@ globals().update(
     anchor=Anchor("a", "unloaded"),
     branches=branches(_FEED, _FILES, "a"),
     is_compared=True,
+    lookalikes="x",
+    standing_for="y",
+    texts="texts",
+    column="amount",
+    values={"amount": "landed.amount"},
+    readings=["cell"],
+    is_of_all=False,
 )

@@ -28,14 +28,14 @@ FILES = {
     day(8): (
         "id,amt\n10,1.00\nTotal,1.01\n",
         "CONTROL_MISMATCH",
-        "says 1.01, and the file has 1.00",
+        "says 1.01, and the records above it have 1.00",
     ),
     day(9): ("", "EMPTY_FILE", "credentials and disk"),
     day(10): ("id,amt\n", "ok", None),
     day(11): ("id,amt\nZoë,1.00\n".encode("cp1252"), "UNREADABLE", "encoding"),
     day(12): ('id,amt\n"11,2.00\n12,3.00\n', "UNREADABLE", "line 2"),
     day(13, "parquet"): ("id,amt\n", "UNREADABLE", "Parquet"),
-    day(14, "xlsx"): (b"PK\x03\x04", "UNREADABLE", "CSV"),
+    day(14, "xlsx"): (b"PK\x03\x04", "UNREADABLE", "workbook"),
     day(15): ("id,amount\n13,1.00\n", "MISSING_COLUMN", "amt"),
     day(16): ("id,amt,AMT\n14,1.00,2.00\n", "MISSING_COLUMN", "amt"),
     day(17, "CSV.gz"): (gzip.compress(b"id,amt\n15,1.00\n"), "ok", None),
@@ -77,7 +77,9 @@ def test_only_the_ok_files_are_published_and_every_attempt_is_logged(built):
 def test_an_item_has_the_money_if_it_is_known_and_a_command_that_can_work(built):
     found = {i["file_name"]: (i["records"], i["amount"], i["next_command"]) for i in items(built)}
     assert found[day(1)] == (2, "56.50", f"tieout release {day(1)} --reason '<why>'")
-    assert found[day(11)] == (None, None, f"tieout discard {day(11)} --reason '<why>'")
+    assert found[day(11)] == (None, None, "tieout run")  # A setting would mend it.
+    damaged = day(14, "xlsx")
+    assert found[damaged] == (None, None, f"tieout discard {damaged} --reason '<why>'")
 
 
 def test_the_failed_build_says_which_file_is_wrong_and_how(built):

@@ -15,7 +15,7 @@ STRAYS = [
     "😀",
 ]
 NUMBER_PARTS = ["1", "0", "12", "345", "000", "9999", *".,., -+()e$_", "E2", "e-1"]
-NUMBER_PARTS += ["\u00a0", "\u202f", "\u2212", "\u0663"]
+NUMBER_PARTS += ["\u00a0", "\u202f", "\u2212", "\u0663", "\u2013", "'", "\u2019", "CR", " dr."]
 NUMBER_EDGES = [
     *(str(sign * edge + step) for sign in (1, -1) for step in (-1, 0, 1)
       for edge in (2**31, 2**53, 2**63, 10**4, 10**28, 10**38)),

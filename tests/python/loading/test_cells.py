@@ -9,9 +9,9 @@ from landed import Landing, loaded, records
 from loading import corpus
 
 from tieout.declaration.feed import Column, Feed
-from tieout.labelling.cells import read_cell
-from tieout.labelling.functions import define_functions
 from tieout.reading.amounts import read_amount
+from tieout.reading.cells import read_cell
+from tieout.reading.functions import define_functions
 from tieout.recount.values import is_invalid, value_reader
 
 CELLS = {
@@ -40,7 +40,7 @@ CELLS = {
         "2026-07-05T10:00": "2026-07-05 14:00:00",
         "2026-07-05 10:00:00.250": "2026-07-05 14:00:00.25",
         "2026-07-05T10:00:00.123456000": "2026-07-05 14:00:00.123456",
-        "2026-07-05T10:00:00.1234567": None,
+        "2026-07-05T10:00:00.1234567": "2026-07-05 14:00:00.123456",
         "2026-07-05T10:00:00,5": "2026-07-05 14:00:00.5",
         "2026-07-05T10:00Z": "2026-07-05 10:00:00",
         "2026-07-05t10:00:00z": "2026-07-05 10:00:00",
@@ -109,13 +109,23 @@ def read(session, feed, cells, cast=""):
 
 
 @pytest.mark.parametrize(
-    ("mark", "symbol"), [(".", ""), (".", "$"), (",", "€"), (",", "kr."), (".", "E")]
+    ("mark", "symbol", "negative"),
+    [
+        (".", "", None),
+        (".", "$", "CR"),
+        (",", "€", "DR"),
+        (",", "kr.", None),
+        (".", "E", None),
+        (".", "R", "CR"),
+    ],
 )
 @pytest.mark.parametrize("kind", ["decimal(6,2)", "decimal(38,10)", "integer"])
-def test_sql_and_the_reader_agree_on_every_amount(session, mark, symbol, kind):
+def test_sql_and_the_reader_agree_on_every_amount(session, mark, symbol, negative, kind):
     """If they differed, a file with such a cell could never pass `records_accounted_for`."""
     column = Column("amount", kind)
-    feed = Feed("t", (column,), (), decimal_mark=mark, currency_symbol=symbol or None)
+    feed = Feed(
+        "t", (column,), (), decimal_mark=mark, currency_symbol=symbol or None, negative=negative
+    )
     by_sql = read(session, feed, corpus.numbers(symbol))
     assert sum(value is not None for _, value in by_sql) > 50
     disagreements = [
@@ -171,15 +181,61 @@ def test_the_recount_agrees_on_texts(session, kind, fold):
     assert disputed(session, corpus.texts(), kind, fold=fold) == {}
 
 
+LONDON = {"timezone": "Europe/London"}
+STAMP = "%d/%m/%Y %H:%M"
+
+
 @pytest.mark.parametrize(
-    ("call", "advice"),
+    ("pattern", "settings", "cells"),
     [
-        ("number_hint('1.234,50', '.', '')", 'decimal_mark: ","'),
-        ("number_hint('12.5', ',', '')", 'decimal_mark: "."'),
-        ("number_hint('€5.00', '.', '$')", "currency_symbol"),
-        ("number_hint('12.345', '.', '')", "decimal places"),
-        ("time_hint('03/02/2026')", "format"),
+        (f"{STAMP} %Z", LONDON, {
+            "01/07/2026 02:00 BST": "2026-07-01 01:00:00",
+            "25/10/2026 01:30 GMT": "2026-10-25 01:30:00",
+            "25/10/2026 01:30 bst": "2026-10-25 00:30:00",
+            "01/07/2026 02:00 Europe/London": "2026-07-01 01:00:00",
+            "01/07/2026 02:00 UTC+02:00": "2026-07-01 00:00:00",
+            "01/07/2026 02:00 PST": None,
+            "01/07/2026 02:00 Asia/Dhaka": None,
+            "01/07/2026 02:00": None,
+        }),
+        (f"{STAMP} %Z", {"timezone": "Europe/Moscow"}, {
+            "01/07/2012 12:00 MSK": "2012-07-01 08:00:00",
+            "01/07/2026 12:00 MSK": "2026-07-01 09:00:00",
+        }),
+        ("%a %b %d %H:%M:%S %Z %Y", LONDON, {"Wed Jul  1 02:00:00 BST 2026": "2026-07-01 01:00:00"}),
+        (f"{STAMP}%z", LONDON, {
+            "01/07/2026 02:00Z": "2026-07-01 02:00:00",
+            "01/07/2026 02:00-0330": "2026-07-01 05:30:00",
+            "01/07/2026 02:00+99:99": None,
+        }),
+        (f"{STAMP} %z (%Z)", LONDON, {"01/07/2026 02:00 +0200 (CEST)": "2026-07-01 00:00:00"}),
+        (f"{STAMP}Z", LONDON, {"01/07/2026 02:00Z": "2026-07-01 02:00:00"}),
+        (f"{STAMP} UTC", LONDON, {"01/07/2026 02:00 UTC": "2026-07-01 02:00:00"}),
+        (f"{STAMP}+00:00", LONDON, {"01/07/2026 02:00+00:00": "2026-07-01 02:00:00"}),
+        ("%d %b %Y", {}, {"2 Sept 2026": "2026-09-02 00:00:00", "2 SEP 2026": "2026-09-02 00:00:00"}),
+        (f"{STAMP}:%S.%f", {}, {"01/07/2026 02:00:00.1234567": "2026-07-01 02:00:00.123456"}),
+        ("%d/%m/%y", {}, {
+            "01/07/49": "2049-07-01 00:00:00",
+            "01/07/50": None,
+            "01/07/68": None,
+            "01/07/69": "1969-07-01 00:00:00",
+            "29/02/00": "2000-02-29 00:00:00",
+            "1/7/5": None,
+        }),
+        ("%d/%m/%y", {"years_from": 1900}, {"01/07/05": "1905-07-01 00:00:00", "29/02/00": None}),
+        ("epoch_s", LONDON, {
+            "1782900000.1234567": "2026-07-01 10:00:00.123456",
+            "-1": "1969-12-31 23:59:59",
+            "1782900000000": None,
+            "1e99": None,
+        }),
+        ("epoch_ms", {}, {"1782900000001": "2026-07-01 10:00:00.001", "x": None}),
+        ("epoch_us", {}, {"1782900000000001": "2026-07-01 10:00:00.000001"}),
+        ("epoch_days", LONDON, {"20635": "2026-06-30 23:00:00", "99999999": None}),
+        ("excel", LONDON, {"46204.4166666667": "2026-07-01 09:00:00", "60": None, "0": None}),
     ],
-)
-def test_a_hint_names_the_setting(session, call, advice):
-    assert advice in session.execute(f"select {call}").fetchone()[0]
+)  # fmt: skip
+def test_formats(session, pattern, settings, cells):
+    column = Column("at", "timestamp", formats=(pattern,), years_from=settings.get("years_from"))
+    feed = Feed("t", (column,), (), timezone=settings.get("timezone", "UTC"))
+    assert dict(read(session, feed, list(cells), "::varchar")) == cells

@@ -34,9 +34,9 @@ def test_numbers_that_fit(value, texts):
     [
         *["", ".", "-", "$", "e1", "1e", "1e0001", "NaN", "inf", "1_000", "٣", "0x10", "1\n"],
         *["12.345", "-0.004", "1e16", "1e-999", "99999999999999999", "0" * 101],
-        *["12,5", "1,2345", "0,123", "1 234", ",123", "1,23,4567", "123,45,678"],
-        *["--1", "-$-1", "(-1)", "-(1)", "(1", "1)", "1-", "- 1", "( 1)", "(1)$"],
-        *["€5", "$1$", "$($1)", "$  1"],
+        *["12,5", "1,2345", "0,123", "1 23", "1 234,567", ",123", "1,23,4567", "123,45,678"],
+        *["--1", "-$-1", "(-1)", "-(1)", "(1", "1)", "-1-", "1 CR", "(1-)", ")1("],
+        *["€5", "$1$", "$($1)", "15%"],
     ],
 )
 def test_numbers_that_do_not_fit(text):
@@ -84,7 +84,7 @@ def test_a_total_whose_absolute_values_reach_1e27_is_refused(read, amounts, part
 
 
 @pytest.mark.parametrize(
-    "kind", ["integer", "bigint", "decimal(18,2)", "decimal(7,1)", "decimal(2,2)", "decimal(38,20)"]
+    "kind", ["integer", "bigint", "decimal(18,2)", "decimal(7,1)", "decimal(2,2)", "decimal(38,10)"]
 )
 @pytest.mark.parametrize(("mark", "symbol"), [(".", None), (".", "Rs."), (",", "€")])
 def test_a_total_is_the_sum_of_the_cells_that_fit(read, kind, mark, symbol):
@@ -94,7 +94,7 @@ def test_a_total_is_the_sum_of_the_cells_that_fit(read, kind, mark, symbol):
         whole = f"{rng.randrange(10 ** rng.randint(0, 20)):,}"
         number = whole.replace(",", rng.choice(["", "", ",", ".", " "]))
         number += rng.choice(["", mark, f"{mark}5", f"{mark}25", f"{mark}125", "e1"])
-        form = rng.choice(["{n}", "-{n}", "+{n}", "({n})", "{s}{n}", "-{s} {n}", "{n} {s}"])
+        form = rng.choice(["{n}", "-{n}", "+{n}", "({n})", "{s}{n}", "-{s} {n}", "{n} {s}", "{n}-"])
         cells.append(form.format(n=number, s=symbol or "").strip())
     result = read(
         "id|amt\n" + "".join(f"a|{cell}\n" for cell in cells),

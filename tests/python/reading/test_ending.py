@@ -1,14 +1,6 @@
 import pytest
 
-from tieout.declaration.feed import Column
-
 TRAILER = r"^TRL,(?P<rows>\d+),(?P<amt>[\d.]+)$"
-WIDE = (
-    Column("id", "varchar"),
-    Column("note", "varchar"),
-    Column("qty", "integer"),
-    Column("amt", "decimal(18,2)"),
-)
 
 
 @pytest.mark.parametrize("end", ["", "\n", "\r\n\r\n", "\n,,\n", " \n"])
@@ -27,20 +19,7 @@ def test_a_trailer_as_wide_as_a_record_and_far_from_the_end(read, chunk_bytes):
 
 
 def test_only_the_last_line_is_a_trailer(read):
-    result = read("id,amt\nTRL,1,1\nTotal,1\n", trailer=TRAILER)
-    assert (result.reading.rows, result.reading.trailer) == (2, None)
-
-
-@pytest.mark.parametrize("last", ["Total,,,9.5", "GRAND TOTAL,,3,9.5", ",,,9.5", "Total:,,,9.5,"])
-def test_a_total_row_is_a_trailer(read, last):
-    result = read(f"id,note,qty,amt\na,x,3,9.50\n{last}\n,,,\n", columns=WIDE)
-    assert (result.reading.rows, result.reading.trailer) == (1, {"amt": "9.5"})
-    assert result.reading.totals == {"amt": "9.50"}
-
-
-@pytest.mark.parametrize("last", ["Total,x,,9.5", "Total,,3,", "Totally,,,9.5", "Total,9.5"])
-def test_other_last_records_are_records(read, last):
-    result = read(f"id,note,qty,amt\nTotal,,,1\n{last}\n", columns=WIDE)
+    result = read("id,amt\nTRL,1,1\na,1\n", trailer=TRAILER)
     assert (result.reading.rows, result.reading.trailer) == (2, None)
 
 

@@ -1,5 +1,7 @@
 import pytest
 
+from tieout.declaration.feed import Column
+
 GOOD = '{"id": "a", "amt": 1}\n'
 
 
@@ -11,6 +13,7 @@ def test_values_keep_their_digits(read, name, pack):
         '{"id": false}\n{"id": "", "amt": 1E2}\n{}\n',
         name,
         pack=pack,
+        delivers="snapshots",
     )
     assert result.rows == [
         (1, None, "a", "1234567890123456.70"),
@@ -61,3 +64,55 @@ def test_refusals(read):
     twice = GOOD + '{"id": 1, "amt": 2, "amt": 3}\n'
     read(twice, "t.jsonl").refused("MISSING_COLUMN", "twice", "line 2")
     read("id,amt\na,1\n", "t.jsonl").refused("UNREADABLE", "Line 1 is not a JSON object")
+
+
+EVENTS = (
+    Column("op", "varchar"),
+    Column("id", "varchar", aliases=("after.id", "before.id")),
+    Column("amt", "decimal(18,2)", aliases=("after.money.amt",)),
+)
+CREATE = '{"op": "c", "id": "event", "after": {"ID": "a", "money": {"amt": 1.50, "amt %": 9}}}\n'
+DELETE = '{"op": "d", "before": {"id": "b"}, "after": null}\n'
+
+
+def test_paths_count_first_and_a_delete_needs_only_its_key(read):
+    settings = {"columns": EVENTS, "deleted_when": "op = 'd'"}
+    result = read(CREATE + DELETE, "t.jsonl", **settings)
+    assert result.cells == [("c", "a", "1.50"), ("d", "b", None)]
+    assert result.reading.extra_columns == []
+    assert read(DELETE, "t.jsonl", **settings).cells == [("d", "b", None)]
+    update = DELETE.replace('"d"', '"u"')
+    read(DELETE + update, "t.jsonl", **settings).refused("MISSING_COLUMN", "Missing amt")
+    read(CREATE + DELETE + update, "t.jsonl", **settings).refused("AMBIGUOUS", "Line 3 leaves out")
+    read('{"op": "d"}\n', "t.jsonl", **settings).refused("MISSING_COLUMN", "Missing id")
+
+
+def test_only_a_change_must_state_its_total(read):
+    text = GOOD + '{"id": "b"}\n'
+    read(text, "t.jsonl").refused("AMBIGUOUS", "Line 2 leaves out amt", "whole row")
+    read(f"[\n{GOOD},\n" + '{"id": "b"}]', "t.json").refused("AMBIGUOUS", "Line 4 leaves out amt")
+    optional = [Column("id", "varchar"), Column("amt", "integer", optional=True)]
+    for settings in ({"delivers": "snapshots"}, {"columns": optional}):
+        assert read(text, "t.jsonl", **settings).cells == [("a", "1"), ("b", None)]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        (GOOD + '{"id": "__debezium_unavailable_value", "amt": 1}\n', "t.jsonl"),
+        ("id,amt\na,__debezium_unavailable_value\n", "t.csv"),
+    ],
+)
+def test_a_placeholder_is_no_value(read, text, name):
+    read(text, name).refused("AMBIGUOUS", "Line 2", "REPLICA IDENTITY FULL")
+
+
+def test_a_key_may_be_spelt_otherwise_from_one_object_to_the_next(read):
+    text = '{"id": null, "I.D.": "x", "amt": 3}\n{"I.D.": "b", "Amt": 2}\n' + GOOD
+    assert read(text, "t.jsonl").cells == [(None, "3"), ("b", "2"), ("a", "1")]
+
+
+@pytest.mark.parametrize(("levels", "is_read"), [(99, True), (100, False)])
+def test_the_limit_on_nesting(read, levels, is_read):
+    deep = '{"id": "b", "amt": 1, "x": ' + "[" * levels + "]" * levels + "}\n"
+    assert (read(GOOD + deep, "t.jsonl").rows[1][1] is None) == is_read

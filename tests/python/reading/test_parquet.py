@@ -1,6 +1,6 @@
 import io
 import random
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from decimal import Decimal
 from uuid import UUID
 
@@ -63,15 +63,32 @@ def test_numbers_take_the_feeds_decimal_mark(text_of):
     assert text_of([1.234], "varchar", decimal_mark=",") == "1.234"
 
 
-def test_moments_take_a_declared_format_that_loses_nothing(text_of):
-    formats = ("%d.%m.%y", "%d.%m.%Y %H:%M")
-    assert text_of([date(2026, 3, 2)], "date", formats) == "02.03.26"
-    assert text_of([date(1926, 3, 2)], "date", formats) == "02.03.1926 00:00"
-    assert text_of([TEN.replace(second=5)], "timestamp", formats) == "2026-03-02T10:00:05"
-    berlin = {"timezone": "Europe/Berlin"}
-    assert text_of([TEN.replace(tzinfo=UTC)], "timestamp", formats, **berlin) == "02.03.2026 11:00"
-    repeated_hour = datetime(2026, 10, 25, 1, 30, tzinfo=UTC)
-    assert text_of([repeated_hour], "timestamp", formats, **berlin) == "2026-10-25T01:30:00+00:00"
+def test_a_path_leads_into_structs_and_the_first_value_counts(read):
+    events = [
+        {"id": "event-1", "before": None, "After": {"ID": "a", "amt": Decimal("1.50")}},
+        {"id": "event-2", "before": {"id": "b"}, "After": None},
+    ]
+    columns = [
+        Column("id", "varchar", aliases=("after.id", "before.id")),
+        Column("amt", "decimal(18,2)", aliases=("after.amt",)),
+    ]
+    result = read(pa.Table.from_pylist(events), columns=columns)
+    assert (result.cells, result.reading.extra_columns) == ([("a", "1.50"), ("b", None)], [])
+
+
+def test_a_page_that_fails_its_checksum_is_refused(read):
+    table = pa.table({"id": ["abcdefgh"], "amt": ["1234.56"]})
+    options = {"compression": "none", "write_statistics": False, "write_page_checksum": True}
+    pq.write_table(table, buffer := io.BytesIO(), **options)
+    assert read(buffer.getvalue(), "t.parquet").cells == [("abcdefgh", "1234.56")]
+    read(buffer.getvalue().replace(b"1234", b"9234"), "t.parquet").refused("UNREADABLE", "Parquet")
+
+
+def test_int96_is_utc(read):
+    table = pa.table({"id": [TEN, datetime(9999, 12, 31)]})
+    pq.write_table(table, buffer := io.BytesIO(), use_deprecated_int96_timestamps=True)
+    result = read(buffer.getvalue(), "t.parquet", columns=[Column("id", "timestamp")])
+    assert result.cells == [("2026-03-02T10:00:00+00:00",), ("9999-12-31T00:00:00+00:00",)]
 
 
 def test_no_records_and_missing_columns(read):

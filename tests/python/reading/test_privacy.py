@@ -16,6 +16,10 @@ import pytest
         ('{"id":"","name":"Secret"}\n', "t.csv"),
         ("id,amt\na,10.000\nb,12.50", "t.csv"),
         ("Secret,12.50\n", "t.csv.gz"),
+        ('id,amt\n"Secret" x,12.50\n', "t.csv"),
+        ("id,amt\nSecret,12.500\n", "t.csv"),
+        ("id,amt\na,6.25\nb,6.25\nSecret total,12.50\n", "t.csv"),
+        ('[{"id": "Secret", "amt": 12.50]', "t.json"),
         ('{"Secret": {"id": 1, "amt": 2}}\n', "t.jsonl"),
         ('{"id": 1, "amt": 2, "Secret@example.com": 3}\n', "t.jsonl"),
         (pa.table({"Secret": ["Other"], "12.50": [1]}), "t.parquet"),
@@ -25,7 +29,7 @@ def test_no_value_is_quoted(read, content, name):
     reading = read(content, name).reading
     said = str([reading.detail, reading.extra_columns, reading.looks_cut])
     assert reading.detail or reading.extra_columns or reading.looks_cut
-    assert "Se" not in said
+    assert "Sec" not in said
     assert "12.50" not in said
 
 

@@ -59,12 +59,11 @@ checked as materialized (
             {%- for column in key if not column.is_nullable %}
             when {{ column.text }} is null then 'MISSING_KEY'
             {%- endfor %}
-            {%- for column in key if column.is_typed %}
-            when {{ column.sql }} is null and {{ column.text }} is not null then {{ column.reason }}
+            {%- for column in key %}
+            when {{ column.is_unfit }} then {{ column.reason }}
             {%- endfor %}
             {%- for column in stamps %}
-            when _updated_at is null and {{ column.sql }} is null and {{ column.text }} is not null
-                then {{ column.reason }}
+            when _updated_at is null and {{ column.is_unfit }} then {{ column.reason }}
             {%- endfor %}
             {%- if stamps %}
             when _updated_at is null then {{ stamps[0].reason }}
@@ -86,8 +85,8 @@ checked as materialized (
             when _malformed is null and not _is_deleted
                 then nullif(concat_ws(
                     ',',
-                    {%- for column in columns if column.is_typed %}
-                    if({{ column.sql }} is null and {{ column.text }} is not null, {{ column.reason }}, null),
+                    {%- for column in columns %}
+                    if({{ column.is_unfit }}, {{ column.reason }}, null),
                     {%- endfor %}
                     {%- for reason, holds in reject.items() %}
                     case
@@ -199,10 +198,14 @@ labelled as (
     left join ranked using (_delivery_id, _file_name, _line)
 )
 
--- A record with a fault keeps its text, and the setting that would read its first invalid cell.
+-- A record with a fault keeps its text. Its hint is for now its first fault: see hints.sql.
 select
     {%- for column in columns %}
+    {%- if column.is_typed %}
     {{ column.sql }},
+    {%- else %}
+    if({{ column.is_unfit }}, null, {{ column.sql }}) as {{ column.sql }},
+    {%- endif %}
     {%- endfor %}
     _delivery_id,
     _file_name,
@@ -225,23 +228,18 @@ select
     end as _reasons,
     _malformed,
     case
-        when _first_fault is not null then to_json([{{ columns | join(', ', 'text') }}])::varchar
+        when _first_fault is not null
+            then to_json(list_transform(
+                [{{ columns | join(', ', 'text') }}], lambda _cell: split_part(_cell, {{ settled }}, 1)
+            ))::varchar
     end as _cells,
     case
-        when _first_fault = 'MALFORMED_ROW' then 'The record does not have as many cells as the header.'
         when _first_fault is not null
-            then coalesce(
-                {%- for (function, arguments), hinted in hints.items() %}
-                {{ function }}(
-                    case _first_fault
-                        {%- for column in hinted %}
-                        when {{ column.reason }} then {{ column.text }}
-                        {%- endfor %}
-                    end{{ arguments }}
-                ),
+            then concat(_first_fault, ' ', case _first_fault
+                {%- for column in columns %}
+                when {{ column.reason }} then {{ column.shape }}
                 {%- endfor %}
-                null::varchar
-            )
+            end)
     end as _hint,
     _outcome
 from labelled

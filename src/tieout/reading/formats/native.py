@@ -1,9 +1,8 @@
 """Write typed Arrow values as text that the feed's settings read back to the same value."""
 
 import json
-import re
 from collections.abc import Callable
-from datetime import UTC, datetime, time
+from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
 
@@ -11,8 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tieout.declaration.feed import Column, Feed
-
-_FINER_THAN_MICROSECONDS = re.compile(r"\.\d{7}")
+from tieout.reading.cells import SETTLED
 
 
 def as_text(values: pa.Array, column: Column, feed: Feed) -> pa.Array:
@@ -30,10 +28,19 @@ def as_text(values: pa.Array, column: Column, feed: Feed) -> pa.Array:
     text = values.cast(pa.string())
     if pa.types.is_decimal(kind) and pc.any(pc.match_substring(text, "E")).as_py():
         text = _each(values, lambda value: f"{value:f}")
-    is_fractional = pa.types.is_floating(kind) or pa.types.is_decimal(kind)
-    if is_fractional and column.is_numeric and feed.mark != ".":
-        return pc.replace_substring(text, ".", feed.mark)
-    return text
+    return with_mark(text, column, feed) if is_fractional(kind) else text
+
+
+def is_fractional(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_floating(kind) or pa.types.is_decimal(kind))
+
+
+def with_mark(numbers: pa.Array, column: Column, feed: Feed) -> pa.Array:
+    """Numbers that are written with a decimal point, as the column reads them."""
+    is_read_as_number = column.is_numeric or column.formats
+    if is_read_as_number and feed.mark != ".":
+        return pc.replace_substring(numbers, ".", feed.mark)
+    return numbers
 
 
 def _each(values: pa.Array, render: Callable[[Any], str]) -> pa.Array:
@@ -53,11 +60,10 @@ def _json_text(value: Any) -> str:
 def _moments(values: pa.Array, column: Column, feed: Feed) -> pa.Array:
     is_timestamp = pa.types.is_timestamp(values.type)
     text = _iso_timestamps(values) if is_timestamp else values.cast(pa.string())
-    if column.formats or (is_timestamp and column.type == "date"):
+    if is_timestamp and column.type == "date":
         distinct = text.dictionary_encode()
-        declared = _each(distinct.dictionary, lambda iso: _as_declared(iso, column, feed))
-        return declared.take(distinct.indices)
-    return text
+        text = _each(distinct.dictionary, lambda iso: _as_day(iso, feed)).take(distinct.indices)
+    return pc.binary_join_element_wise(text, text, SETTLED) if column.formats else text
 
 
 def _iso_timestamps(values: pa.Array) -> pa.Array:
@@ -69,32 +75,11 @@ def _iso_timestamps(values: pa.Array) -> pa.Array:
     return pc.binary_join_element_wise(text, "+00:00", "") if values.type.tz else text
 
 
-def _as_declared(iso: str, column: Column, feed: Feed) -> str:
-    """The value in a form that the column reads, or still in ISO form if each would lose some."""
-    if _FINER_THAN_MICROSECONDS.search(iso):
-        return iso
+def _as_day(iso: str, feed: Feed) -> str:
+    """Its date, if it is midnight in the feed's zone."""
     try:
-        moment = _in_zone(datetime.fromisoformat(iso), feed)
-        if column.type == "date" and moment.time() != time():
-            return iso
-        formats = [pattern.replace("%-", "%") for pattern in column.formats]
-        for text in map(moment.strftime, formats):
-            read = _read_back(text, formats)
-            if read and _in_zone(read, feed).astimezone(UTC) == moment.astimezone(UTC):
-                return text
+        moment = datetime.fromisoformat(iso)
+        moment = moment.astimezone(feed.zone) if moment.tzinfo else moment
     except (ValueError, OverflowError):  # Outside the years that Python knows.
         return iso
-    return iso if formats else moment.date().isoformat()
-
-
-def _in_zone(moment: datetime, feed: Feed) -> datetime:
-    return moment.astimezone(feed.zone) if moment.tzinfo else moment.replace(tzinfo=feed.zone)
-
-
-def _read_back(text: str, formats: list[str]) -> datetime | None:
-    for pattern in formats:
-        try:
-            return datetime.strptime(text, pattern)
-        except (ValueError, re.error):
-            continue
-    return None
+    return moment.date().isoformat() if moment.time() == time() and "." not in iso else iso

@@ -7,7 +7,7 @@ create or replace temp macro read_date(cell) as (
     end
 );
 
--- The compact form as the extended one, without zeros past the microsecond.
+-- The compact form as the extended one, without digits past the microsecond.
 create or replace temp macro _extended(cell) as (
     regexp_replace(
         regexp_replace(
@@ -17,7 +17,7 @@ create or replace temp macro _extended(cell) as (
             ),
             'T(\d\d)(\d\d)', 'T\1:\2'
         ),
-        '[.,](\d{1,6})0*', '.\1'
+        '[.,](\d{1,6})\d*', '.\1'
     )
 );
 
@@ -56,16 +56,5 @@ create or replace temp macro read_timestamp(cell, tz) as (
             then make_timestamp(epoch_us(try_cast(cell as timestamptz)))
         when cell is not null
             then list_transform([_time_parts(cell)], lambda _parts: in_calendar(_instant_of(_parts, tz)))[1]
-    end
-);
-
--- What strptime made of a cell, unless it took a word such as `epoch`, or 26 for the year 26.
-create or replace temp macro if_plausible(parsed, cell) as (
-    case
-        when
-            regexp_matches(cell, '\d')
-            and year(parsed) > 0
-            and (year(parsed) >= 1000 or strpos(cell, lpad(year(parsed)::varchar, 4, '0')) > 0)
-            then parsed
     end
 );

@@ -1,0 +1,22 @@
+"""Columns that folders named `column=value` supply."""
+
+from dataclasses import replace
+from urllib.parse import unquote
+
+from tieout.declaration.feed import Feed
+from tieout.reading.header import claims_to
+
+_NULL = "__HIVE_DEFAULT_PARTITION__"
+
+
+def folder_values(name: str, feed: Feed) -> dict[str, str]:
+    """By declared column. `name` starts below the fixed folders of `files`, which count too."""
+    steps = (feed.files or "").split("/")[:-1]
+    fixed = next((at for at, step in enumerate(steps) if set(step) & set("*?[")), len(steps))
+    pairs = [step.split("=", 1) for step in steps[:fixed] + name.split("/")[:-1] if "=" in step]
+    if not pairs:
+        return {}
+    unplaced = replace(feed, columns=tuple(replace(c, position=None) for c in feed.columns))
+    claims = claims_to([unquote(column) for column, _ in pairs], unplaced)
+    values = {owner: pairs[max(c.position for c in own)][1] for owner, own in claims.items()}
+    return {owner: "" if value == _NULL else unquote(value) for owner, value in values.items()}

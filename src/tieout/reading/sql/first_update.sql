@@ -1,0 +1,17 @@
+-- The first record that is no delete.
+with typed as (
+    select
+        {%- for name, value in values.items() %}
+        {{ value }} as {{ name }},
+        {%- endfor %}
+        _line
+    from {{ texts }} as landed
+    where
+        _malformed is null
+        {%- if not is_of_all %}
+        and _line in (select _line from lines_in_doubt)
+        {%- endif %}
+)
+
+select min(_line) as first_line from typed
+where not coalesce({{ deleted_when }}, false)
