@@ -11,10 +11,9 @@ from tieout.declaration.feed import Column, Feed
 from tieout.draft.headers import Headers, delimited_headers, json_headers, parquet_headers
 from tieout.draft.names import name_columns
 from tieout.errors import TieoutError
-from tieout.reading.formats.delimited import read_delimited
-from tieout.reading.formats.json_lines import read_json_lines
 from tieout.reading.formats.parquet import read_parquet
 from tieout.reading.problems import Problem, Unreadable
+from tieout.reading.read import batches_of
 from tieout.reading.records import Batches, Notes
 from tieout.reading.source import Source
 from tieout.text import normalise
@@ -81,8 +80,8 @@ def _read(file: Path, feed_name: str, encoding: str, scratch: Path) -> Sample:
     if extension == ".parquet":
         batches = read_parquet(source, feed, Notes())
     else:
-        reader = read_json_lines if is_json else read_delimited
-        batches = reader(source.chunks(), feed, Notes())
+        reader = batches_of
+        batches = reader(source, feed, Notes())
     records, notes = _records(batches, list(named))
     return Sample(_columns(named, records, headers), [*headers.notes, *left_out, *notes])
 

@@ -12,7 +12,7 @@ from tieout.reading.problems import MissingColumn
 from tieout.text import counted, normalise, symbols_in
 
 HEADER_WITHIN = 50
-BLANKS = "".join(char for char in map(chr, range(0x3001)) if char.isspace()) + "\ufeff"
+BLANKS = "".join(char for char in map(chr, range(0x3001)) if char.isspace()) + "\ufeff\0"
 
 _LONGEST_NAME = 1000
 _NAMES_SHOWN = 30

@@ -49,15 +49,17 @@ def batches_of(source: Source, feed: Feed, notes: Notes) -> Batches:
         from tieout.reading.formats.workbook import read_workbook
 
         return read_workbook(source, feed, notes)
-    if source.extension in (".jsonl", ".ndjson"):
-        from tieout.reading.formats.json_lines import read_json_lines as read_text
-    elif source.extension == ".json":
-        from tieout.reading.formats.json_document import read_json as read_text
-    elif feed.is_fixed_width:
-        from tieout.reading.formats.fixed_width import read_fixed_width as read_text
-    else:
-        from tieout.reading.formats.delimited import read_delimited as read_text
-    return read_text(source.chunks(), feed, notes)
+    if source.extension in (".json", ".jsonl", ".ndjson"):
+        from tieout.reading.formats.json_document import read_json
+
+        return read_json(source.chunks(), feed, notes, claims_lines=source.extension != ".json")
+    if feed.is_fixed_width:
+        from tieout.reading.formats.fixed_width import read_fixed_width
+
+        return read_fixed_width(source.chunks(), feed, notes)
+    from tieout.reading.formats.delimited import read_delimited
+
+    return read_delimited(source.chunks(), feed, notes)
 
 
 def _read(source: Source, supplied: dict[str, str], feed: Feed, out: Path) -> Reading:

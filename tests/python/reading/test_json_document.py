@@ -22,6 +22,10 @@ def test_the_records_are_found(read, chunk_bytes, text, lines):
     assert result.reading.looks_cut is None
 
 
+def test_an_array_under_the_name_of_json_lines(read):
+    assert read(f"[\n{A},\n{B}]", "t.jsonl").rows[1] == (3, None, "b", "2")
+
+
 def test_one_object_is_a_record_and_another_item_is_malformed(read):
     assert read('{\n"id": "a",\n"amt": 1, "tags": [1]}', "t.json").rows == [(1, None, "a", "1")]
     assert read(f"[{A}, [7]]", "t.json").rows[1] == (2, "[7]", None, None)

@@ -8,7 +8,7 @@ GOOD = '{"id": "a", "amt": 1}\n'
 @pytest.mark.parametrize(("name", "pack"), [("t.jsonl", False), ("t.NDJSON", True)])
 def test_values_keep_their_digits(read, name, pack):
     result = read(
-        '{"ID": " a ", "amt": 1234567890123456.70, "x": 1}\r\n\n'
+        '{"ID": " a \\u0000", "amt": 1234567890123456.70, "x": 1}\r\n\n'
         '{"amt": null, "id": {"k": [1.10, true, null, "é"]}}\n'
         '{"id": false}\n{"id": "", "amt": 1E2}\n{}\n',
         name,

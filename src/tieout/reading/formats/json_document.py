@@ -1,4 +1,4 @@
-"""Read a `.json` file: an array of objects, a document that holds one, one object, or JSON Lines."""
+"""Read JSON: an array of objects, a document that holds one, one object, or JSON Lines."""
 
 import json
 import re
@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from tieout.declaration.feed import Feed
 from tieout.reading import problems
-from tieout.reading.formats.json_lines import json_lines_in
+from tieout.reading.formats.json_lines import read_json_lines
 from tieout.reading.formats.objects import DECODER, Objects, is_record
 from tieout.reading.problems import Ambiguous, MissingColumn, Problem, Unreadable
 from tieout.reading.records import Batch, Batches, Notes, with_malformed
@@ -22,17 +22,21 @@ _ITEMS_SEEN = 100
 _USUAL_KEYS = ("data", "items", "records", "results", "rows", "value")
 _SPACE = re.compile(r"[ \t\r\n]*")
 _AFTER_ITEM = re.compile(r"[ \t\r\n]*(?:,[ \t\r\n]*|(?=([]}])))")
+_AN_ARRAY = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[\s*\{")
 _TWO_LINES = re.compile(rb"\s*(\{[^\r\n]*\})[ \t]*[\r\n]\s*\S")
 
 Item = tuple[Any, int, int]
 """A value, and where its text starts and ends."""
 
 
-def read_json(chunks: Iterable[bytes], feed: Feed, notes: Notes) -> Batches:
-    blocks = read_blocks(chunks, feed.encoding, notes, is_read_whole=True)
-    top = sum(islice(blocks, 2), Block(b"", 1, 0))
-    if holds_json_lines(top.data):
-        yield from json_lines_in(chain([top], blocks), feed, notes)
+def read_json(chunks: Iterator[bytes], feed: Feed, notes: Notes, claims_lines: bool) -> Batches:
+    """Senders name either form after the other, so the extension counts only where the start is silent."""
+    start = next(chunks)
+    claims_lines = claims_lines and not _AN_ARRAY.match(start)
+    blocks = read_blocks(chain([start], chunks), feed.encoding, notes, not claims_lines)
+    top = sum(islice(blocks, 1 if claims_lines else 2), Block(b"", 1, 0))
+    if claims_lines or holds_json_lines(top.data):
+        yield from read_json_lines(chain([top], blocks), feed, notes)
         return
     document = Document(chain([top], blocks))
     notes.ends_with_line_end = None

@@ -9,14 +9,10 @@ from tieout.reading.formats.objects import DECODER, Objects, Pairs, is_record
 from tieout.reading.header import BLANKS
 from tieout.reading.problems import Unreadable
 from tieout.reading.records import Batch, Batches, Notes, Written, with_malformed
-from tieout.reading.text import Block, read_blocks
+from tieout.reading.text import Block
 
 
-def read_json_lines(chunks: Iterable[bytes], feed: Feed, notes: Notes) -> Batches:
-    return json_lines_in(read_blocks(chunks, feed.encoding, notes), feed, notes)
-
-
-def json_lines_in(blocks: Iterable[Block], feed: Feed, notes: Notes) -> Batches:
+def read_json_lines(blocks: Iterable[Block], feed: Feed, notes: Notes) -> Batches:
     objects = Objects(feed, notes)
     first_malformed = None
     for block in blocks:
@@ -39,7 +35,7 @@ def json_lines_in(blocks: Iterable[Block], feed: Feed, notes: Notes) -> Batches:
     if first_malformed and not objects.any_seen:
         raise Unreadable(
             f"Line {first_malformed} is not a JSON object, and neither is any other. JSON Lines "
-            "has one whole object on each line. For an array, end the file's name in `.json`."
+            "has one whole object on each line. For a document, end the file's name in `.json`."
         )
     objects.finish()
 
