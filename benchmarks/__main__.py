@@ -21,7 +21,7 @@ import duckdb
 from benchmarks.bench import TOOLS, Bench, say
 from benchmarks.prepare import WORK
 from benchmarks.process import BenchmarkError
-from benchmarks.results import Results, Target
+from benchmarks.results import Results
 from benchmarks.scenarios import SCENARIOS, Scenario
 from benchmarks.tools.tool import Tool
 
@@ -67,7 +67,7 @@ def main() -> int:
         try:
             _prepare(bench, SCENARIOS[name])
             if not args.prepare_only:
-                _run(bench, SCENARIOS[name], results)
+                results.add(SCENARIOS[name].run(bench, SCENARIOS[name]))
         except (BenchmarkError, duckdb.Error) as error:
             say(f"{name} failed: {error}")
             results.failures[name] = str(error)
@@ -84,14 +84,6 @@ def _prepare(bench: Bench, scenario: Scenario) -> None:
     for tool in dict.fromkeys(bench.entrants(scenario.labels).values()):
         for workload in scenario.workloads:
             bench.prepare(tool, workload)
-
-
-def _run(bench: Bench, scenario: Scenario, results: Results) -> None:
-    for finding in scenario.run(bench, scenario):
-        if isinstance(finding, Target):
-            results.targets.append(finding)
-        elif finding not in results.timings:
-            results.timings.append(finding)
 
 
 def _versions(tool: Tool) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import platform
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from statistics import median
 
@@ -53,6 +54,13 @@ class Results:
     timings: list[Timing] = field(default_factory=list)
     targets: list[Target] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)
+
+    def add(self, findings: Iterable[Timing | Target]) -> None:
+        for finding in findings:
+            if isinstance(finding, Target):
+                self.targets.append(finding)
+            elif finding not in self.timings:
+                self.timings.append(finding)
 
     def markdown(self) -> str:
         lines = [

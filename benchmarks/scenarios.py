@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from benchmarks.bench import Bench
 from benchmarks.expected import check
+from benchmarks.formats import time_formats
 from benchmarks.process import BenchmarkError, Measure
 from benchmarks.results import GB, Target, Timing
 from benchmarks.tools.tieout_tool import BUILD, RUN
@@ -144,6 +145,11 @@ def first_load(bench: Bench, scenario: Scenario) -> Findings:
         yield _memory(timing, 8)
 
 
+def formats(bench: Bench, scenario: Scenario) -> Findings:
+    for tool in bench.entrants(scenario.labels).values():
+        yield from time_formats(tool.environment, bench.work, bench.scale, bench.repeats)
+
+
 def _speedup(timings: list[Timing], label: str, wanted: float) -> Iterator[Target]:
     peers = [timing for timing in timings if timing.tool in PEERS]
     for ours in (timing for timing in timings if peers and timing.tool == label):
@@ -175,6 +181,7 @@ SCENARIOS = {
     "wide": Scenario(("wide",), (RUN,), race),
     "feeds": Scenario(("feeds",), (RUN,), race),
     "archive": Scenario(("archive-40", "archive-400"), (RUN,), archive),
+    "formats": Scenario((), (RUN,), formats),
     "backfill": Scenario(("backfill",), (RUN, STOCK), race, speedup=10),
     "orders-x10": Scenario(("orders-x10",), (RUN, *PEERS), race, speedup=2),
 }
