@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import replace
 from datetime import datetime
+from functools import lru_cache
 from itertools import product
 
 from tieout.declaration.feed import Column, Feed
@@ -12,8 +13,8 @@ from tieout.reading.cells import SETTLED
 from tieout.reading.labels import CURRENCIES
 from tieout.reading.times import zone_names
 
-_LIKE_BLANK = re.compile(r"(?i)null|\(null\)|\\N|n[./]?a\.?|none|nil|nan|nat|-+|[–—]|0000-00-00.*")
-_LIKE_AN_ERROR = re.compile(r"#[A-Z/0]+[!?]?|#+|Err:\d+")
+LIKE_BLANK = re.compile(r"(?i)null|\(null\)|\\N|n[./]?a\.?|none|nil|nan|nat|-+|[–—]|0000-00-00.*")
+LIKE_AN_ERROR = re.compile(r"#[A-Z/0]+[!?]?|#+|Err:\d+")
 _SHORTENED = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
 _LOCAL_SYMBOLS = ("kr", "kr.", "zł", "Kč", "Ft", "Fr.", "Rs", "Rs.", "R", "Rp", "RM", "lei", "円")
 _WIDEST = "decimal(38,18)"
@@ -27,7 +28,7 @@ _DATES = (
     (r"[A-Za-z]+(\W+)\d\d?(\W+)\d{4}", ["%b{0}%d{1}%Y", "%B{0}%d{1}%Y"]),
     (r"\d{8}", ["%Y%m%d", "%d%m%Y", "%m%d%Y"]),
 )
-_TIME = re.compile(
+TIME = re.compile(
     r"(?P<gap>,? |T)(?P<hour>[01]?\d|2[0-3]):[0-5]\d(?P<second>:[0-5]\d(?P<fraction>[.,]\d+)?)?"
     r"(?P<half> ?[AaPp][Mm])?(?P<zone> ?(?:[A-Z]{1,5}|[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?))?$"
 )
@@ -49,13 +50,13 @@ def hint_for(fault: str, feed: Feed) -> str | None:
     column = next((c for c in feed.columns if reason == f"INVALID_{c.name.upper()}"), None)
     if column is None or not cell:
         return None
-    if cell.endswith(SETTLED) or (column.type != "varchar" and _LIKE_AN_ERROR.fullmatch(cell)):
+    if cell.endswith(SETTLED) or (column.type != "varchar" and LIKE_AN_ERROR.fullmatch(cell)):
         return "A spreadsheet could not work it out. Have it corrected, recalculated and saved."
     if column.name in feed.key and _SHORTENED.fullmatch(cell):
         return "A spreadsheet has shortened it, and its digits are lost. Ask for the original file."
     if column.type == "varchar":
         return None
-    if _LIKE_BLANK.fullmatch(cell):
+    if LIKE_BLANK.fullmatch(cell):
         return "If it means blank, list it in `null_values`, which holds for every column."
     if column.type == "boolean":
         return "A boolean is true/false, t/f, yes/no, y/n or 1/0."
@@ -66,7 +67,7 @@ def _number_hint(cell: str, column: Column, feed: Feed) -> str | None:
     wide, words = replace(column, type=_WIDEST), re.findall(r"[^\d\s,'()+\-–−.][^\d\s()+-]*", cell)
     if read_units(cell, wide, feed) is not None:
         return "It needs a data_type with more digits or decimal places."
-    symbols = [word for word in words if _is_currency(word) and word != feed.currency_symbol]
+    symbols = [word for word in words if is_currency(word) and word != feed.currency_symbol]
     if symbols and feed.currency_symbol:
         return f"Its currency is not the feed's, which is {feed.currency_symbol}."
     other = "," if feed.mark == "." else "."
@@ -85,21 +86,18 @@ def _number_hint(cell: str, column: Column, feed: Feed) -> str | None:
     return None
 
 
-def _is_currency(word: str) -> bool:
+def is_currency(word: str) -> bool:
     has_sign = any(unicodedata.category(char) == "Sc" for char in word)
     return word in CURRENCIES or word in _LOCAL_SYMBOLS or (has_sign and len(word) <= 4)
 
 
 def _time_hint(cell: str, column: Column, feed: Feed) -> str | None:
     cell, is_settled, _ = cell.partition(SETTLED)
-    time = _TIME.search(cell)
+    time = TIME.search(cell)
     day = cell[: time.start()] if time else cell
     if column.type == "date" and time and (is_settled or not column.formats) and day[4:5] == "-":
         return "It has a time of day. To keep that, set `data_type: timestamp`."
-    if (number := re.fullmatch(r"(\d+)(\.\d+)?", cell)) and len(number[1]) in _NUMBERED:
-        patterns = [_NUMBERED[len(number[1])]]
-    else:
-        patterns = [pattern + _time_pattern(time) for pattern in _date_patterns(day)]
+    patterns = formats_for(cell)
     zone = (time["zone"] or "").strip() if time else ""
     if zone.isalpha() and zone not in ("Z", "UTC", "GMT", *zone_names(feed.timezone)):
         return f"{zone} is not a name that the feed's `timezone`, {feed.timezone}, uses."
@@ -114,6 +112,16 @@ def _time_hint(cell: str, column: Column, feed: Feed) -> str | None:
     return f"Set the column's `format` to {' or '.join(f'`{p}`' for p in patterns)}."
 
 
+def formats_for(cell: str) -> list[str]:
+    """Each `format` that may read a cell."""
+    if (number := re.fullmatch(r"(\d+)(\.\d+)?", cell)) and len(number[1]) in _NUMBERED:
+        return [_NUMBERED[len(number[1])]]
+    time = TIME.search(cell)
+    day = cell[: time.start()] if time else cell
+    return [pattern + _time_pattern(time) for pattern in _date_patterns(day)]
+
+
+@lru_cache(maxsize=4096)
 def _date_patterns(day: str) -> list[str]:
     found = []
     for shape, patterns in _DATES:
