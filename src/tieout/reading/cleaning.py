@@ -14,7 +14,6 @@ _NULLS_IN_A_KEY = ("NULL", "\\N")
 _NULLS = (*_NULLS_IN_A_KEY, "N/A", "-", "0000-00-00", "0000-00-00 00:00:00")
 _PLACEHOLDER = "__debezium_unavailable_value"
 _DIRECTION_MARKS = "[\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069]"
-_ASCII_BLANKS = [ord(char) for char in BLANKS if char.isascii()]
 _NULL = pa.scalar(None, pa.string())
 
 
@@ -24,7 +23,7 @@ def cleaned(cells: pa.Array, column: Column, feed: Feed) -> pa.Array:
         cells = pc.utf8_normalize(cells, "NFC")
         if column.type != "varchar":
             cells = pc.replace_substring_regex(cells, _DIRECTION_MARKS, "")
-    if not is_ascii or any(blank in data for blank in _ASCII_BLANKS):
+    if not is_ascii or (pc.min(_codes(cells)).as_py() or 0) <= ord(" "):
         cells = pc.utf8_trim(cells, BLANKS)
     if b"=" in data and b'="' in data:
         cells = pc.utf8_trim(pc.replace_substring_regex(cells, '^="([^"]*)"$', r"\1"), BLANKS)
@@ -66,6 +65,9 @@ def bytes_of(cells: pa.Array) -> bytes:
 
 def has_letters(cells: pa.Array) -> bool:
     """False only if it has none."""
+    return bool((pc.max(_codes(cells)).as_py() or 0) >= ord("A"))
+
+
+def _codes(cells: pa.Array) -> pa.Array:
     data = cells.buffers()[2] or pa.py_buffer(b"")
-    codes = pa.Array.from_buffers(pa.uint8(), data.size, [None, data])
-    return bool((pc.max(codes).as_py() or 0) >= ord("A"))
+    return pa.Array.from_buffers(pa.uint8(), data.size, [None, data])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
+from itertools import islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -122,14 +123,8 @@ class Summaries:
         marks = [table["_malformed"].is_valid()]
         marks += [reduce(pc.and_, (cells[name].is_null() for name in named))] if named else []
         # Looking for words is slow, so it is spared where no row is bare enough and none can tie.
-        are_long = (
-            pc.greater(pc.binary_length(cells[n]), 3).fill_null(False) for n in self._labels
-        )
-        texts = reduce(
-            pc.add, (mark.cast(pa.int16()) for mark in are_long), pa.repeat(0, len(table))
-        )
         may_tie = any(self._may_tie(name, units[name], sums[name]) for name in sums)
-        if may_tie or pc.min(texts).as_py() <= 1:
+        if may_tie or not _all_have_two_texts([cells[name] for name in self._labels]):
             marks += [
                 pc.match_substring_regex(column, TOTAL_WORD, ignore_case=True)
                 for column in cells.values()
@@ -139,7 +134,9 @@ class Summaries:
             filled = reduce(
                 pc.add, (column.is_valid().cast(pa.int16()) for column in cells.values())
             )
-            is_lone = pc.and_(pc.less_equal(filled, 1), units_lacking(units))
+            is_lone = pc.and_(
+                pc.less_equal(filled, 1), reduce(pc.and_, (u.is_null() for u in units.values()))
+            )
             marks.append(is_lone)
             if is_last and len(others := pc.indices_nonzero(pc.invert(is_lone))):
                 marks.append(pc.equal(pa.arange(0, len(table)), others[-1].as_py()))
@@ -282,5 +279,8 @@ class Summaries:
             )
 
 
-def units_lacking(units: dict[str, pa.Array]) -> pa.Array:
-    return reduce(pc.and_, (amounts.is_null() for amounts in units.values()))
+def _all_have_two_texts(columns: list[pa.Array]) -> bool:
+    """Each longer than a currency's code."""
+    full = (cells for cells in columns if not cells.null_count)
+    long = (cells for cells in full if pc.min(pc.binary_length(cells)).as_py() > 3)
+    return len(list(islice(long, 2))) == 2

@@ -145,11 +145,11 @@ def _maybe_no_record(declared: list[pa.Array], padding: list[pa.Array]) -> Itera
 def _maybe_header(
     declared: list[pa.Array], header: Header, names: re.Pattern[str]
 ) -> Iterator[pa.Array]:
-    """In any order of a header's names, one cell more than it has extra ones holds a declared name."""
+    """A column without a letter rules out a header. Else one cell more than it has extra names tells."""
     are_words = all(re.search("[A-Za-z]", header.names[at]) for at in header.positions.values())
-    ranked = sorted(declared, key=lambda cells: (has_letters(cells), cells.nbytes))
-    for cells in ranked[: min(header.width - len(declared) + 1, _MOST_PROBED)]:
-        if has_letters(cells) or not are_words:
+    smallest = sorted(declared, key=lambda cells: cells.get_total_buffer_size())
+    if not are_words or all(map(has_letters, smallest)):
+        for cells in smallest[: min(header.width - len(declared) + 1, _MOST_PROBED)]:
             yield pc.match_substring_regex(cells, f"^(?:{names.pattern})$", ignore_case=True)
 
 
