@@ -7,13 +7,14 @@ _WORDS = (
     "(?:zwischen|gesamt|end)?summe|gesamt(?:betrag|ergebnis)?"
 )
 _IDEOGRAMS = "[合小総總总][計计]"
+_BESIDE = r"(?:(?:grand|sub|sous|net|g[eé]n[eé]ral)[\W_]*)?"
 _LETTER = "a-zà-öø-ÿа-я"
 
 TOTAL_WORD = f"(?:^|[^{_LETTER}])(?:{_WORDS})(?:[^{_LETTER}]|$)|{_IDEOGRAMS}"
 """Whatever the case. Python and Arrow read it alike."""
 
 _TOTAL_WORD = re.compile(TOTAL_WORD, re.IGNORECASE)
-_PLAIN = re.compile(rf"[\W_]*(?:(?:grand|sub|net)[\W_]*)?(?:{_WORDS}|{_IDEOGRAMS})[\W_]*", re.I)
+_PLAIN = re.compile(rf"[\W_]*{_BESIDE}(?:{_WORDS}|{_IDEOGRAMS})[\W_]*{_BESIDE}", re.I)
 
 CURRENCIES = frozenset(
     re.findall(

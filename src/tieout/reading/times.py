@@ -25,6 +25,7 @@ def read_formatted(feed: Feed, column: Column, text: str, pattern: str) -> str:
         zero, first = _DAY_ZERO[pattern]
         return _from_clock(feed, column, f"read_days({number}, timestamp '{zero}', {first})")
 
+    pattern = re.sub("([.,])%n", r"\1%f", pattern)
     tokens = _TOKEN.findall(pattern)
     text = _mended(text, pattern)
     zones = [at for at, token in enumerate(tokens) if token in ("%z", "%Z")]
@@ -66,7 +67,12 @@ def _clock(column: Column, text: str, pattern: str) -> str:
     parsed = f"if_plausible(make_timestamp(epoch_us({parsed})), {text})"
     if re.search("%-?y", pattern):
         first, years = (column.years_from, 100) if column.years_from else (1969, 81)
-        return f"in_century({parsed}, {text}, {first}, {years})"
+        two_digits = "".join(
+            r"\d\d" if token.endswith("y") and token[1:] else _loosely(token)
+            for token in _TOKEN.findall(pattern)
+        )
+        parsed = f"if(regexp_full_match({text}, {literal(two_digits)}), {parsed}, null)"
+        return f"in_century({parsed}, {first}, {years})"
     return parsed
 
 

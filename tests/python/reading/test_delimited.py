@@ -256,6 +256,7 @@ def test_a_file_without_a_header(read):
     picked = [Column("id", "varchar", position=3), Column("amt", "integer", position=1)]
     assert read("1,x,a\n", header=False, columns=picked).cells == [("a", "1")]
     read("a;1,5\nb;2,5\n", header=False).refused("AMBIGUOUS", "`delimiter`")
+    read("a,1,x\n", header=False, columns=[ID]).refused("AMBIGUOUS", "`delimiter`")
     read("a,1\n").refused("MISSING_COLUMN", "`header: false`")
 
 

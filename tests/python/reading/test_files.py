@@ -76,7 +76,9 @@ def test_limits(read, chunk_bytes, monkeypatch):
 
 
 def test_a_zip_is_read_as_the_one_data_file_in_it(read):
-    clutter = dict.fromkeys(["x/", "__MACOSX/x/._t.csv", "x/.DS_Store", "README.txt", "a.pdf"], "1")
+    clutter = dict.fromkeys(
+        ["x/", "__MACOSX/x/._t.csv", "x/.DS_Store", "README.txt", "SHA256SUMS", "a.pdf"], "1"
+    )
     assert read(writers.zipped(clutter | {"x/T.CSV": TEXT}), "t.ZIP").cells == [("Zoë", "1.00")]
     packed = gzip.compress(b'{"id": "a", "amt": 2}')
     assert read(writers.zipped({"./t.jsonl.gz": packed}), "t.zip").cells == [("a", "2")]

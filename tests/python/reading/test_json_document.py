@@ -40,6 +40,7 @@ def test_records_at_settles_which_array(read):
     text = f'{{"new": [{A}], "old": {{"rows": [{B}]}}}}'
     read(text, "t.json").refused("AMBIGUOUS", "'new' and 'old.rows'", "`records_at`")
     assert read(text, "t.json", records_at="old.rows").cells == [("b", "2")]
+    read(f'{A[:-1]}, "lines": [{B}]}}', "t.json").refused("AMBIGUOUS", "its array 'lines'")
     read(text, "t.json", records_at="data").refused("MISSING_COLUMN", "no array at 'data'")
 
 

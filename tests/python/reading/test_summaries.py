@@ -81,10 +81,10 @@ def test_a_last_record_that_fills_every_column_may_equal_the_sum(below):
 
 
 def test_where_every_line_is_full_only_a_plain_label_counts(read):
-    result = read("id,amt\na,7\nTotal Energies,7\nSub-total,14\n")
+    result = read("id,amt\na,7\nTotal Energies,7\nSous-total,14\nTotal général,14\n")
     assert ([row[2] for row in result.rows], result.reading.summary_lines) == (
         ["a", "Total Energies"],
-        1,
+        2,
     )
     read("id,amt\na,1\nb,2\nTotal for North,3\n").refused("AMBIGUOUS", "Line 4")
 

@@ -71,6 +71,8 @@ class Document:
         # A line end is white space, wherever JSON allows one.
         self.text = "".join(parts).replace("\r\n", "\n").replace("\r", "\n")
         self._at = 0
+        self.outer: list[tuple[str, None]] = []
+        """The keys of the outermost object that the walk has passed, without their values."""
 
     def arrays(self) -> Iterator[tuple[str, Iterator[Item]]]:
         """Each array that is in no other, by its path."""
@@ -94,6 +96,7 @@ class Document:
                 if not isinstance(key, str) or self._next() != ":":
                     raise json.JSONDecodeError("Expecting a key and ':'", self.text, self._at)
                 self._at += 1
+                self.outer += [] if path else [(key, None)]
                 yield from self._within((*path, key))
         else:
             self._value()
@@ -134,6 +137,11 @@ def _records(document: Document, feed: Feed, notes: Notes) -> Batches:
                 f"The arrays {found[:80]!r} and {path[:80]!r} both have the declared columns. "
                 "Set `records_at` to one."
             )
+    if found and not feed.records_at and _has_columns([(tuple(document.outer), 0, 0)], text, feed):
+        raise Ambiguous(
+            f"The document and its array {found[:80]!r} both have the declared columns. Set "
+            "`records_at` for the array, or have the document sent inside an array."
+        )
     if found is None and not _is_quiet_day(others, feed):
         start = next(_SPACE.finditer(text)).end()
         whole = [(DECODER.raw_decode(text, start)[0], start, len(text.rstrip()))]

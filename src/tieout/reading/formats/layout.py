@@ -107,14 +107,17 @@ def _without_header(
             return 0
         return sum(len(row) >= header.fewest and not any(row[header.width :]) for row in rows)
 
+    def is_present(dialect: Dialect) -> bool:
+        return any(dialect.separator in line for line in texts[dialect][first:])
+
     counts = {dialect: fitting(dialect) for dialect in texts}
     best, *others = sorted(counts, key=lambda dialect: -counts[dialect])
     tied = [d for d in others if counts[d] == counts[best] > 0]
     # Several fit a single column, or a file of short records, if none of them is in it.
-    present = [d for d in (best, *tied) if any(d.separator in line for line in texts[d])]
-    if present[1:]:
+    present = list(filter(is_present, (best, *tied)))
+    if present[1:] or (not present and any(map(is_present, others))):
         raise problems.Ambiguous(
-            f"Line {first + 1} has the declared number of cells when split on "
-            f"{present[0].delimiter!r} and on {present[1].delimiter!r}. Set `delimiter`."
+            f"From line {first + 1} on, the declared number of cells does not show which of comma, "
+            "semicolon, tab and bar parts them. Check the declared columns, and set `delimiter`."
         )
     return Layout(header, (present or [best])[0], first, first, header.width)

@@ -15,13 +15,12 @@ create or replace temp macro if_plausible(parsed, cell) as (
 );
 
 -- A time whose year had two digits, moved to within so many years from the first.
-create or replace temp macro in_century(parsed, cell, first_year, most) as (
+create or replace temp macro in_century(parsed, first_year, most) as (
     list_transform(
         [parsed],
         lambda _time: case
             when
                 (year(_time) + 10000 - first_year) % 100 < most
-                and contains(cell, strftime(_time, '%y'))
                 -- Only in the year 00 does it matter to a leap day which century it is.
                 and not (strftime(_time, '%y%m%d') = '000229' and (first_year + 99) // 100 % 4 > 0)
                 then _time + to_years(
