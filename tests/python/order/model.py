@@ -227,7 +227,7 @@ def top_ranked(records):
 
 
 def digest(values):
-    """The last tie-breaker, as docs/architecture.md gives it."""
+    """The last tie-breaker, as docs/models.md gives it."""
 
     def piece(value):
         if value is None:

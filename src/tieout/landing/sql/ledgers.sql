@@ -1,4 +1,4 @@
--- The ledgers behind the `ops` views. docs/architecture.md explains steps, loads and watermarks.
+-- The ledgers behind the `ops` views. docs/models.md explains steps, loads and watermarks.
 {#- Every engine reads this spelling. The linter does not, and is given another. #}
 {%- set texts = texts | default('varchar array') %}
 
