@@ -32,6 +32,7 @@
     {% set fault = tieout.value_of("select getvariable('tieout_fault')") if execute %}
     {{ exceptions.raise_database_error(fault) if fault }}
 {% endmacro %}
+{% macro drop_this() %}drop table {{ this }}{% endmacro %}
 
 {#- dbt stays in the folder where it was started, which need not be this one. -#}
 {% macro project_folder() %}{{ return(invocation_args_dict.get('project_dir', '.') | string) }}{% endmacro %}

@@ -22,7 +22,8 @@ sent as {{ tieout.dialect().inlined }} (
     select records.*, loads.source_order as _source_order from {{ records }} as records inner join loads on records._load_id = loads.load_id
 ),
 
-clean as (select * from sent where _outcome in ('loaded', 'held') and {{ tieout.has_come(feed) }}),
+clean as (select * from sent where _outcome in ('loaded', 'held') and {{ tieout.has_come(feed) }}{% if feed.updated_at %} -- None that is older than every reject can matter.
+    and _updated_at >= (select min(case when _is_ranked then _updated_at else (select min(_updated_at) from {{ records }}) end) from sent where _outcome = 'rejected'){% endif %}),
 
 -- A record that could not be ranked gives way to a clean one from any later delivery.
 rejects as (

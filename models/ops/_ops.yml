@@ -32,7 +32,7 @@ models:
       <<: *log
       enabled: "{{ (target.type == 'duckdb') | as_bool }}"
       pre_hook: "{{ tieout.claim_ledgers() }} {{ tieout.start_landing() }}"
-      post_hook: [{sql: "{{ tieout.end_landing() }}"}, {sql: "drop table {{ this }}", transaction: false}]
+      post_hook: [{sql: "{{ tieout.end_landing() }}"}, {sql: "{{ tieout.drop_this() }}", transaction: false}]
     description: >
       On DuckDB, checks every declaration and makes the tables behind the logs. It is built first, so a
       wrong setting stops the build before anything is landed. On a server `tieout land` has done that.

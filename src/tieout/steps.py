@@ -4,6 +4,8 @@ macros/feeds/landing.sql tells a model of the build through a variable, and rais
 model leaves in another, so that users get a message and not a traceback.
 """
 
+import atexit
+import gc
 import json
 import os
 import threading
@@ -19,6 +21,9 @@ from tieout.errors import TieoutError
 _PREPARING = threading.Lock()
 _PREPARED: dict[str, list[Feed]] = {}
 """By run, its feeds. The first model of a run to get here checks them all."""
+
+# As it ends, Python would search dbt's millions of objects for cycles, which takes a tenth of a build.
+atexit.register(gc.freeze)
 
 
 def land(session: DuckDBPyConnection, feed: str | None = None) -> DuckDBPyRelation:

@@ -1,6 +1,7 @@
 """Find the feeds in a project's YAML files, without starting dbt."""
 
 import difflib
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -53,6 +54,9 @@ def read_declarations(project: Path) -> list[Declared]:
         content = _read(file, path)
         # Other files are dbt's business, and a large project has thousands of them.
         if b"sources" not in content and b"tieout" not in content:
+            continue
+        # Nor do the long files that `tieout init` writes declare anything, until someone adds to one.
+        if b"tieout.start_landing" in content and not re.search(rb"meta|tieout\W*:", content):
             continue
         document = _parse(content, path)
         found = set(_repeat_faults(document) if b"tieout" in content else ())

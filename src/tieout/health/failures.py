@@ -8,11 +8,13 @@ from dataclasses import replace
 from tieout.archive.source_date import utc_now
 from tieout.caches import read_cache, write_cache
 from tieout.health.state import State
-from tieout.project.dbt import explained
+from tieout.project.dbt import with_advice
 from tieout.project.layout import Project, dbt_setting
 
 _BUILDS = {"build", "run", "retry"}
 _RUNS = _BUILDS | {"seed", "snapshot", "test"}
+_PARSE = b"`cli parse`"
+"""How `tieout run` starts. On the command line dbt's name is `dbt`."""
 _END = re.compile(rb"\]: Command `\S+ ([\w -]+)` (?:failed|succeeded) at ")
 _STOP = re.compile(r"\]: Encountered an error:\n(.*?)\n\S*\d\d:\d\d:\d\d\.\d+ \[", re.DOTALL)
 _TARGET = re.compile(r'"target_name": "([^"]+)"')
@@ -55,7 +57,7 @@ def _logged_errors(project: Project) -> list[str]:
         if (named[1] if named else unchosen) != project.target or command in mended:
             continue
         if stop := _STOP.search(text):
-            return [explained(f"dbt {command} stopped: {stop[1]}")]
+            return [with_advice(f"dbt {command} stopped: {stop[1]}")]
         if command in _BUILDS:
             break
         mended.add(command)
@@ -72,6 +74,6 @@ def _logged_runs(project: Project) -> Iterator[tuple[str, str]]:
     ends = list(_END.finditer(log))
     starts = [0, *(end.end() for end in ends)]
     for start, end in reversed(list(zip(starts, ends, strict=False))):
-        if (command := end[1].decode()) in _RUNS:
+        if (command := end[1].decode()) in _RUNS or _PARSE in end[0]:
             text = log[start : end.end()].decode(errors="replace")
             yield command, text.rpartition("]: Running with dbt=")[2]

@@ -47,6 +47,16 @@ def land(
     ]
 
 
+def log_ending(engine: Engine, feed: str, run_id: str, error: str | None = None) -> None:
+    """Of a landing that no build will end. A failure blocks builds until the feed lands again."""
+    ledgers = Ledgers(engine, feed, run_id)
+    with explained(), engine.transaction():
+        if error:
+            failure = {"stage": "landed", "kind": "LOAD_FAILED", "detail": error}
+            ledgers.replace("_findings", [failure | {"is_blocking": True}], "kind = 'LOAD_FAILED'")
+        ledgers.log([{"event": "failed" if error else "landed", "message": error}])
+
+
 @contextmanager
 def explained() -> Iterator[None]:
     """Turn a fault of the machine into a message."""
@@ -72,15 +82,8 @@ def _land(
             attempts = land_feed(engine, context, feed, input, lambda to: say(f"{feed.name}: {to}"))
     except TieoutError as error:
         landed.error, attempts = str(error), []
-    with explained(), engine.transaction():
-        if landed.error:
-            # It blocks the builds that follow, until the feed lands again.
-            failure = {"stage": "landed", "kind": "LOAD_FAILED", "detail": landed.error}
-            ledgers.replace("_findings", [failure | {"is_blocking": True}], "kind = 'LOAD_FAILED'")
-        if landed.error or is_alone:
-            ledgers.log(
-                [{"event": "failed" if landed.error else "landed", "message": landed.error}]
-            )
+    if landed.error or is_alone:
+        log_ending(engine, feed.name, context.run_id, landed.error)
     landed.deliveries = [
         {"file_name": d.name, "delivery_id": d.id, "status": d.status, "rows": d.figures.outcomes}
         for d in attempts

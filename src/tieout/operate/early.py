@@ -1,6 +1,6 @@
 """Land in a process of its own while dbt starts, which leaves a core idle for seconds.
 
-The Python models then find their work done, and only report its faults. See tieout.steps.
+A Python model that still runs then finds its work done, and only reports the fault. See tieout.steps.
 """
 
 import json
@@ -9,60 +9,78 @@ import subprocess
 import sys
 import threading
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from tieout.errors import TieoutError
+from tieout.health.inspection import inspect, is_sound
+from tieout.health.state import State
+from tieout.operate.standing import view_hashes
 from tieout.project.environment import environment
+from tieout.project.fetching import may_fetch
 from tieout.project.layout import Project
 
 
+@dataclass
+class Outcome:
+    """Empty if dbt is to do all of the landing."""
+
+    faults: dict[str, str] = field(default_factory=dict)
+    """Each feed's fault or a blank, and a blank under no name for the check of them all."""
+    views: dict[str, str] = field(default_factory=dict)
+    was_sound: bool = False
+
+    @property
+    def landed(self) -> list[str]:
+        return [name for name, fault in self.faults.items() if name and not fault]
+
+
+@dataclass
+class EarlyLanding:
+    project: Project
+    process: subprocess.Popen[bytes] | None = None
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        """It waits until the warehouse is free."""
+        if not self.process or not self.process.stdout:
+            return Outcome()
+        told = self.process.stdout.read()
+        outcome = Outcome(**json.loads(told)) if self.process.wait() == 0 and told else Outcome()
+        os.environ["TIEOUT_LANDED"] = json.dumps(outcome.faults)
+        return outcome
+
+    def end_alone(self) -> None:
+        """When dbt stopped before it came to the warehouse. That failure is not the landing's."""
+        from tieout.landing.run import log_ending
+        from tieout.warehouses.connect import connect
+
+        if self.outcome.landed:
+            with suppress(TieoutError), connect(self.project) as engine:
+                for name in self.outcome.landed:
+                    log_ending(engine, name, os.environ["TIEOUT_LANDING"])
+
+
 @contextmanager
-def landing_early(project: Project) -> Iterator[Callable[[], None]]:
-    """Gives a function that waits until the warehouse is free."""
+def landing_early(project: Project) -> Iterator[EarlyLanding]:
+    """A first build has yet to show that the project is sound, so it lands nothing early."""
+    if not project.has_warehouse_file or not project.built_declarations or may_fetch(project):
+        yield EarlyLanding(project)
+        return
     command = [sys.executable, "-P", "-m", __name__, str(project.root), str(project.profiles_dir)]
     command += [project.chosen_target or ""]
     with (
         environment(TIEOUT_LANDING=str(uuid.uuid4())),
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process,
     ):
-
-        def wait() -> None:
-            told = process.stdout.read() if process.stdout else b""
-            if process.wait() == 0 and told:
-                os.environ["TIEOUT_LANDED"] = told.decode()
-
-        yield wait
-        # dbt stopped before it came to the warehouse. That failure is reported, and is not the landing's.
-        if process.returncode is None:
-            wait()
-            _end_alone(project)
+        yield EarlyLanding(project, process)
 
 
-def _end_alone(project: Project) -> None:
-    from tieout.warehouses.connect import connect
-    from tieout.warehouses.ledgers import Ledgers
-
-    faults = json.loads(os.environ.get("TIEOUT_LANDED", "{}"))
-    if landed := [name for name, fault in faults.items() if name and not fault]:
-        with suppress(TieoutError), connect(project) as engine:
-            for name in landed:
-                Ledgers(engine, name, os.environ["TIEOUT_LANDING"]).log([{"event": "landed"}])
-
-
-def can_land_early(project: Project) -> bool:
-    """A hook may fetch the files, and a first build has yet to show that the project is sound."""
-    hooks = project.settings.get("on-run-start")
-    return bool(project.has_warehouse_file and project.built_declarations and not hooks)
-
-
-def _land(project: Project) -> dict[str, str]:
-    """Only under the declarations of the last build. A feed that reads a model waits for dbt.
-
-    Gives each feed's fault or a blank, and a blank under no name for the check of them all.
-    """
+def _land(project: Project) -> Outcome:
+    """Only under the declarations of the last build. A feed that reads a model waits for dbt."""
     from tieout.declaration.feed import Feed
     from tieout.landing.inputs import seed_of
     from tieout.landing.run import land
@@ -72,12 +90,22 @@ def _land(project: Project) -> dict[str, str]:
     context = replace(context_of(project), run_id=os.environ["TIEOUT_LANDING"])
     built = {declared["name"]: declared for declared in project.built_declarations}
     if built != {declared["name"]: declared for declared in context.declarations}:
-        return {}
+        return Outcome()
     feeds = map(Feed.of, context.declarations)
     names = [feed.name for feed in feeds if not feed.table or seed_of(project, feed)]
+    was_sound = is_sound(project) or _proves_sound(project)
     with connect(project) as engine:
         faults = {feed.feed: feed.error or "" for feed in land(engine, context, names, False)}
-    return faults | {"": ""}
+        return Outcome(faults | {"": ""}, view_hashes(engine), was_sound)
+
+
+def _proves_sound(project: Project) -> bool:
+    """Small tables that something else has written, or restored, are compared now and not after dbt."""
+    state = State(project.state)
+    publishes = (row for feed in state.feeds for row in state.rows("publishes", feed.name))
+    if all(row["controls_checked"] == "whole table" for row in publishes):
+        inspect(project, is_quick=True)
+    return is_sound(project)
 
 
 def _end_with_parent() -> None:
@@ -91,7 +119,6 @@ if __name__ == "__main__":
     os.chdir(root)
     # The build meets any such fault again, and reports it.
     with suppress(TieoutError, OSError, KeyboardInterrupt):
-        print(
-            json.dumps(_land(Project(Path(root), target or None, Path(profiles_dir)))), flush=True
-        )
+        done = _land(Project(Path(root), target or None, Path(profiles_dir)))
+        print(json.dumps(asdict(done)), flush=True)
     os._exit(0)

@@ -1,6 +1,6 @@
-"""Tell, without starting dbt, that a build would find nothing to do, or which views it can leave.
+"""Tell, without starting dbt, that a build would find nothing to do.
 
-The first holds when the last run was a whole, successful build of tieout's own models alone, and
+That holds when the last run was a whole, successful build of tieout's own models alone, and
 nothing that it read or wrote has changed since. Any other model might read the clock or another
 database, so a project that has one is always built.
 """
@@ -48,7 +48,6 @@ class Idleness:
     def __init__(self, project: Project) -> None:
         self.project = project
         self._marker = project.state / "idle.json"
-        self._views = project.state / "views.json"
         self._sources = self._source_signatures()
         self._inputs: list[object] = []
 
@@ -58,16 +57,6 @@ class Idleness:
             return False
         self._inputs = self._input_signatures()
         return bool(noted == self._fingerprint(self._inputs))
-
-    def standing_views(self) -> list[str]:
-        """Those that the last run made from these same files, if nothing has written since."""
-        noted = read_cache(self._views, {})
-        return noted["views"] if noted.get("of") == self._views_fingerprint() else []
-
-    def note_views(self, views: list[str]) -> None:
-        paths = [self.project.settings.get(f"{kind}-paths") for kind in _FOLDERS]
-        if views and "{{" not in str(paths):  # Only dbt can find such a folder.
-            write_cache(self._views, {"of": self._views_fingerprint(), "views": views})
 
     def note(self, build: Build) -> None:
         """Remember the state after a build, if the same state would make the next one pointless."""
@@ -95,7 +84,7 @@ class Idleness:
         from tieout.warehouses.ledgers import Ledgers
         from tieout.warehouses.reader import open_warehouse
 
-        run_id, views = str(uuid.uuid4()), self.standing_views()
+        run_id = str(uuid.uuid4())
         try:
             with only_logging(self.project), open_warehouse(self.project, writes=True) as warehouse:
                 ledgers = Ledgers(warehouse.engine, "", run_id)
@@ -107,7 +96,6 @@ class Idleness:
         except (TieoutError, duckdb.Error):
             return False
         write_cache(self._marker, self._fingerprint(self._inputs))
-        self.note_views(views)
         return True
 
     def _has_arrivals(self, feeds: list[Feed]) -> bool:
@@ -144,10 +132,6 @@ class Idleness:
                 [project.archive, project.state / "state.json", project.state / "target.json"]
             ),
         ]
-
-    def _views_fingerprint(self) -> str:
-        """The commands in ops.open_items name a target that was chosen."""
-        return self._fingerprint([self.project.chosen_target])
 
     def _fingerprint(self, inputs: list[object]) -> str:
         found = [self._sources, inputs, warehouse_signature(self.project)]

@@ -3,17 +3,19 @@
 import json
 import os
 import sys
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from tieout.errors import TieoutError
 from tieout.health.failures import keep_errors
 from tieout.health.inspection import is_sound, keep_sound
 from tieout.health.state import State
-from tieout.operate.build import dbt_build
-from tieout.operate.early import can_land_early, landing_early
+from tieout.operate.build import Build, dbt_build
+from tieout.operate.early import landing_early
 from tieout.operate.idle import Idleness
+from tieout.operate.standing import Standing
 from tieout.operate.summary import Summary, idle_summary, summary_of
 from tieout.project.layout import Project, dbt_setting
 from tieout.project.link import link_package
@@ -77,19 +79,38 @@ def _run_on_duckdb(project: Project, dbt_options: list[str], is_plain: bool) -> 
     if is_plain and idleness.holds() and idleness.log():
         return _reported(project, idle_summary(State(project.state)))
     idleness.forget()
-    was_sound = is_sound(project)
-    if standing := idleness.standing_views() if is_plain else []:
-        dbt_options = ["--exclude", *standing]
-    with landing_early(project) if is_plain and can_land_early(project) else nullcontext() as wait:
-        build = dbt_build(project, dbt_options, wait)
+    build, was_sound = _plain_build(project) if is_plain else _build(project, dbt_options)
     if was_sound and not build.has_other_hooks:
         keep_sound(project)
     summary = _reported(project, summary_of(State(project.state), build))
     if is_plain:
         idleness.note(build)
-    if is_plain and build.succeeded and not build.has_other_hooks:
-        idleness.note_views(standing or build.fixed_views)
     return summary
+
+
+def _build(project: Project, dbt_options: list[str]) -> tuple[Build, bool]:
+    """And whether the tables were sound before it."""
+    was_sound = is_sound(project)
+    return dbt_build(project, dbt_options), was_sound
+
+
+def _plain_build(project: Project) -> tuple[Build, bool]:
+    """The same, with landing beside dbt's start, and without the nodes that have nothing to do."""
+    was_sound, standing = is_sound(project), None
+
+    def await_landing(manifest: Any) -> list[str]:
+        nonlocal standing
+        standing = Standing(project, manifest)
+        import_module("tieout.report.write")  # While there may be time to spare.
+        return standing.options(early.outcome.landed, early.outcome.views)
+
+    with landing_early(project) as early:
+        build = dbt_build(project, [], await_landing)
+        if not build.has_begun:
+            early.end_alone()
+    if standing and build.succeeded and not build.has_other_hooks:
+        standing.note()
+    return build, was_sound or early.outcome.was_sound
 
 
 def _reported(project: Project, summary: Summary) -> Summary:

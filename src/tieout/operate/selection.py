@@ -9,7 +9,7 @@ import yaml
 
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
-from tieout.project.dbt import explained, invoke_dbt
+from tieout.project.dbt import invoke_dbt, with_advice
 from tieout.project.layout import Project, dbt_setting
 
 LOGS = "+tieout_open_items"
@@ -96,7 +96,7 @@ class Options:
         kinds = ["--resource-types", "model", "snapshot", "source", "--output", "name"]
         outcome = invoke_dbt(project, ["ls", *kinds, *self.of_listing, *selection])
         if not outcome.success:
-            raise TieoutError(f"dbt cannot read the project. {explained(str(outcome.exception))}")
+            raise TieoutError(f"dbt cannot read the project. {with_advice(str(outcome.exception))}")
         excluded = frozenset(word.strip("+") for word in " ".join(self.exclude).split())
         return Selected(set(outcome.result), excluded)
 

@@ -27,6 +27,8 @@ def invoke_dbt(project: Project, words: list[str], **runner: Any) -> Any:
     # dbt makes millions of objects that live to the end, and collecting costs a quarter of its start.
     gc.disable()
     logging.raiseExceptions = False  # A full disk is reported once, not for each line of dbt's log.
+    # dbt's imports turn logging on, and Trino's client then remarks on each optional package.
+    logging.getLogger("trino.auth").setLevel(logging.WARNING)
     with chdir(project.root):
         from dbt.cli.main import dbtRunner
 
@@ -34,7 +36,10 @@ def invoke_dbt(project: Project, words: list[str], **runner: Any) -> Any:
 
 
 def release_warehouse() -> None:
-    """dbt-duckdb would keep the file open until the process ends."""
+    """dbt-duckdb keeps the file open until the process ends, and then calls this.
+
+    `dbtRunner` has no way to close it, and `keep_open: false` is the profile's to set.
+    """
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 
     DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
@@ -45,9 +50,10 @@ def apart(project: Project, folder: Path, **variables: str) -> Iterator[list[str
     """Hide dbt's flags from it. Gives options under which it writes only there, and sends nothing."""
     from unittest import mock
 
-    from dbt.cli.params import KNOWN_ENV_VARS
+    from dbt.cli.main import cli
 
-    flags = {known.name.removeprefix("DBT_ENGINE_") for known in KNOWN_ENV_VARS} - set(_KEPT)
+    read = [option.envvar for command in (cli, *cli.commands.values()) for option in command.params]
+    flags = set(re.findall(r"DBT_(?:ENGINE_)?(\w+)", str(read))) - set(_KEPT)
     with (
         environment(**variables),
         mock.patch.object(tempfile, "tempdir", str(folder)),
@@ -72,11 +78,11 @@ def manifest_of(project: Project) -> Any:
         outcome = invoke_dbt(project, ["parse", *options])
     gc.enable()
     if not outcome.success:
-        raise TieoutError(f"dbt cannot read the project. {explained(str(outcome.exception))}")
+        raise TieoutError(f"dbt cannot read the project. {with_advice(str(outcome.exception))}")
     return outcome.result
 
 
-def explained(error: str) -> str:
+def with_advice(error: str) -> str:
     """An error of dbt's or DuckDB's, without its stack and with what to do about it."""
     error = re.sub(r"\s*> (in macro|called by) .*", "", error).strip()
     if "Could not set lock on file" in error and "holds the warehouse" not in error:

@@ -183,7 +183,7 @@ class Project:
             names = ["models/field_service"]
         return [self.root / name for name in names or [f"{kind}s"]]
 
-    @property
+    @cached_property
     def warehouse(self) -> Path:
         """The DuckDB file that holds the target's database, which may be an attached one."""
         output = self.output

@@ -20,7 +20,7 @@ from tieout.archive.linked import link_archive
 from tieout.archive.ownership import Owner, claim
 from tieout.declaration.feed import Declared, Feed
 from tieout.declaration.files import read_declarations
-from tieout.project.dbt import apart, explained, invoke_dbt, release_warehouse
+from tieout.project.dbt import apart, invoke_dbt, release_warehouse, with_advice
 from tieout.project.layout import Project, read_yaml
 from tieout.project.link import installed_path, package_folder
 from tieout.project.models import model_files
@@ -73,7 +73,7 @@ class Scratch:
         for result in getattr(outcome.result, "results", []):
             if result.status in ("error", "fail") and result.node.resource_type != "operation":
                 errors.append(f"{result.node.name}: {result.message}")
-        return [explained(error) for error in errors]
+        return [with_advice(error) for error in errors]
 
     def _write_settings(self) -> None:
         """Nothing that the real profile attaches or plugs in is there to be written to."""
