@@ -5,7 +5,7 @@ from datetime import datetime
 from decimal import Decimal
 
 from tieout.diff.bench import Sheet
-from tieout.recount.values import EXACT
+from tieout.recount.numbers import EXACT
 
 Cells = dict[str, str | None]
 

@@ -14,7 +14,7 @@ from tieout.archive.delivery import Delivery
 from tieout.declaration.feed import Feed
 from tieout.recount.records import Key, Place, Record
 from tieout.recount.times import OPEN_END, written
-from tieout.recount.values import Value, pieces
+from tieout.recount.values import INVALID, Value, pieces
 
 
 class Ruling(NamedTuple):
@@ -214,7 +214,7 @@ class Deriver:
 
 
 def _digest(record: Record) -> str:
-    return md5(pieces(*record.values))
+    return md5(pieces(*record.values).replace(INVALID, "!"))
 
 
 def md5(text: str) -> str:

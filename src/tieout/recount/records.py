@@ -1,11 +1,11 @@
-"""A delivery's records, typed, with what their own values say about them."""
+"""A file's records, typed, with what their own values say about them."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice, repeat
+from pathlib import Path
 from typing import NamedTuple
 
-from tieout.archive.delivery import Delivery
-from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Column, Feed
 from tieout.recount.files import read_rows
 from tieout.recount.piles import Entry
@@ -32,38 +32,41 @@ class Record(NamedTuple):
     """The reason that its first invalid value gives."""
 
 
-def read_records(manifest: Manifest, feed: Feed, delivery: Delivery, order: int) -> Iterator[Entry]:
-    """The fields of each `Record`. The work goes column by column, which is quicker."""
-    readers = [value_reader(column, feed) for column in feed.columns]
+def read_records(path: Path, name: str, feed: Feed, order: int) -> Iterator[Entry]:
+    """The fields of each `Record` of a file. The work goes column by column, which is quicker."""
+
+    def cells_at(at: int) -> Iterator[str]:
+        return (row[1][at] for row in read_rows(path, name, feed) if row[1])
+
+    readers = [value_reader(c, feed, partial(cells_at, at)) for at, c in enumerate(feed.columns)]
     blank = [""] * len(readers)
-    for file in delivery.files:
-        rows = read_rows(manifest.path(file), file.name, feed)
-        while batch := list(islice(rows, _CELLS_AT_ONCE // len(readers) + 1)):
-            lines, cells, _ = zip(*batch, strict=True)
-            texts = zip(*(row or blank for row in cells), strict=True)
-            values = {
-                column.name: list(map(read, text))
-                for column, read, text in zip(feed.columns, readers, texts, strict=True)
-            }
-            unranked = {at: "MALFORMED_ROW" for at, row in enumerate(cells) if row is None}
-            keys = _keys(values, feed, unranked)
-            times = _times(values, feed, unranked) if feed.updated_at else [""] * len(batch)
-            if feed.sequence:
-                for at, value in enumerate(values[feed.sequence]):
-                    if value is None or value[0] == INVALID:
-                        unranked.setdefault(at, _reason(feed.sequence))
-            invalid: dict[int, str] = {}
-            for column in feed.columns:
-                _note_invalid(values[column.name], column, invalid)
-            yield from zip(
-                keys,
-                zip(repeat(order), repeat(file.name), lines),
-                zip(*values.values(), strict=True),
-                times,
-                map(unranked.get, range(len(batch))),
-                map(invalid.get, range(len(batch))),
-                strict=True,
-            )
+    rows = read_rows(path, name, feed)
+    while batch := [row[:2] for row in islice(rows, _CELLS_AT_ONCE // len(readers) + 1)]:
+        lines, cells = zip(*batch, strict=True)
+        texts = zip(*(row or blank for row in cells), strict=True)
+        values = {
+            column.name: list(map(read, text))
+            for column, read, text in zip(feed.columns, readers, texts, strict=True)
+        }
+        unranked = {at: "MALFORMED_ROW" for at, row in enumerate(cells) if row is None}
+        keys = _keys(values, feed, unranked)
+        times = _times(values, feed, unranked) if feed.updated_at else [""] * len(batch)
+        if feed.sequence:
+            for at, value in enumerate(values[feed.sequence]):
+                if value is None or value[0] == INVALID:
+                    unranked.setdefault(at, _reason(feed.sequence))
+        invalid: dict[int, str] = {}
+        for column in feed.columns:
+            _note_invalid(values[column.name], column, invalid)
+        yield from zip(
+            keys,
+            zip(repeat(order), repeat(name), lines),
+            zip(*values.values(), strict=True),
+            times,
+            map(unranked.get, range(len(batch))),
+            map(invalid.get, range(len(batch))),
+            strict=True,
+        )
 
 
 def _reason(name: str) -> str:
@@ -71,7 +74,7 @@ def _reason(name: str) -> str:
 
 
 def _note_invalid(values: Sequence[Value], column: Column, reasons: dict[int, str]) -> None:
-    if column.type != "varchar":
+    if INVALID in "".join(filter(None, values)):
         for at in [at for at, value in enumerate(values) if value and value[0] == INVALID]:
             reasons.setdefault(at, _reason(column.name))
 

@@ -14,13 +14,13 @@ from tieout.errors import TieoutError
 from tieout.project.layout import Project
 from tieout.recount.derive import Deriver, Judged, Ruling
 from tieout.recount.lookups import Lookup
+from tieout.recount.numbers import EXACT
 from tieout.recount.outcomes import OutcomeCheck
 from tieout.recount.piles import Entry, Piles
 from tieout.recount.records import Record, read_records
 from tieout.recount.result import Recount
 from tieout.recount.rows import RowCheck
 from tieout.recount.stored import Stored
-from tieout.recount.values import EXACT
 from tieout.warehouses.reader import open_warehouse
 
 
@@ -59,8 +59,8 @@ def _recount(project: Project, manifest: Manifest, all_versions: bool, scratch: 
     with_unreadable_keys: set[int] = set()
 
     def keyed_records() -> Iterator[Entry]:
-        for order, delivery in enumerate(ok):
-            for entry in read_records(manifest, feed, delivery, order):
+        for order, file in ((n, file) for n, delivery in enumerate(ok) for file in delivery.files):
+            for entry in read_records(manifest.path(file), file.name, feed, order):
                 if entry[0] is not None:
                     yield entry
                 else:

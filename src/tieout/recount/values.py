@@ -1,60 +1,87 @@
 """A cell's value, as one text for all of its spellings: the text that the documented hashes use.
 
-Null is None. In a column that is not text, a cell that does not fit is `!` and the cell.
+Null is None. A cell that does not fit is `INVALID` and the cell.
 """
 
-import math
 import re
-from collections.abc import Callable
-from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
 
 from tieout.declaration.feed import Column, Feed
-from tieout.recount.times import time_reader
+from tieout.recount.cells import Broken, Moment, Number, cleaned, null_texts
+from tieout.recount.numbers import number_reader
+from tieout.recount.times import Reader, time_readers
 
 Value = str | None
-INVALID = "!"
-EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)
+INVALID = "\ud800"
+"""Half a surrogate pair, which no text holds."""
 
 _BOOLEANS = dict.fromkeys(("true", "t", "yes", "y", "1"), "true") | dict.fromkeys(
     ("false", "f", "no", "n", "0"), "false"
 )
-_LIMITS = {"integer": 2**31, "bigint": 2**63}
-_GROUPED = {
-    ".": re.compile(r"[1-9]\d{0,2}(,\d{3})+|[1-9]\d?(,\d\d)+,\d{3}", re.ASCII),
-    ",": re.compile(r"[1-9]\d{0,2}((\.\d{3})+|( \d{3})+)", re.ASCII),
-}
-_PLAIN_SIGNS = str.maketrans("\u00a0\u202f\u2212", "  -")
-_BARE = re.compile(r"(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
-_DRESSINGS = re.compile(r"[+-]?\$?n|\$[+-]n|[+-]?n\$|\$\(n\)|\(\$?n\)|\(n\$\)")
-"""Where the sign and the currency symbol, `$`, may stand around the number, `n`."""
+_SHORTENED = re.compile(r"\d([.,]\d+)?E\+\d\d+", re.ASCII)
 
 
-def value_reader(column: Column, feed: Feed) -> Callable[[str], Value]:
-    """From a cell as it was sent, untrimmed, to its value."""
-    if column.type == "varchar":
-        if column.fold:
-            return lambda cell: folded(cell.strip(), column.fold) or None
-        return lambda cell: cell.strip() or None
+def value_reader(
+    column: Column, feed: Feed, all_cells: Callable[[], Iterable[str]] = tuple
+) -> Callable[[str], Value]:
+    """From a cell as it was sent to its value. `all_cells` gives the column's cells in that file."""
+    nulls, is_key = null_texts(column, feed), column.name in feed.key
+    read, by_class = _readers(column, feed, all_cells)
+    by_class[Broken] = lambda _: None
 
-    read: Callable[[str], Value]
-    if column.type == "boolean":
-        read = lambda text: _BOOLEANS.get(text.lower())  # noqa: E731
-    elif column.is_numeric:
-        read = _number_reader(column, feed)
-    else:
-        read = time_reader(column, feed)
-
-    @lru_cache(maxsize=4096, typed=True)
     def value_of(cell: str) -> Value:
-        text = cell.strip()
-        return (read(text) or INVALID + text) if text else None
+        text = cleaned(cell)
+        if text in nulls and type(cell) is not Broken:
+            return None
+        if is_key and "E+" in text and _SHORTENED.fullmatch(text):
+            return INVALID + text
+        return by_class.get(type(cell), read)(text) or INVALID + text
 
-    return value_of
+    return lru_cache(maxsize=4096, typed=True)(value_of)
 
 
 def is_invalid(value: Value, column: Column) -> bool:
-    return value is not None and column.type != "varchar" and value[0] == INVALID
+    return value is not None and value[0] == INVALID
+
+
+def _readers(
+    column: Column, feed: Feed, all_cells: Callable[[], Iterable[str]]
+) -> tuple[Reader, dict[type, Reader]]:
+    """For text, and for the classes of cell that are read otherwise."""
+    if column.type == "varchar":
+        return (lambda text: folded(text, column.fold)) if column.fold else str, {}
+    if column.type == "boolean":
+        return lambda text: _BOOLEANS.get(text.lower()), {}
+    if column.is_numeric:
+        read = number_reader(column, feed)
+        return read, {Number: lambda text: read(text.replace(".", feed.mark))}
+    stored, iso, formats = time_readers(column, feed)
+    if len(formats) > 1:
+        return _one_of(formats, all_cells), {Moment: stored}
+    return formats[0] if formats else iso, {Moment: stored}
+
+
+def _one_of(formats: list[Reader], all_cells: Callable[[], Iterable[str]]) -> Reader:
+    """Where formats differ on a cell, the file is read once more to see which of them fits it."""
+
+    @lru_cache(maxsize=4096)
+    def readings(text: str) -> dict[Reader, str]:
+        return {read: value for read in formats if (value := read(text))}
+
+    @cache
+    def fitting_together() -> set[frozenset[Reader]]:
+        texts = (cleaned(cell) for cell in all_cells() if not isinstance(cell, Moment))
+        return {frozenset(readings(text)) for text in texts}
+
+    def read(text: str) -> str | None:
+        found = readings(text)
+        if len(set(found.values())) > 1:
+            contested = [group for group in fitting_together() if not group.isdisjoint(found)]
+            found = {f: value for f, value in found.items() if all(f in g for g in contested)}
+        return next(iter(found.values()), None)
+
+    return read
 
 
 def folded(text: str, fold: str | None) -> str:
@@ -73,60 +100,3 @@ def folded(text: str, fold: str | None) -> str:
 
 def pieces(*values: Value) -> str:
     return "".join("-" if value is None else f"{len(value)}:{value}" for value in values)
-
-
-def _number_reader(column: Column, feed: Feed) -> Callable[[str], Value]:
-    if column.type == "double":
-        return lambda text: _double(_number(text, feed))
-    precision, scale = column.digits or (9 if column.type == "integer" else 18, 0)
-    limit = _LIMITS.get(column.type, 10 ** (precision - scale))
-    step = Decimal(1).scaleb(-scale)
-    settled = "(?!)"
-    if precision > scale and (feed.mark == "." or not scale):
-        settled = rf"[1-9]\d{{0,{precision - scale - 1}}}" + (rf"\.\d{{{scale}}}" if scale else "")
-    is_settled = re.compile(settled, re.ASCII).fullmatch
-
-    def read(text: str) -> Value:
-        if is_settled(text):
-            return text
-        number = _number(text, feed)
-        if number is None or not -limit <= number < limit or (column.digits and number == -limit):
-            return None
-        fitted = EXACT.quantize(number, step)
-        if fitted != number:
-            return None
-        digits = f"{fitted if fitted else fitted.copy_abs():f}"
-        # A type with no whole digits is written without the zero.
-        return digits.replace("0.", ".", 1) if precision == scale else digits
-
-    return read
-
-
-def _double(number: Decimal | None) -> Value:
-    if number is None or math.isinf(number) or (number and not float(number)):
-        return None
-    return repr(float(number) + 0.0)
-
-
-def _number(text: str, feed: Feed) -> Decimal | None:
-    if len(text) > 100:
-        return None
-    text = text.translate(_PLAIN_SIGNS)
-    if symbol := feed.currency_symbol:
-        before, found, after = text.partition(symbol.translate(_PLAIN_SIGNS))
-        if found and any(map(str.isdigit, before)):
-            text = f"{before.removesuffix(' ')}\0{after}"
-        elif found:
-            text = f"{before}\0{after.removeprefix(' ')}"
-    body = text.lstrip("(+-\0").rstrip(")\0")
-    lead, _, tail = text.partition(body) if body else ("", "", "")
-    if not _DRESSINGS.fullmatch(f"{lead}n{tail}".replace("\0", "$")):
-        return None
-    mantissa, e, exponent = body.lower().partition("e")
-    whole, mark, fraction = mantissa.partition(feed.mark)
-    if _GROUPED[feed.mark].fullmatch(whole):
-        whole = re.sub(r"\D", "", whole)
-    bare = f"{whole}{mark and '.'}{fraction}{e}{exponent}"
-    if "." in whole or not _BARE.fullmatch(bare):
-        return None
-    return Decimal(f"-{bare}" if "-" in lead or "(" in lead else bare)

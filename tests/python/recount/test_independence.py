@@ -19,7 +19,7 @@ from tieout.reading.amounts import read_amount
 from tieout.reading.read import read_file
 from tieout.recount import piles
 from tieout.recount.files import read_rows
-from tieout.recount.values import folded, value_reader
+from tieout.recount.values import INVALID, folded, value_reader
 
 PIPELINE = ("tieout.reading", "tieout.landing", "tieout.judging")
 
@@ -48,10 +48,10 @@ def test_random_numbers_are_read_as_the_pipeline_reads_them(mark, symbol, kind):
     for _ in range(6000):
         text = "".join(dice.choices(parts, k=dice.randint(1, 5))).strip() or "0"
         value = read(text)
-        assert (None if value[0] == "!" else Decimal(value)) == read_amount(text, column, feed), (
-            text
-        )
-        valid += value[0] != "!"
+        assert (None if value[0] == INVALID else Decimal(value)) == read_amount(
+            text, column, feed
+        ), text
+        valid += value[0] != INVALID
     assert valid > 100
 
 
@@ -109,7 +109,7 @@ def test_files_give_the_records_that_the_pipeline_finds(name, tmp_path):
         for row in pq.read_table(tmp_path / "out").to_pylist()
     ]
     assert [
-        (line, cells and values(cells)) for line, cells, _ in read_rows(path, name, feed)
+        (line, cells and values(cells)) for line, cells, *_ in read_rows(path, name, feed)
     ] == expected
 
 

@@ -1,0 +1,51 @@
+"""From lines of cells, of delimited text or of a sheet, to the declared cells of each record."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
+
+from tieout.declaration.feed import Feed
+from tieout.recount.cells import Row, is_blank
+from tieout.recount.names import header_test, places_in
+
+HEADER_WITHIN = 50
+
+Line = tuple[int, list[str], str]
+"""Its number, its cells, and the text that a trailer is matched against."""
+
+
+class Layout:
+    """Where the declared columns are, by a header's names or, without any, by the declaration."""
+
+    def __init__(self, names: Sequence[str] | None, feed: Feed) -> None:
+        places: Sequence[int | None]
+        if names is None:
+            places = numbered = [(c.position or n) - 1 for n, c in enumerate(feed.columns, 1)]
+            self.width = max(numbered) + 1
+        else:
+            places = places_in(names, feed)
+            self.width = max(n for n, name in enumerate(names, 1) if not is_blank([name]))
+        self.found = sum(place is not None for place in places)
+        required = (p or 0 for p, c in zip(places, feed.columns, strict=True) if not c.optional)
+        self._least = max(required, default=0) + 1
+        # A column that the header lacks reads a blank that is added to each record.
+        self._pick = itemgetter(*(-1 if place is None else place for place in places), -1)
+
+    def declared(self, cells: list[str]) -> Sequence[str] | None:
+        """None if there are too many cells, or too few."""
+        if len(cells) != self.width:
+            if len(cells) < self._least or not is_blank(cells[self.width :]):
+                return None
+            cells = cells + [""] * (self.width - len(cells))
+        picked: Sequence[str] = self._pick([*cells, ""])
+        return picked[:-1]
+
+
+def grid_rows(lines: Iterable[Line], feed: Feed) -> Iterator[Row]:
+    """Lines above the first header are no records."""
+    is_header = header_test(feed) if feed.header else None
+    layout = None if feed.header else Layout(None, feed)
+    for number, cells, text in lines:
+        if is_header and is_header(cells):
+            layout = Layout(cells, feed)
+        elif layout and not is_blank(cells):
+            yield number, layout.declared(cells), cells, text

@@ -1,0 +1,152 @@
+"""The rows of JSON Lines and of a JSON document."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+from tieout.declaration.feed import Feed
+from tieout.recount.cells import Number, Row, cell_of, is_blank
+from tieout.recount.names import Path, holds_required, key_among, paths_in
+
+_DECODER = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=Number)
+_BETWEEN = re.compile(r"[\s,:]*")
+_ABSENT = object()
+
+
+class _Objects:
+    """Finds the declared columns in objects."""
+
+    def __init__(self, feed: Feed) -> None:
+        self._paths = lru_cache(maxsize=256)(lambda keys: paths_in(keys, feed))
+
+    def cells(self, item: Any) -> list[str] | None:
+        if not isinstance(item, dict):
+            return None
+        cells = []
+        for paths in self._paths(tuple(item)):
+            value = None
+            for path in paths:
+                if value is None or value is _ABSENT:
+                    value = _follow(item, path)
+            cells.append("" if value is _ABSENT else cell_of(value))
+        return cells
+
+    def columns_in(self, item: Any) -> set[int]:
+        found = enumerate(self._paths(tuple(item)) if isinstance(item, dict) else ())
+        return {at for at, paths in found if any(_follow(item, p) is not _ABSENT for p in paths)}
+
+
+def _follow(item: dict[str, Any], path: Path) -> Any:
+    value = item[path[0]]
+    for step in path[1:]:
+        key = key_among(tuple(value), step) if isinstance(value, dict) else None
+        if key is None:
+            return _ABSENT
+        value = value[key]
+    return value
+
+
+def _parsed(text: str) -> Any:
+    """None if it is not JSON."""
+    try:
+        found = _DECODER.decode(text)
+        if "\\u" in text:
+            json.dumps(found, ensure_ascii=False).encode()  # Half a surrogate pair is no text.
+    except (ValueError, RecursionError):
+        return None
+    return found
+
+
+def line_rows(lines: Iterator[str], feed: Feed) -> Iterator[Row]:
+    objects = _Objects(feed)
+    for number, text in enumerate(lines, start=1):
+        if not is_blank([text]):
+            yield number, objects.cells(_parsed(text.lstrip("\ufeff"))), (), text
+
+
+def document_rows(lines: Callable[[], Iterator[str]], feed: Feed) -> Iterator[Row]:
+    """Whichever form a `.json` file has. `lines` reads it from its start."""
+    top = list(islice(filter(str.strip, lines()), 2))
+    if len(top) == 2 and _parsed(top[0]) is not None:
+        return line_rows(lines(), feed)
+    try:
+        document = _Document("".join(lines()), feed)
+    except (ValueError, IndexError):
+        return line_rows(lines(), feed)
+    return document.rows()
+
+
+@dataclass
+class _Array:
+    path: str
+    start: int
+    columns: set[int]
+    shares_lines: bool = False
+
+
+class _Document:
+    """It is walked here, since `json` tells no positions. One item is decoded at a time."""
+
+    def __init__(self, text: str, feed: Feed) -> None:
+        self._text = text.replace("\r\n", "\n").replace("\r", "\n")
+        self._feed, self._objects = feed, _Objects(feed)
+        self._arrays: list[_Array] = []
+        self._start = self._next(0)
+        if self._next(self._walk(self._start, ())) < len(self._text):
+            raise ValueError("text follows the document")
+
+    def rows(self) -> Iterator[Row]:
+        feed, text = self._feed, self._text
+        for array in self._arrays:
+            has_columns = holds_required(
+                [n in array.columns for n in range(len(feed.columns))], feed
+            )
+            if not array.path or (
+                array.path == feed.records_at if feed.records_at else has_columns
+            ):
+                line, before = 1, 0
+                for position, (start, _, item) in enumerate(self._items(array.start), start=1):
+                    line, before = line + text.count("\n", before, start), start
+                    yield (
+                        position if array.shares_lines else line,
+                        self._objects.cells(item),
+                        (),
+                        "",
+                    )
+                return
+        whole = _parsed(text)
+        columns = self._objects.columns_in(whole)
+        if holds_required([n in columns for n in range(len(feed.columns))], feed):
+            yield text.count("\n", 0, self._start) + 1, self._objects.cells(whole), (), ""
+
+    def _next(self, at: int) -> int:
+        return found.end() if (found := _BETWEEN.match(self._text, at)) else at
+
+    def _items(self, at: int) -> Iterator[tuple[int, int, Any]]:
+        """Where each item of the array at `at` starts and ends, and its value."""
+        while self._text[start := self._next(at + 1)] != "]":
+            item, end = _DECODER.raw_decode(self._text, start)
+            yield start, end, item
+            at = end - 1
+
+    def _walk(self, at: int, path: Path) -> int:
+        """Note the arrays in the value at `at`, and give its end."""
+        text, end = self._text, at + 1
+        if text[at] == "{":
+            while text[start := self._next(end)] != "}":
+                key, end = _DECODER.raw_decode(text, start)
+                end = self._walk(self._next(end), (*path, str(key)))
+        elif text[at] == "[":
+            self._arrays.append(array := _Array(".".join(path), at, set()))
+            before = None
+            for start, end, item in self._items(at):  # noqa: B007
+                array.columns |= self._objects.columns_in(item)
+                array.shares_lines |= before is not None and text.find("\n", before, start) < 0
+                before = start
+        else:
+            return _DECODER.raw_decode(text, at)[1]
+        return self._next(end) + 1
