@@ -98,12 +98,12 @@ class Deriver:
         ]
 
     def fact(self, judged: list[Judged]) -> tuple[Value, ...] | None:
-        spell = self._spells(judged)[-1]
-        candidates = [entry for entry in spell.records if entry.counts]
-        if spell.retired_at or not candidates:
-            return None
-        top = candidates[0]
-        if len(candidates) > 1:
+        top = judged[0]
+        if len(judged) > 1 or self._retiring:
+            spell = self._spells(judged)[-1]
+            candidates = [entry for entry in spell.records if entry.counts]
+            if spell.retired_at or not candidates:
+                return None
             top = max(candidates, key=lambda entry: self._rank(entry.record))
         return top.record.values if top.is_clean and not top.is_deleted else None
 

@@ -27,6 +27,7 @@ class Layout:
         self.found = sum(place is not None for place in places)
         required = (p or 0 for p, c in zip(places, feed.columns, strict=True) if not c.optional)
         self._least = max(required, default=0) + 1
+        self._is_as_declared = places == list(range(self.width))
         # A column that the header lacks reads a blank that is added to each record.
         self._pick = itemgetter(*(-1 if place is None else place for place in places), -1)
 
@@ -35,7 +36,9 @@ class Layout:
         if len(cells) != self.width:
             if len(cells) < self._least or not is_blank(cells[self.width :]):
                 return None
-            cells = cells + [""] * (self.width - len(cells))
+            cells = cells[: self.width] + [""] * (self.width - len(cells))
+        if self._is_as_declared:
+            return cells
         picked: Sequence[str] = self._pick([*cells, ""])
         return picked[:-1]
 

@@ -4,7 +4,7 @@ import marshal
 import tempfile
 import zlib
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,14 +22,14 @@ class Piles:
         self._folder = Path(tempfile.mkdtemp(dir=scratch))
         self._room = max(1, CELLS_IN_MEMORY // (width + 4))
         self._count = entries // self._room + 1
-        self._waiting: dict[tuple[str, int], list[Entry]] = defaultdict(list)
+        self._waiting: dict[str, Groups] = defaultdict(lambda: defaultdict(list))
+        """By source and pile."""
         self._size = 0
 
     def add(self, source: str, entries: Iterable[Entry]) -> None:
-        waiting, count = self._waiting, self._count
+        waiting, count = self._waiting[source], self._count
         for entry in entries:
-            key: Hashable = entry[0]
-            waiting[source, hash(key) % count].append(entry)
+            waiting[hash(entry[0]) % count].append(entry)
             self._size += 1
             if self._size >= self._room:
                 self._write()
@@ -41,10 +41,11 @@ class Piles:
             yield [self._read(self._folder / f"{source}.{pile}") for source in sources]
 
     def _write(self) -> None:
-        for (source, pile), entries in self._waiting.items():
-            with (self._folder / f"{source}.{pile}").open("ab") as file:
-                marshal.dump(zlib.compress(marshal.dumps(entries, 2), 1), file)
-        self._waiting.clear()
+        for source, piles in self._waiting.items():
+            for pile, entries in piles.items():
+                with (self._folder / f"{source}.{pile}").open("ab") as file:
+                    marshal.dump(zlib.compress(marshal.dumps(entries, 2), 1), file)
+            piles.clear()
         self._size = 0
 
     @staticmethod

@@ -10,7 +10,7 @@ from tieout.declaration.feed import Column, Feed
 from tieout.recount.files import read_rows
 from tieout.recount.piles import Entry
 from tieout.recount.times import first_instant
-from tieout.recount.values import INVALID, Value, value_reader
+from tieout.recount.values import INVALID, Value, column_reader
 
 Key = tuple[Value, ...]
 Place = tuple[int, str, int]
@@ -38,14 +38,14 @@ def read_records(path: Path, name: str, feed: Feed, order: int) -> Iterator[Entr
     def cells_at(at: int) -> Iterator[str]:
         return (row[1][at] for row in read_rows(path, name, feed) if row[1])
 
-    readers = [value_reader(c, feed, partial(cells_at, at)) for at, c in enumerate(feed.columns)]
+    readers = [column_reader(c, feed, partial(cells_at, at)) for at, c in enumerate(feed.columns)]
     blank = [""] * len(readers)
     rows = read_rows(path, name, feed)
     while batch := [row[:2] for row in islice(rows, _CELLS_AT_ONCE // len(readers) + 1)]:
         lines, cells = zip(*batch, strict=True)
         texts = zip(*(row or blank for row in cells), strict=True)
         values = {
-            column.name: list(map(read, text))
+            column.name: read(text)
             for column, read, text in zip(feed.columns, readers, texts, strict=True)
         }
         unranked = {at: "MALFORMED_ROW" for at, row in enumerate(cells) if row is None}

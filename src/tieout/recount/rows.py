@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from operator import add
 
 from tieout.declaration.feed import Feed
 from tieout.recount.derive import Deriver, Judged, md5
@@ -46,7 +47,9 @@ class RowCheck:
         if self._is_history:
             self._names += [*VERSION_COLUMNS, f"{feed.name}_key"]
         self._totals = list(enumerate(total_places(feed), start=1))
-        self._expected, self._found = ([Decimal(0)] * (1 + len(feed.totals)) for _ in range(2))
+        zeros = [Decimal(0)] * (1 + len(feed.totals))
+        self._agreed, self._expected, self._found = zeros, zeros.copy(), zeros.copy()
+        """Rows and totals of the keys that agree, and each side's of the others."""
         self._by_version = 0
 
     def check(self, key: Key, judged: list[Judged], published: Sequence[Entry]) -> None:
@@ -54,11 +57,12 @@ class RowCheck:
         if len(published) > 1:
             published = sorted(published, key=lambda row: [text or "" for text in row[3][1:]])
         found = [(values, version) for _, values, _, version in published]
-        self._add(self._expected, expected)
-        self._add(self._found, found)
         if expected != found:
+            self._add(self._expected, expected)
+            self._add(self._found, found)
             self._explain(key, expected, found)
             return
+        self._add(self._agreed, found)
         sent = {entry.record.place: entry.record.values for entry in judged}
         for _, values, (delivery, file, line), _ in published:
             if sent.get((self._orders.get(delivery, -1), file, line)) != values:
@@ -69,9 +73,10 @@ class RowCheck:
     def finish(self) -> None:
         result, feed = self._result, self._feed
         result.keys_checked_by_version = self._by_version if self._is_history else None
-        result.rows = Figure(str(self._expected[0]), str(self._found[0]))
+        sides = [list(map(add, self._agreed, side)) for side in (self._expected, self._found)]
+        result.rows = Figure(*(str(side[0]) for side in sides))
         for at, name in enumerate(feed.totals, start=1):
-            sums = (amount_text(side[at], name, feed) for side in (self._expected, self._found))
+            sums = (amount_text(side[at], name, feed) for side in sides)
             result.totals[name] = Figure(*sums)
         for name, figure in {"rows": result.rows, **result.totals}.items():
             result.compare(result.relation, "(all rows)", name, figure.expected, figure.found)

@@ -4,7 +4,7 @@ Null is None. A cell that does not fit is `INVALID` and the cell.
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 
 from tieout.declaration.feed import Column, Feed
@@ -22,23 +22,41 @@ _BOOLEANS = dict.fromkeys(("true", "t", "yes", "y", "1"), "true") | dict.fromkey
 _SHORTENED = re.compile(r"\d([.,]\d+)?E\+\d\d+", re.ASCII)
 
 
-def value_reader(
-    column: Column, feed: Feed, all_cells: Callable[[], Iterable[str]] = tuple
-) -> Callable[[str], Value]:
-    """From a cell as it was sent to its value. `all_cells` gives the column's cells in that file."""
+def value_reader(column: Column, feed: Feed) -> Callable[[str], Value]:
+    """From one cell as it was sent to its value."""
+    read = column_reader(column, feed, tuple)
+    return lambda cell: read([cell])[0]
+
+
+def column_reader(
+    column: Column, feed: Feed, all_cells: Callable[[], Iterable[str]]
+) -> Callable[[Sequence[str]], list[Value]]:
+    """From cells to their values. `all_cells` gives every cell of the column in their file."""
     nulls, is_key = null_texts(column, feed), column.name in feed.key
     read, by_class = _readers(column, feed, all_cells)
-    by_class[Broken] = lambda _: None
+    remembered = lru_cache(maxsize=4096)(read)
 
     def value_of(cell: str) -> Value:
         text = cleaned(cell)
-        if text in nulls and type(cell) is not Broken:
-            return None
-        if is_key and "E+" in text and _SHORTENED.fullmatch(text):
+        if isinstance(cell, Broken):
             return INVALID + text
-        return by_class.get(type(cell), read)(text) or INVALID + text
+        if text in nulls:
+            return None
+        if is_key and _SHORTENED.fullmatch(text):
+            return INVALID + text
+        return by_class.get(type(cell), remembered)(text) or INVALID + text
 
-    return lru_cache(maxsize=4096, typed=True)(value_of)
+    def values_of(cells: Sequence[str]) -> list[Value]:
+        # Most cells need only trimming, which is quicker to see of many at once.
+        joined = "".join(cells)
+        if not joined.isascii() or '="' in joined or "E+" in joined or {*map(type, cells)} != {str}:
+            return list(map(value_of, cells))
+        texts = map(str.strip, cells)
+        if read is str:
+            return [None if text in nulls else text for text in texts]
+        return [None if text in nulls else remembered(text) or INVALID + text for text in texts]
+
+    return values_of
 
 
 def is_invalid(value: Value, column: Column) -> bool:
