@@ -7,10 +7,10 @@ from datetime import datetime
 from functools import lru_cache
 from itertools import product
 
+from tieout.currencies import CURRENCIES
 from tieout.declaration.feed import Column, Feed
 from tieout.reading.amounts import read_units
 from tieout.reading.cells import SETTLED
-from tieout.reading.labels import CURRENCIES
 from tieout.reading.times import zone_names
 
 LIKE_BLANK = re.compile(r"(?i)null|\(null\)|\\N|n[./]?a\.?|none|nil|nan|nat|-+|[–—]|0000-00-00.*")

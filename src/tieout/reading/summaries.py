@@ -9,10 +9,11 @@ from itertools import islice
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tieout.currencies import CURRENCIES
 from tieout.declaration.feed import Column, Feed
 from tieout.reading.amounts import read_units, scale_of
 from tieout.reading.cleaning import has_letters
-from tieout.reading.labels import CURRENCIES, TOTAL_WORD, has_total_word, is_plain_label
+from tieout.reading.labels import TOTAL_WORD, has_total_word, is_plain_label
 from tieout.reading.problems import Ambiguous
 from tieout.reading.records import Batch, one_array
 from tieout.reading.totals import Sums, as_total, check_size, units_of

@@ -10,11 +10,12 @@ from typing import Any
 
 from tieout.declaration.feed import Column, Feed
 
-Row = tuple[int, Sequence[str] | None, Sequence[str], str]
-"""A line number, the declared cells (None if malformed), all the cells in the file's order, and the
-text that a trailer is matched against."""
+Row = tuple[int, Sequence[str] | None, Sequence[str], Sequence[int], str]
+"""A line number and the declared cells, or None if it is malformed. Then, of text and sheets, all the
+cells, the places of the undeclared ones, and the text that a trailer is matched against."""
 
 _BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\ufeff"
+_DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _AS_FORMULA = re.compile(r'="([^"]*)"')
 _NULL_IN_A_KEY = ("NULL", "\\N")
 _NULL_UNLESS_TEXT = (*_NULL_IN_A_KEY, "N/A", "-", "0000-00-00", "0000-00-00 00:00:00")
@@ -32,9 +33,10 @@ class Broken(str):
     """A workbook's error, or a formula without a stored value."""
 
 
-def cleaned(cell: str) -> str:
+def cleaned(cell: str, is_text: bool = True) -> str:
     text = cell.strip()
     if not text.isascii():
+        text = text if is_text else _DIRECTION_MARKS.sub("", text)
         text = unicodedata.normalize("NFC", text.strip(_BLANKS))
     if text[:1] == "=" and (found := _AS_FORMULA.fullmatch(text)):
         return found[1].strip(_BLANKS)

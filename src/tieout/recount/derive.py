@@ -131,6 +131,11 @@ class Deriver:
         sequence = None if self._sequence is None else record.values[self._sequence]
         return record.updated_at, Decimal(sequence or 0), record.place[0]
 
+    def _digest(self, record: Record) -> str:
+        marks = ("" if column.type == "varchar" else "!" for column in self._feed.columns)
+        texts = (v and v.replace(INVALID, m) for v, m in zip(record.values, marks, strict=True))
+        return md5(pieces(*texts))
+
     def _position(self, record: Record) -> tuple[int, int]:
         order, name, line = record.place
         return self._parts[order, name], line
@@ -150,7 +155,7 @@ class Deriver:
             for record in sorted(rivals, key=self._position, reverse=from_the_end):
                 if firsts.setdefault(record.values, record) is not record:
                     yield record.place, "duplicate"
-            ranked = sorted(firsts.values(), key=self._position if from_the_end else _digest)
+            ranked = sorted(firsts.values(), key=self._position if from_the_end else self._digest)
             ranked.sort(key=self._rank)
             yield from ((record.place, "superseded") for record in ranked[:-1])
 
@@ -211,10 +216,6 @@ class Deriver:
                     yield time, values
             if spell.retired_at:
                 yield spell.retired_at, None
-
-
-def _digest(record: Record) -> str:
-    return md5(pieces(*record.values).replace(INVALID, "!"))
 
 
 def md5(text: str) -> str:

@@ -24,7 +24,8 @@ from tieout.recount.workbooks import workbook_rows
 
 _NOT_DATA = re.compile(
     r"(^|/)(\.[^./]|__macosx/)|(^|/)(read[-_ ]?me|licen[cs]e|(md5|sha\d+)sums?|checksums?)[^/]*$"
-    r"|\.(pdf|docx?|rtf|md|html?|md5|sha\d*)$|/$",
+    r"|(^|/)(thumbs\.db|desktop\.ini|_success)$"
+    r"|\.(pdf|docx?|rtf|md|html?|xsd|md5|sha\d*)$|/$",
     re.IGNORECASE,
 )
 
@@ -63,10 +64,10 @@ def _from_folders(name: str, feed: Feed) -> dict[int, str]:
 
 
 def _filled_in(rows: Iterator[Row], supplied: dict[int, str]) -> Iterator[Row]:
-    for line, cells, whole, text in rows:
+    for line, cells, whole, undeclared, text in rows:
         if cells:
             cells = [supplied.get(n, c) if not cleaned(c) else c for n, c in enumerate(cells)]
-        yield line, cells, whole, text
+        yield line, cells, whole, undeclared, text
 
 
 def _rows(path: Path, name: str, feed: Feed) -> Iterator[Row]:

@@ -7,8 +7,9 @@ from typing import IO
 from xml.etree.ElementTree import Element, fromstring, iterparse
 
 Gaps = dict[int, dict[int, str]]
-"""By row from 1 and by column from 0, the formula or its error."""
+"""By row from 1 and by column from 0, what stands for the value."""
 _Gap = tuple[int, int, str]
+_NO_VALUE = "(a formula without a stored value)"
 
 
 def formulas_without_values(raw: IO[bytes], sheet: str) -> Gaps:
@@ -38,7 +39,9 @@ def _related(book: zipfile.ZipFile, part: str) -> list[tuple[Element, str]]:
 
 def _in_xlsx(book: zipfile.ZipFile, sheet: str) -> Iterator[_Gap]:
     [index] = (p for link, p in _related(book, "") if link.get("Type", "").endswith("Document"))
-    listed = fromstring(book.read(index)).iterfind(".//{*}sheet")
+    contents = fromstring(book.read(index))
+    is_stale = any(e.get("fullCalcOnLoad") in ("1", "true") for e in contents.iterfind("{*}calcPr"))
+    listed = contents.iterfind(".//{*}sheet")
     [id] = (_attribute(entry, "id") for entry in listed if entry.get("name") == sheet)
     [part] = (part for link, part in _related(book, index) if link.get("Id") == id)
     number = 0
@@ -49,11 +52,16 @@ def _in_xlsx(book: zipfile.ZipFile, sheet: str) -> Iterator[_Gap]:
             number, column = int(row.get("r", number + 1)), 0
             for cell in row if row.find("*/{*}f") is not None else ():
                 column = _column_number(cell.get("r", "")) or column + 1
-                formula, value = cell.findtext("{*}f"), cell.findtext("{*}v")
-                is_text = value is not None if cell.get("t") == "str" else cell.find("{*}is")
-                if formula is not None and not value and is_text in (None, False):
-                    yield number, column - 1, f"={formula}"
+                if cell.find("{*}f") is not None and not _has_value(cell, is_stale):
+                    yield number, column - 1, _NO_VALUE
             row.clear()
+
+
+def _has_value(cell: Element, is_stale: bool) -> bool:
+    value, kind = cell.findtext("{*}v"), cell.get("t", "n")
+    if kind == "n":
+        return bool(value) and not (is_stale and value == "0")
+    return value is not None or kind == "inlineStr"
 
 
 def _column_number(reference: str) -> int:
@@ -84,6 +92,6 @@ def _in_ods_row(row: Element) -> Iterator[tuple[int, str]]:
         kinds = [text for key, text in cell.items() if key.endswith("}value-type")]
         shown, formula = cell.findtext("{*}p"), _attribute(cell, "formula")
         if "error" in kinds or (formula and not kinds and shown is None):
-            text = shown or "=" + formula.partition("=")[2]
+            text = shown or _NO_VALUE
             yield from ((column + n, text) for n in range(repeats))
         column += repeats

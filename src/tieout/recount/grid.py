@@ -5,7 +5,7 @@ from operator import itemgetter
 
 from tieout.declaration.feed import Feed
 from tieout.recount.cells import Row, is_blank
-from tieout.recount.names import header_test, places_in
+from tieout.recount.names import bare, header_test, places_in
 
 HEADER_WITHIN = 50
 
@@ -25,6 +25,7 @@ class Layout:
             places = places_in(names, feed)
             self.width = max(n for n, name in enumerate(names, 1) if not is_blank([name]))
         self.found = sum(place is not None for place in places)
+        self.undeclared = sorted(set(range(self.width)).difference(places))
         required = (p or 0 for p, c in zip(places, feed.columns, strict=True) if not c.optional)
         self._least = max(required, default=0) + 1
         self._is_as_declared = places == list(range(self.width))
@@ -45,10 +46,14 @@ class Layout:
 
 def grid_rows(lines: Iterable[Line], feed: Feed) -> Iterator[Row]:
     """Lines above the first header are no records."""
-    is_header = header_test(feed) if feed.header else None
+    is_header, names = header_test(feed), None
     layout = None if feed.header else Layout(None, feed)
     for number, cells, text in lines:
-        if is_header and is_header(cells):
-            layout = Layout(cells, feed)
-        elif layout and not is_blank(cells):
-            yield number, layout.declared(cells), cells, text
+        if is_header(cells):
+            new, words = Layout(cells, feed), [bare(cell) for cell in cells if bare(cell)]
+            if new.found > 1 or names in (None, words):
+                if feed.header:
+                    layout, names = new, words
+                continue
+        if layout and not is_blank(cells):
+            yield number, layout.declared(cells), cells, layout.undeclared, text

@@ -15,7 +15,6 @@ _DASHES = [chr(n) for n in range(0x10000) if unicodedata.category(chr(n)) == "Pd
 _PLAIN_SIGNS = str.maketrans(
     dict.fromkeys([*_DASHES, "\u2212"], "-")
     | dict.fromkeys("\u00a0\u2009\u202f", " ")
-    | dict.fromkeys("\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069", "")
     | {"\u2019": "'"}
 )
 _WHOLE = {

@@ -15,6 +15,7 @@ from tieout.recount.names import Path, holds_required, key_among, paths_in
 _DECODER = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=Number)
 _BETWEEN = re.compile(r"[\s,:]*")
 _ABSENT = object()
+_DEEPEST = 100
 
 
 class _Objects:
@@ -24,7 +25,7 @@ class _Objects:
         self._paths = lru_cache(maxsize=256)(lambda keys: paths_in(keys, feed))
 
     def cells(self, item: Any) -> list[str] | None:
-        if not isinstance(item, dict):
+        if not isinstance(item, dict) or _is_too_deep(item):
             return None
         cells = []
         for paths in self._paths(tuple(item)):
@@ -38,6 +39,15 @@ class _Objects:
     def columns_in(self, item: Any) -> set[int]:
         found = enumerate(self._paths(tuple(item)) if isinstance(item, dict) else ())
         return {at for at, paths in found if any(_follow(item, p) is not _ABSENT for p in paths)}
+
+
+def _is_too_deep(item: dict[str, Any]) -> bool:
+    level: list[Any] = [item]
+    for _ in range(_DEEPEST):
+        inner = (outer.values() if isinstance(outer, dict) else outer for outer in level)
+        if not (level := [v for values in inner for v in values if isinstance(v, dict | list)]):
+            return False
+    return True
 
 
 def _follow(item: dict[str, Any], path: Path) -> Any:
@@ -65,7 +75,7 @@ def line_rows(lines: Iterator[str], feed: Feed) -> Iterator[Row]:
     objects = _Objects(feed)
     for number, text in enumerate(lines, start=1):
         if not is_blank([text]):
-            yield number, objects.cells(_parsed(text.lstrip("\ufeff"))), (), text
+            yield number, objects.cells(_parsed(text.lstrip("\ufeff"))), (), (), text
 
 
 def document_rows(lines: Callable[[], Iterator[str]], feed: Feed) -> Iterator[Row]:
@@ -121,7 +131,7 @@ class _Document:
         whole = _parsed(text)
         columns = self._objects.columns_in(whole)
         if holds_required([n in columns for n in range(len(feed.columns))], feed):
-            yield text.count("\n", 0, self._start) + 1, self._objects.cells(whole), (), ""
+            yield text.count("\n", 0, self._start) + 1, self._objects.cells(whole), (), (), ""
 
     def _next(self, at: int) -> int:
         return found.end() if (found := _BETWEEN.match(self._text, at)) else at

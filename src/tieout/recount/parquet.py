@@ -30,7 +30,7 @@ def parquet_rows(raw: IO[bytes], feed: Feed) -> Iterator[Row]:
             columns.append(map(cell_of, values))
         for cells in zip(*columns, strict=True):
             line += 1
-            yield line, cells, (), ""
+            yield line, cells, (), (), ""
 
 
 def _follow(batch: Any, path: Path, in_utc: set[str]) -> list[Any]:

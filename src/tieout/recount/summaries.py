@@ -5,19 +5,19 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from tieout.declaration.feed import Feed
+from tieout.currencies import CURRENCIES
+from tieout.declaration.feed import Column, Feed
 from tieout.recount.cells import Row, cleaned, is_blank, null_texts
+from tieout.recount.numbers import number_reader
 
 _WORDS = (
-    "totals?|sums?|summen?|gesamt|gesamtsumme|zwischensumme|insgesamt|totale|totales|totaux|totali|totaal"
-    "|totalt|summa|suma|soma|somme|razem|celkem|toplam|yhteensä|összesen|итого|итог|всего"
+    "(?:sub|grand|sous)?tota(?:l|ls|le|les|li|lt|ux|al)|sum|summa|(?:zwischen|gesamt|end)?summe"
+    "|gesamt(?:betrag|ergebnis)?|razem|итого|всего"
 )
-_UNSPACED_WORDS = "合計|合计|小計|小计|総計|总计|總計|합계|소계|총계"
-_WORD = rf"(?<![^\W_])(?:grand|sub|net)?(?:{_WORDS})(?![^\W_])|{_UNSPACED_WORDS}"
-_MAY_HOLD_WORD = re.compile(f"{_WORDS}|{_UNSPACED_WORDS}").search
+_WORD = rf"(?<![^\W_])(?:{_WORDS})(?![^\W_])|合計|小計|総計"
+_MAY_HOLD_WORD = re.compile("tota|sum|gesamt|razem|итого|всего|計").search
 _HOLDS_WORD = re.compile(_WORD).search
-_IS_PLAIN = re.compile(rf"\W*((grand|sub|net)\W*)?({_WORD})\W*").fullmatch
-_IS_CURRENCY = re.compile("[A-Z]{3}").fullmatch
+_IS_PLAIN = re.compile(rf"\W*((grand|sub|net|sous)\W+)?({_WORD})(\W+(grand|sub|net))?\W*").fullmatch
 
 
 def without_trailer(rows: Iterable[Row], feed: Feed) -> Iterator[Row]:
@@ -27,7 +27,7 @@ def without_trailer(rows: Iterable[Row], feed: Feed) -> Iterator[Row]:
             yield last
         last = row
     if last:
-        text = last[3].rstrip("\r\n")
+        text = last[4].rstrip("\r\n")
         if not (text and any(re.search(feed.trailer or "", t) for t in (text, text.strip()))):
             yield last
 
@@ -48,6 +48,8 @@ class Summaries:
         self._totals = {at for at, c in enumerate(feed.columns) if c.name in feed.totals}
         self._keys = {at for at, c in enumerate(feed.columns) if c.name in feed.key} - self._totals
         self._texts = self._keys | {at for at, c in enumerate(feed.columns) if not c.is_numeric}
+        self._currencies = CURRENCIES | {feed.currency_symbol}
+        self._number = number_reader(Column("", "double"), feed)
 
     def records(self) -> Iterator[Row]:
         is_below = False
@@ -61,22 +63,32 @@ class Summaries:
         rows = self._rows()
         if row := next(rows, None):
             for following in rows:
-                may_be = row[1] and _MAY_HOLD_WORD(" ".join(row[1]).lower())
+                may_be = row[1] and _MAY_HOLD_WORD(" ".join(row[2] or row[1]).lower())
                 yield row, self._candidate(row, is_last=False) if may_be else None
                 row = following
             yield row, self._candidate(row, is_last=True)
 
     def _filled(self, row: Row) -> dict[int, str]:
-        texts = enumerate(map(cleaned, row[1] or ()))
-        return {at: text for at, text in texts if text not in self._nulls[at]}
+        """By a column's place in the declaration, or below zero for an undeclared one's text."""
+        _, declared, cells, undeclared, _ = row
+        if not declared:
+            return {}
+        texts = enumerate(map(cleaned, declared))
+        others = {~at: cleaned(cells[at]) for at in undeclared if at < len(cells)}
+        return {at: text for at, text in texts if text not in self._nulls[at]} | {
+            at: text for at, text in others.items() if text and not self._number(text)
+        }
 
     def _candidate(self, row: Row, is_last: bool) -> _Candidate | None:
         filled = self._filled(row)
+        if self._totals.isdisjoint(filled):
+            return None
         others = {at: text for at, text in filled.items() if at not in self._totals}
         label = next((at for at, text in others.items() if _HOLDS_WORD(text.lower())), None)
-        texts = [text for at, text in others.items() if at != label and at in self._texts]
-        if len(others) == len(filled) or len(texts) > 1 or not all(map(_IS_CURRENCY, texts)):
-            return None
+        for at, text in others.items():
+            is_text = (at < 0 or at in self._texts) and any(map(str.isalnum, text))
+            if is_text and at != label and text not in self._currencies:
+                return None
         if label is not None:
             return _Candidate(bool(_IS_PLAIN(others[label].lower())), frozenset(filled))
         if is_last and self._keys and self._keys.isdisjoint(filled):
@@ -94,7 +106,7 @@ class Summaries:
         for row, candidate in self._marked():
             if candidate:
                 lines[candidate] = row[0]
-            elif len(filled) < len(self._nulls):
+            elif len(filled) < len(self._nulls) + len(row[3]):
                 filled.update(self._filled(row))
         return filled, lines
 

@@ -62,4 +62,5 @@ def fixed_rows(lines: Iterator[str], feed: Feed) -> Iterator[Row]:
         line = line.rstrip("\r\n")
         cells = [line[span] for span in spans]
         if not is_blank([line]) and not all(bare(cells[at]) in known for at, known in names):
-            yield number, cells if len(line) >= least else None, [line[s] for s in in_order], line
+            whole = [line[span] for span in in_order]
+            yield number, cells if len(line) >= least else None, whole, (), line

@@ -19,7 +19,7 @@ INVALID = "\ud800"
 _BOOLEANS = dict.fromkeys(("true", "t", "yes", "y", "1"), "true") | dict.fromkeys(
     ("false", "f", "no", "n", "0"), "false"
 )
-_SHORTENED = re.compile(r"\d([.,]\d+)?E\+\d\d+", re.ASCII)
+_SHORTENED = re.compile(r"\d([.,]\d+)?E\+\d\d+", re.ASCII | re.IGNORECASE)
 
 
 def value_reader(column: Column, feed: Feed) -> Callable[[str], Value]:
@@ -37,9 +37,9 @@ def column_reader(
     remembered = lru_cache(maxsize=4096)(read)
 
     def value_of(cell: str) -> Value:
-        text = cleaned(cell)
+        text = cleaned(cell, column.type == "varchar")
         if isinstance(cell, Broken):
-            return INVALID + text
+            return f"{INVALID}{text}\ufdd0"
         if text in nulls:
             return None
         if is_key and _SHORTENED.fullmatch(text):
@@ -49,7 +49,8 @@ def column_reader(
     def values_of(cells: Sequence[str]) -> list[Value]:
         # Most cells need only trimming, which is quicker to see of many at once.
         joined = "".join(cells)
-        if not joined.isascii() or '="' in joined or "E+" in joined or {*map(type, cells)} != {str}:
+        is_odd = not joined.isascii() or '="' in joined or (is_key and "+" in joined)
+        if is_odd or {*map(type, cells)} != {str}:
             return list(map(value_of, cells))
         texts = map(str.strip, cells)
         if read is str:
@@ -59,7 +60,7 @@ def column_reader(
     return values_of
 
 
-def is_invalid(value: Value, column: Column) -> bool:
+def is_invalid(value: Value) -> bool:
     return value is not None and value[0] == INVALID
 
 
@@ -89,7 +90,7 @@ def _one_of(formats: list[Reader], all_cells: Callable[[], Iterable[str]]) -> Re
 
     @cache
     def fitting_together() -> set[frozenset[Reader]]:
-        texts = (cleaned(cell) for cell in all_cells() if not isinstance(cell, Moment))
+        texts = (cleaned(cell, False) for cell in all_cells() if not isinstance(cell, Moment))
         return {frozenset(readings(text)) for text in texts}
 
     def read(text: str) -> str | None:

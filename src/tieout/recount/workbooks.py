@@ -54,7 +54,8 @@ def _cell(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float):
-        return Number(f"{Decimal(f'{value + 0:.15g}'):f}")
+        digits = f"{value + 0:.15G}"
+        return Number(digits if "E+" in digits else f"{Decimal(digits):f}")
     if isinstance(value, date):
         return Moment(value.isoformat())
     return Broken(value.value) if isinstance(value, CellError) else str(value)

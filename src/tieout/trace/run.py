@@ -49,7 +49,7 @@ def _typed_key(feed: Feed, texts: list[str]) -> Cells:
     key = {}
     for column, text in zip(map(feed.column, feed.key), texts, strict=True):
         key[column.name] = value = value_reader(column, feed)(text)
-        if is_invalid(value, column) or (value is None and not column.nullable):
+        if is_invalid(value) or (value is None and not column.nullable):
             raise TieoutError(
                 f"{text!r} is not a valid {column.name} ({column.type}). Write it as a file would."
             )

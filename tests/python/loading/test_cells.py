@@ -141,7 +141,7 @@ def disputed(session, cells, kind, timezone="UTC", **settings):
     feed = Feed("t", (column,), (), timezone=timezone)
     reader, by_sql = value_reader(column, feed), read(session, feed, cells, "::varchar")
     assert sum(value is not None for _, value in by_sql) > 5
-    recounted = {cell: None if is_invalid(reader(cell), column) else reader(cell) for cell in cells}
+    recounted = {cell: None if is_invalid(reader(cell)) else reader(cell) for cell in cells}
     return {cell: (value, recounted[cell]) for cell, value in by_sql if value != recounted[cell]}
 
 

@@ -19,9 +19,9 @@ from tieout.reading.amounts import read_amount
 from tieout.reading.read import read_file
 from tieout.recount import piles
 from tieout.recount.files import read_rows
-from tieout.recount.values import INVALID, folded, value_reader
+from tieout.recount.values import folded, is_invalid, value_reader
 
-PIPELINE = ("tieout.reading", "tieout.landing", "tieout.judging")
+PIPELINE = ("tieout.reading", "tieout.labelling", "tieout.landing", "tieout.judging")
 
 
 def test_it_imports_nothing_from_the_pipeline():
@@ -48,10 +48,10 @@ def test_random_numbers_are_read_as_the_pipeline_reads_them(mark, symbol, kind):
     for _ in range(6000):
         text = "".join(dice.choices(parts, k=dice.randint(1, 5))).strip() or "0"
         value = read(text)
-        assert (None if value[0] == INVALID else Decimal(value)) == read_amount(
+        assert (None if not value or is_invalid(value) else Decimal(value)) == read_amount(
             text, column, feed
         ), text
-        valid += value[0] != INVALID
+        valid += not is_invalid(value)
     assert valid > 100
 
 

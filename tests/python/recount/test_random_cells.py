@@ -8,11 +8,68 @@ import pytest
 from loading import corpus
 from recount.compared import disagreements
 
-BEFORE = [*[""] * 8, "-", "+", "(", "\u2013", "\u2212 ", "- ", "\u200e", "$", "-$", "$ -", "$(", "($", '="']
-AFTER = [*[""] * 8, "-", "+", ")", " -", " CR", "dr", "$", "- $", " $-", "$)", ") $", "$ DR", "%", '"']
-BODIES = ["0", "7", "007", "12.5", ".5", "5.", "1e2", "1.05E+1", "12.345", "9" * 17, "", "N/A", "NULL"]
+BEFORE = [
+    *[""] * 8,
+    "-",
+    "+",
+    "(",
+    "\u2013",
+    "\u2212 ",
+    "- ",
+    "\u200e",
+    "$",
+    "-$",
+    "$ -",
+    "$(",
+    "($",
+    '="',
+]
+AFTER = [
+    *[""] * 8,
+    "-",
+    "+",
+    ")",
+    " -",
+    " CR",
+    "dr",
+    "$",
+    "- $",
+    " $-",
+    "$)",
+    ") $",
+    "$ DR",
+    "%",
+    '"',
+]
+BODIES = [
+    "0",
+    "7",
+    "007",
+    "12.5",
+    ".5",
+    "5.",
+    "1e2",
+    "1.05E+1",
+    "12.345",
+    "9" * 17,
+    "",
+    "N/A",
+    "NULL",
+]
 GROUPED = ["1_234.50", "19_65_764", "1_234_567", "12_34", "0_123", "1_234 567"]
-ZONES = ["Z", "z", "UTC", "GMT", "BST", "bst", "PST", "Europe/London", "Europe/Paris", "+01", "-0330"]
+ZONES = [
+    "Z",
+    "z",
+    "UTC",
+    "GMT",
+    "BST",
+    "bst",
+    "PST",
+    "Europe/London",
+    "Europe/Paris",
+    "+01",
+    "-0330",
+]
 ZONES += ["+05:45", "+99:99", "+24:00", "GMT+1", "UTC+01:00", ""]
 PATTERNS = ["%d.%m.%y %H:%M", "%-d %b %Y %I:%M %p", "%a, %d %B %Y %T", "%Y%m%d", "%Y-%j", "%y%m%d"]
 PATTERNS += ["%Y-%m-%dT%H:%M:%S.%fZ", "%x %H:%M GMT", "%x %H:%M+05:30", "%c.%g", "%c.%n%z"]
@@ -74,7 +131,16 @@ def test_zones_and_numbered_times(landing):
     clocks = ["2026-01-05 23:30", "2026-07-05 23:30", "2026-10-25 01:30", "2026-03-29 01:30"]
     zoned = [f"{clock} {zone}" for clock in clocks for zone in ZONES]
     counts = [str(chance.randrange(-(10**n) // 4, 10**n)) for n in range(1, 21) for _ in range(8)]
-    counts += ["60", "61", "2958465", "2958466", "46082.5", "46082.333333333", "1772355600.25", "1e9"]
+    counts += [
+        "60",
+        "61",
+        "2958465",
+        "2958466",
+        "46082.5",
+        "46082.333333333",
+        "1772355600.25",
+        "1e9",
+    ]
     cells = dict.fromkeys(["%Y-%m-%d %H:%M %z", "%Y-%m-%d %H:%M %Z"], zoned)
     for unit in ("epoch_s", "epoch_ms", "epoch_us", "epoch_days", "excel"):
         cells[unit] = corpus.spoiled(counts, chance)
