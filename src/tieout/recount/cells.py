@@ -14,7 +14,7 @@ Row = tuple[int, Sequence[str] | None, Sequence[str], Sequence[int], str]
 """A line number and the declared cells, or None if it is malformed. Then, of text and sheets, all the
 cells, the places of the undeclared ones, and the text that a trailer is matched against."""
 
-_BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\ufeff"
+_BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\ufeff\0"
 _DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _AS_FORMULA = re.compile(r'="([^"]*)"')
 _NULL_IN_A_KEY = ("NULL", "\\N")
@@ -35,7 +35,7 @@ class Broken(str):
 
 def cleaned(cell: str, is_text: bool = True) -> str:
     text = cell.strip()
-    if not text.isascii():
+    if not text.isascii() or "\0" in text:
         text = text if is_text else _DIRECTION_MARKS.sub("", text)
         text = unicodedata.normalize("NFC", text.strip(_BLANKS))
     if text[:1] == "=" and (found := _AS_FORMULA.fullmatch(text)):

@@ -12,20 +12,20 @@ from pathlib import Path
 from typing import IO, cast
 from urllib.parse import unquote
 
-from tieout.declaration.feed import Feed
+from tieout.declaration.feed import Column, Feed
 from tieout.errors import TieoutError
-from tieout.recount.cells import Row, cleaned
+from tieout.recount.cells import Row, cleaned, null_texts
 from tieout.recount.names import places_in
-from tieout.recount.objects import document_rows, line_rows
+from tieout.recount.objects import json_rows
 from tieout.recount.parquet import parquet_rows
 from tieout.recount.summaries import Summaries, without_trailer
 from tieout.recount.text import delimited_rows, fixed_rows
 from tieout.recount.workbooks import workbook_rows
 
 _NOT_DATA = re.compile(
-    r"(^|/)(\.[^./]|__macosx/)|(^|/)(read[-_ ]?me|licen[cs]e|(md5|sha\d+)sums?|checksums?)[^/]*$"
-    r"|(^|/)(thumbs\.db|desktop\.ini|_success)$"
-    r"|\.(pdf|docx?|rtf|md|html?|xsd|md5|sha\d*)$|/$",
+    r"(^|/)(\.[^./]|__macosx/|(thumbs\.db|desktop\.ini|_success)$)"
+    r"|(^|/)(read[-_ ]?me|licen[cs]e|(md5|sha\d+|check)sums?)(\.txt)?$"
+    r"|\.(pdf|docx?|md|html?|xsd|md5|sha\d*|crc)$|/$",
     re.IGNORECASE,
 )
 
@@ -33,9 +33,9 @@ _NOT_DATA = re.compile(
 def read_rows(path: Path, name: str, feed: Feed) -> Iterator[Row]:
     """The records of a file that was delivered as `name`."""
     supplied = _from_folders(name, feed)
-    columns = (
-        replace(c, optional=True) if n in supplied else c for n, c in enumerate(feed.columns)
-    )
+    columns = [
+        _left_to_a_folder(c, feed) if n in supplied else c for n, c in enumerate(feed.columns)
+    ]
     in_file = replace(feed, columns=tuple(columns))
 
     def lines() -> Iterator[Row]:
@@ -44,7 +44,7 @@ def read_rows(path: Path, name: str, feed: Feed) -> Iterator[Row]:
 
     rows = Summaries(lines, in_file).records() if feed.summary_lines and feed.totals else lines()
     try:
-        yield from _filled_in(rows, supplied) if supplied else rows
+        yield from _filled_in(rows, supplied, feed) if supplied else rows
     except (csv.Error, zipfile.BadZipFile, ValueError, EOFError) as error:
         raise TieoutError(
             f"The recount cannot read {name}: {error}. If the declaration has changed, run: tieout rebuild"
@@ -63,10 +63,18 @@ def _from_folders(name: str, feed: Feed) -> dict[int, str]:
     return supplied
 
 
-def _filled_in(rows: Iterator[Row], supplied: dict[int, str]) -> Iterator[Row]:
+def _left_to_a_folder(column: Column, feed: Feed) -> Column:
+    """A header may lack it. Without a header, it has no cell."""
+    return replace(column, optional=True, position=column.position or (None if feed.header else 0))
+
+
+def _filled_in(rows: Iterator[Row], supplied: dict[int, str], feed: Feed) -> Iterator[Row]:
+    nulls = {at: null_texts(feed.columns[at], feed) for at in supplied}
     for line, cells, whole, undeclared, text in rows:
         if cells:
-            cells = [supplied.get(n, c) if not cleaned(c) else c for n, c in enumerate(cells)]
+            cells = [
+                supplied[n] if cleaned(c) in nulls.get(n, ()) else c for n, c in enumerate(cells)
+            ]
         yield line, cells, whole, undeclared, text
 
 
@@ -86,10 +94,8 @@ def _rows(path: Path, name: str, feed: Feed) -> Iterator[Row]:
             yield from parquet_rows(raw, feed)
         elif extension in ("xlsx", "xlsm", "xls", "ods"):
             yield from workbook_rows(raw, feed)
-        elif extension in ("jsonl", "ndjson"):
-            yield from line_rows(lines(), feed)
-        elif extension == "json":
-            yield from document_rows(lines, feed)
+        elif extension in ("json", "jsonl", "ndjson"):
+            yield from json_rows(lines, extension != "json", feed)
         else:
             yield from (fixed_rows if feed.is_fixed_width else delimited_rows)(lines(), feed)
 

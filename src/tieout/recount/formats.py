@@ -9,7 +9,7 @@ from math import floor
 from zoneinfo import ZoneInfo
 
 from tieout.declaration.feed import NUMBERED_TIMES, Column, Feed
-from tieout.recount.numbers import EXACT
+from tieout.recount.numbers import EXACT, number_parser
 
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
@@ -22,13 +22,15 @@ _ZONE = r"[+-]\d\d(?::?\d\d)?|[A-Za-z][\w/+-]*(?::\d\d)?"
 _FIELDS = {
     **dict.fromkeys("dmHIMSUVW", r"\d\d?+"),
     **dict.fromkeys("YG", r"\d{4}"),
-    **dict.fromkeys("fgn", r"\d++"),
     **dict.fromkeys("zZ", _ZONE),
     **dict.fromkeys("bh", f"(?i:sept|{'|'.join(_MONTH_NUMBERS)})"),
     "B": f"(?i:{'|'.join(_MONTHS)})",
     "a": f"(?i:{'|'.join(name[:3] for name in _DAYS)})",
     "A": f"(?i:{'|'.join(_DAYS)})",
     "y": r"\d\d",
+    "f": r"\d++",
+    "g": r"\d{1,3}+",
+    "n": r"\d{1,9}+",
     "j": r"\d{1,3}+",
     "u": "[1-7]",
     "w": "[0-6]",
@@ -44,7 +46,7 @@ Format = Callable[[str], datetime | None]
 
 def format_reader(pattern: str, column: Column, feed: Feed) -> Format:
     if pattern in NUMBERED_TIMES:
-        return partial(_numbered, pattern, feed.mark)
+        return partial(_numbered, pattern, number_parser(feed))
     expression, letters, written_zone = "", [], ""
     spelt_out = re.sub("%.", lambda found: _SHORT_FOR.get(found[0], found[0]), pattern)
     for letter, literal in re.findall(r"%-?([^%])|((?:[^%]|%%)+)", spelt_out):
@@ -62,9 +64,7 @@ def format_reader(pattern: str, column: Column, feed: Feed) -> Format:
         fields = dict(zip(letters, found.groups(), strict=True))
         clock = _clock(fields, _day(fields, column.years_from))
         name = fields.get("z") or fields.get("Z") or written_zone
-        if not name or name == zone.key:
-            return clock
-        return clock.replace(tzinfo=_zone_named(name, clock, zone))
+        return clock.replace(tzinfo=_zone_named(name, clock, zone)) if name else clock
 
     return read
 
@@ -116,17 +116,20 @@ def _zone_named(name: str, clock: datetime, zone: ZoneInfo) -> tzinfo:
     """An abbreviation has the offset that it has at that time or, failing that, in that year."""
     if offset := offset_of(name):
         return offset
+    if name == zone.key:
+        # Only in an hour that the clocks skip is the offset before the change the smaller.
+        before, after = (zone.utcoffset(clock.replace(fold=n)) or timedelta() for n in (0, 1))
+        if before >= after:
+            return zone
     for near in (clock, clock.replace(fold=1), *(datetime(clock.year, m, 1) for m in (1, 7))):
         if (zone.tzname(near) or "").upper() == name.upper():
             return timezone(zone.utcoffset(near) or timedelta())
     raise ValueError("the feed's zone has no such name")
 
 
-def _numbered(unit: str, mark: str, text: str) -> datetime | None:
-    text = text.replace(mark, ".")
-    if not re.fullmatch(r"-?\d{1,20}(\.\d{1,20})?", text, re.ASCII):
+def _numbered(unit: str, parse: Callable[[str], Decimal | None], text: str) -> datetime | None:
+    if (number := parse(text)) is None:
         return None
-    number = Decimal(text)
     if unit in _MICROSECONDS:
         ticks = floor(EXACT.multiply(number, _MICROSECONDS[unit]))
         return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=ticks)

@@ -19,8 +19,12 @@ class Layout:
     def __init__(self, names: Sequence[str] | None, feed: Feed) -> None:
         places: Sequence[int | None]
         if names is None:
-            places = numbered = [(c.position or n) - 1 for n, c in enumerate(feed.columns, 1)]
-            self.width = max(numbered) + 1
+            in_file = enumerate(
+                (column for column in feed.columns if column.position != 0), start=1
+            )
+            by_name = {column.name: (column.position or n) - 1 for n, column in in_file}
+            places = [by_name.get(column.name) for column in feed.columns]
+            self.width = max(by_name.values(), default=0) + 1
         else:
             places = places_in(names, feed)
             self.width = max(n for n, name in enumerate(names, 1) if not is_blank([name]))
@@ -52,8 +56,7 @@ def grid_rows(lines: Iterable[Line], feed: Feed) -> Iterator[Row]:
         if is_header(cells):
             new, words = Layout(cells, feed), [bare(cell) for cell in cells if bare(cell)]
             if new.found > 1 or names in (None, words):
-                if feed.header:
-                    layout, names = new, words
+                layout, names = new, words
                 continue
         if layout and not is_blank(cells):
             yield number, layout.declared(cells), cells, layout.undeclared, text

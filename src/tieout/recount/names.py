@@ -52,7 +52,7 @@ def _matches(names: Sequence[str], feed: Feed) -> list[tuple[Column, str, int]]:
     taken: set[int | tuple[str, str]] = set()
     for *_, place, column, spelling in sorted(offers, key=lambda offer: offer[:3]):
         both: set[int | tuple[str, str]] = {place, (column.name, spelling)}
-        if column.position in (None, place + 1) and taken.isdisjoint(both):
+        if column.position in (None, 0, place + 1) and taken.isdisjoint(both):
             taken |= both
             matches.append((column, spelling, place))
     return matches
@@ -64,12 +64,14 @@ def places_in(names: Sequence[str], feed: Feed) -> list[int | None]:
     return [closest.get(column.name) for column in feed.columns]
 
 
-def holds_required(found: Sequence[bool], feed: Feed) -> bool:
-    return any(found) and all(f or c.optional for f, c in zip(found, feed.columns, strict=True))
+def holds_required(found: set[int], feed: Feed) -> bool:
+    """`found` has columns by their place in the declaration."""
+    return bool(found) and all(c.optional or at in found for at, c in enumerate(feed.columns))
 
 
 def is_header(names: Sequence[str], feed: Feed) -> bool:
-    return holds_required([place is not None for place in places_in(names, feed)], feed)
+    places = enumerate(places_in(names, feed))
+    return holds_required({at for at, place in places if place is not None}, feed)
 
 
 def header_test(feed: Feed) -> Callable[[Sequence[str]], bool]:

@@ -25,7 +25,7 @@ _WHOLE = {
 
 def number_reader(column: Column, feed: Feed) -> Callable[[str], str | None]:
     """From cleaned text to the digits that the column's type shows, if it fits exactly."""
-    parse = _parser(feed)
+    parse = number_parser(feed)
     if column.type == "double":
         return lambda text: _double(parse(text))
     precision, scale = column.digits or (9 if column.type == "integer" else 18, 0)
@@ -58,7 +58,7 @@ def _double(number: Decimal | None) -> str | None:
     return repr(float(number) + 0.0)
 
 
-def _parser(feed: Feed) -> Callable[[str], Decimal | None]:
+def number_parser(feed: Feed) -> Callable[[str], Decimal | None]:
     symbol = (feed.currency_symbol or "").translate(_PLAIN_SIGNS)
     mark = re.escape(feed.mark)
     around = rf"(?:{re.escape(symbol) or '(?!)'}|[-+() ])*"

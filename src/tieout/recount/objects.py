@@ -71,22 +71,25 @@ def _parsed(text: str) -> Any:
     return found
 
 
-def line_rows(lines: Iterator[str], feed: Feed) -> Iterator[Row]:
+def _line_rows(lines: Iterator[str], feed: Feed) -> Iterator[Row]:
     objects = _Objects(feed)
     for number, text in enumerate(lines, start=1):
         if not is_blank([text]):
             yield number, objects.cells(_parsed(text.lstrip("\ufeff"))), (), (), text
 
 
-def document_rows(lines: Callable[[], Iterator[str]], feed: Feed) -> Iterator[Row]:
-    """Whichever form a `.json` file has. `lines` reads it from its start."""
+def json_rows(
+    lines: Callable[[], Iterator[str]], is_named_lines: bool, feed: Feed
+) -> Iterator[Row]:
+    """Whichever form a file has. `lines` reads it from its start."""
     top = list(islice(filter(str.strip, lines()), 2))
-    if len(top) == 2 and _parsed(top[0]) is not None:
-        return line_rows(lines(), feed)
+    is_lines = is_named_lines and not re.match(r"\s*\[\s*\{", "".join(top))
+    if is_lines or (len(top) == 2 and _parsed(top[0]) is not None):
+        return _line_rows(lines(), feed)
     try:
         document = _Document("".join(lines()), feed)
     except (ValueError, IndexError):
-        return line_rows(lines(), feed)
+        return _line_rows(lines(), feed)
     return document.rows()
 
 
@@ -110,28 +113,20 @@ class _Document:
             raise ValueError("text follows the document")
 
     def rows(self) -> Iterator[Row]:
-        feed, text = self._feed, self._text
-        for array in self._arrays:
-            has_columns = holds_required(
-                [n in array.columns for n in range(len(feed.columns))], feed
-            )
-            if not array.path or (
-                array.path == feed.records_at if feed.records_at else has_columns
-            ):
-                line, before = 1, 0
-                for position, (start, _, item) in enumerate(self._items(array.start), start=1):
-                    line, before = line + text.count("\n", before, start), start
-                    yield (
-                        position if array.shares_lines else line,
-                        self._objects.cells(item),
-                        (),
-                        "",
-                    )
-                return
-        whole = _parsed(text)
-        columns = self._objects.columns_in(whole)
-        if holds_required([n in columns for n in range(len(feed.columns))], feed):
-            yield text.count("\n", 0, self._start) + 1, self._objects.cells(whole), (), (), ""
+        text, cells = self._text, self._objects.cells
+        if array := next(filter(self._holds_records, self._arrays), None):
+            line, before = 1, 0
+            for position, (start, end, _) in enumerate(self._items(array.start), start=1):
+                line, before = line + text.count("\n", before, start), start
+                item = _parsed(text[start:end])
+                yield position if array.shares_lines else line, cells(item), (), (), ""
+        elif holds_required(self._objects.columns_in(whole := _parsed(text)), self._feed):
+            yield text.count("\n", 0, self._start) + 1, cells(whole), (), (), ""
+
+    def _holds_records(self, array: _Array) -> bool:
+        if self._feed.records_at:
+            return array.path in ("", self._feed.records_at)
+        return not array.path or holds_required(array.columns, self._feed)
 
     def _next(self, at: int) -> int:
         return found.end() if (found := _BETWEEN.match(self._text, at)) else at

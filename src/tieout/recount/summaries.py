@@ -1,14 +1,14 @@
 """Leave out the lines that are no records: a declared trailer, summary lines and footers."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cached_property
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from tieout.currencies import CURRENCIES
-from tieout.declaration.feed import Column, Feed
+from tieout.declaration.feed import Feed
 from tieout.recount.cells import Row, cleaned, is_blank, null_texts
-from tieout.recount.numbers import number_reader
 
 _WORDS = (
     "(?:sub|grand|sous)?tota(?:l|ls|le|les|li|lt|ux|al)|sum|summa|(?:zwischen|gesamt|end)?summe"
@@ -17,7 +17,8 @@ _WORDS = (
 _WORD = rf"(?<![^\W_])(?:{_WORDS})(?![^\W_])|合計|小計|総計"
 _MAY_HOLD_WORD = re.compile("tota|sum|gesamt|razem|итого|всего|計").search
 _HOLDS_WORD = re.compile(_WORD).search
-_IS_PLAIN = re.compile(rf"\W*((grand|sub|net|sous)\W+)?({_WORD})(\W+(grand|sub|net))?\W*").fullmatch
+_IS_PLAIN = re.compile(rf"\W*((grand|sub|net|sous)\W+)?({_WORD})\W*").fullmatch
+_IS_DATE = re.compile(r"\d[-/:]\d|^\d\d?\.\d\d?\.\d\d(\d\d)?$").search
 
 
 def without_trailer(rows: Iterable[Row], feed: Feed) -> Iterator[Row]:
@@ -35,8 +36,14 @@ def without_trailer(rows: Iterable[Row], feed: Feed) -> Iterator[Row]:
 class _Candidate(NamedTuple):
     """A line with the form of a summary."""
 
+    line: int
     is_plain: bool
-    filled: frozenset[int]
+    """Whether it is one whatever it fills."""
+    filled: Container[int]
+
+    def is_summary(self, first_filled: dict[int, int]) -> bool:
+        above = (at for at, line in first_filled.items() if line < self.line)
+        return self.is_plain or any(at not in self.filled for at in above)
 
 
 class Summaries:
@@ -49,72 +56,79 @@ class Summaries:
         self._keys = {at for at, c in enumerate(feed.columns) if c.name in feed.key} - self._totals
         self._texts = self._keys | {at for at, c in enumerate(feed.columns) if not c.is_numeric}
         self._currencies = CURRENCIES | {feed.currency_symbol}
-        self._number = number_reader(Column("", "double"), feed)
 
     def records(self) -> Iterator[Row]:
         is_below = False
         for row, candidate in self._marked():
-            if candidate and self._is_summary(candidate):
-                is_below = row[0] == self._last_summary
+            if candidate and candidate.is_summary(self._survey[0]):
+                is_below = row[0] == self._survey[1]
             elif not (is_below and _is_footer(row)):
                 yield row
 
     def _marked(self) -> Iterator[tuple[Row, _Candidate | None]]:
-        rows = self._rows()
-        if row := next(rows, None):
-            for following in rows:
-                may_be = row[1] and _MAY_HOLD_WORD(" ".join(row[2] or row[1]).lower())
-                yield row, self._candidate(row, is_last=False) if may_be else None
-                row = following
-            yield row, self._candidate(row, is_last=True)
+        for row, following in pairwise(chain(self._rows(), [None])):
+            assert row
+            may_be_last = following is None or _is_footer(following)
+            may_be = row[1] and (may_be_last or _MAY_HOLD_WORD(" ".join(row[2] or row[1]).lower()))
+            yield row, self._candidate(row, following is None) if may_be else None
 
     def _filled(self, row: Row) -> dict[int, str]:
-        """By a column's place in the declaration, or below zero for an undeclared one's text."""
+        """By a column's place in the declaration, or below zero if it is undeclared."""
         _, declared, cells, undeclared, _ = row
         if not declared:
             return {}
-        texts = enumerate(map(cleaned, declared))
-        others = {~at: cleaned(cells[at]) for at in undeclared if at < len(cells)}
-        return {at: text for at, text in texts if text not in self._nulls[at]} | {
-            at: text for at, text in others.items() if text and not self._number(text)
+        own = {
+            at: text
+            for at, text in enumerate(map(cleaned, declared))
+            if text not in self._nulls[at]
         }
+        return own | {
+            ~at: text for at in undeclared if at < len(cells) and (text := cleaned(cells[at]))
+        }
+
+    def _is_text(self, at: int, text: str) -> bool:
+        if text in self._currencies or not any(map(str.isalnum, text)):
+            return False
+        return at in self._texts if at >= 0 else any(map(str.isalpha, text)) or bool(_IS_DATE(text))
 
     def _candidate(self, row: Row, is_last: bool) -> _Candidate | None:
         filled = self._filled(row)
-        if self._totals.isdisjoint(filled):
+        labels = [at for at, text in filled.items() if _HOLDS_WORD(text.lower())]
+        others = filled.keys() - labels[:1]
+        if self._totals.isdisjoint(filled.keys() - labels) or any(
+            self._is_text(at, filled[at]) for at in others
+        ):
             return None
-        others = {at: text for at, text in filled.items() if at not in self._totals}
-        label = next((at for at, text in others.items() if _HOLDS_WORD(text.lower())), None)
-        for at, text in others.items():
-            is_text = (at < 0 or at in self._texts) and any(map(str.isalnum, text))
-            if is_text and at != label and text not in self._currencies:
-                return None
-        if label is not None:
-            return _Candidate(bool(_IS_PLAIN(others[label].lower())), frozenset(filled))
-        if is_last and self._keys and self._keys.isdisjoint(filled):
-            return _Candidate(False, frozenset(filled))
+        if labels:
+            return _Candidate(row[0], bool(_IS_PLAIN(filled[labels[0]].lower())), filled)
+        if (
+            self._keys
+            and self._keys.isdisjoint(filled)
+            and not _is_footer(row)
+            and (is_last or row[0] == self._last_line)
+        ):
+            return _Candidate(row[0], True, filled)
         return None
 
-    def _is_summary(self, candidate: _Candidate) -> bool:
-        return candidate.is_plain or not candidate.filled >= self._survey[0]
+    @cached_property
+    def _last_line(self) -> int:
+        """But for what may be footers."""
+        return max(row[0] for row in self._rows() if not _is_footer(row))
 
     @cached_property
-    def _survey(self) -> tuple[set[int], dict[_Candidate, int]]:
-        """The columns that the records fill, and the last line of each form of candidate."""
-        filled: set[int] = set()
-        lines: dict[_Candidate, int] = {}
+    def _survey(self) -> tuple[dict[int, int], int]:
+        """The line on which a record first fills each column, and the last summary line."""
+        first_filled: dict[int, int] = {}
+        last = 0
         for row, candidate in self._marked():
-            if candidate:
-                lines[candidate] = row[0]
-            elif len(filled) < len(self._nulls) + len(row[3]):
-                filled.update(self._filled(row))
-        return filled, lines
-
-    @cached_property
-    def _last_summary(self) -> int:
-        return max(line for form, line in self._survey[1].items() if self._is_summary(form))
+            if candidate and candidate.is_summary(first_filled):
+                last = row[0]
+            else:
+                for at in self._filled(row):
+                    first_filled.setdefault(at, row[0])
+        return first_filled, last
 
 
 def _is_footer(row: Row) -> bool:
     cells = row[2]
-    return bool(cells) and len(cells[0].split()) > 1 and is_blank(cells[1:])
+    return bool(cells) and " " in cells[0] and len(cells[0].split()) > 1 and is_blank(cells[1:])

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 
-from tieout.declaration.feed import Column, Feed
+from tieout.declaration.feed import NUMBERED_TIMES, Column, Feed
 from tieout.recount.cells import Broken, Moment, Number, cleaned, null_texts
 from tieout.recount.numbers import number_reader
 from tieout.recount.times import Reader, time_readers
@@ -34,6 +34,7 @@ def column_reader(
     """From cells to their values. `all_cells` gives every cell of the column in their file."""
     nulls, is_key = null_texts(column, feed), column.name in feed.key
     read, by_class = _readers(column, feed, all_cells)
+    odd_signs = ['="', "\0", "+"] if is_key else ['="', "\0"]
     remembered = lru_cache(maxsize=4096)(read)
 
     def value_of(cell: str) -> Value:
@@ -49,7 +50,7 @@ def column_reader(
     def values_of(cells: Sequence[str]) -> list[Value]:
         # Most cells need only trimming, which is quicker to see of many at once.
         joined = "".join(cells)
-        is_odd = not joined.isascii() or '="' in joined or (is_key and "+" in joined)
+        is_odd = not joined.isascii() or any(sign in joined for sign in odd_signs)
         if is_odd or {*map(type, cells)} != {str}:
             return list(map(value_of, cells))
         texts = map(str.strip, cells)
@@ -76,9 +77,10 @@ def _readers(
         read = number_reader(column, feed)
         return read, {Number: lambda text: read(text.replace(".", feed.mark))}
     stored, iso, formats = time_readers(column, feed)
-    if len(formats) > 1:
-        return _one_of(formats, all_cells), {Moment: stored}
-    return formats[0] if formats else iso, {Moment: stored}
+    read = _one_of(formats, all_cells) if len(formats) > 1 else formats[0] if formats else iso
+    if set(column.formats) & set(NUMBERED_TIMES):
+        return read, {Moment: stored, Number: lambda text: read(text.replace(".", feed.mark))}
+    return read, {Moment: stored}
 
 
 def _one_of(formats: list[Reader], all_cells: Callable[[], Iterable[str]]) -> Reader:

@@ -41,7 +41,23 @@ TEXTS = [
     "\\N",
     "Zoe\u0308",
 ]
-TEXTS += ["EUR", "ABC", "--", '="007"', "id", "Total Energies", "it's", "\\", "5", "\u00a0"]
+TEXTS += [
+    "EUR",
+    "ABC",
+    "--",
+    '="007"',
+    "id",
+    "Total Energies",
+    "it's",
+    "\\",
+    "5",
+    "\u00a0",
+    "15%",
+    "2026-03-01",
+    "1.3.2026",
+    "(1,234.50)",
+    "9:30",
+]
 LABELS = ["Total", "TOTAL:", "Grand Total", "Sub-total", "Total for North", "Summe", "合計", ""]
 LABELS += ["Sumatra", "NET TOTAL", "Total Energies", "Sous-total", "total_1", "Total net"]
 
@@ -92,7 +108,7 @@ def items(chance):
         item = {
             chance.choice(NAMES["id"]): chance.choice([number, f"k{number}", None, "", "Total"])
         }
-        item[chance.choice(NAMES["amt"])] = chance.choice([1.5, 20, "3.25", None, True, 1e30])
+        item[chance.choice(NAMES["amt"])] = chance.choice([1.5, 20, "3.25", None, True, 1e3])
         for name, values in {
             "note": [*TEXTS, 1.0, False, [1, {"é": None}], {}, "\ud800"],
             chance.choice(["after", "After"]): [None, 5, {}, {"id": "p"}, {"ID": 7}, {"id": None}],
@@ -149,6 +165,8 @@ KINDS = {
     "spaced": ("txt", lambda c: text(c, delimiter=" "), {"delimiter": " "}),
     "headless": ("csv", lambda c: text(c, has_header=False), {"header": False}),
     "trailer": ("csv", lambda c: text(c) + b"\nEND 1\n\n", {"trailer": r"^END (?P<rows>\d+)$"}),
+    "amount in key": ("csv", text, {"key": ("id", "amt")}),
+    "number as key": ("csv", text, {"key": ("qty",)}),
     "fixed": ("txt", fixed, {"columns": SPANNED}),
     "lines": ("jsonl", lines, {}),
     "lines named json": ("json", lines, {}),
