@@ -52,6 +52,8 @@ def _values(array: Any, is_utc: bool) -> list[Any]:
         places, offset = _PLACES[array.type.unit], "+00:00" if is_utc or array.type.tz else ""
         ticks = array.cast("int64").to_pylist()
         return [None if tick is None else _timestamp(tick, places, offset) for tick in ticks]
+    if kind.startswith(("time", "duration")):
+        return list(array.cast("string").to_pylist())
     if kind == "float":
         return [None if value is None else _shortest(value) for value in array.to_pylist()]
     return list(array.to_pylist())

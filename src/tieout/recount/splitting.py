@@ -20,7 +20,7 @@ def split(lines: Iterable[str], first: int, delimiter: str, feed: Feed) -> Itera
     def remembered() -> Iterator[str]:
         for line in lines:
             taken.append(line)
-            yield line
+            yield line.removeprefix("\ufeff")  # Files that were joined keep their marks.
 
     records: Iterator[list[str]]
     if quote and not escape and len(delimiter) == 1 and delimiter != " ":

@@ -1,7 +1,7 @@
 """Leave out the lines that are no records: a declared trailer, summary lines and footers."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -17,7 +17,8 @@ _WORDS = (
 _WORD = rf"(?<![^\W_])(?:{_WORDS})(?![^\W_])|合計|小計|総計"
 _MAY_HOLD_WORD = re.compile("tota|sum|gesamt|razem|итого|всего|計").search
 _HOLDS_WORD = re.compile(_WORD).search
-_IS_PLAIN = re.compile(rf"\W*((grand|sub|net|sous)\W+)?({_WORD})\W*").fullmatch
+_QUALIFIER = "(?:grand|general|général|sub|sous|net)"
+_IS_PLAIN = re.compile(rf"\W*({_QUALIFIER}\W+)?({_WORD})(\W+{_QUALIFIER})?\W*").fullmatch
 _IS_DATE = re.compile(r"\d[-/:]\d|^\d\d?\.\d\d?\.\d\d(\d\d)?$").search
 
 
@@ -36,14 +37,12 @@ def without_trailer(rows: Iterable[Row], feed: Feed) -> Iterator[Row]:
 class _Candidate(NamedTuple):
     """A line with the form of a summary."""
 
-    line: int
     is_plain: bool
     """Whether it is one whatever it fills."""
-    filled: Container[int]
+    filled: frozenset[int]
 
-    def is_summary(self, first_filled: dict[int, int]) -> bool:
-        above = (at for at, line in first_filled.items() if line < self.line)
-        return self.is_plain or any(at not in self.filled for at in above)
+    def is_summary(self, by_records: set[int]) -> bool:
+        return self.is_plain or not self.filled >= by_records
 
 
 class Summaries:
@@ -100,14 +99,14 @@ class Summaries:
         ):
             return None
         if labels:
-            return _Candidate(row[0], bool(_IS_PLAIN(filled[labels[0]].lower())), filled)
+            return _Candidate(bool(_IS_PLAIN(filled[labels[0]].lower())), frozenset(filled))
         if (
             self._keys
             and self._keys.isdisjoint(filled)
             and not _is_footer(row)
             and (is_last or row[0] == self._last_line)
         ):
-            return _Candidate(row[0], True, filled)
+            return _Candidate(True, frozenset())
         return None
 
     @cached_property
@@ -116,17 +115,16 @@ class Summaries:
         return max(row[0] for row in self._rows() if not _is_footer(row))
 
     @cached_property
-    def _survey(self) -> tuple[dict[int, int], int]:
-        """The line on which a record first fills each column, and the last summary line."""
-        first_filled: dict[int, int] = {}
-        last = 0
+    def _survey(self) -> tuple[set[int], int]:
+        """The columns that any record fills, and the last summary line."""
+        filled: set[int] = set()
+        lines: dict[_Candidate, int] = {}
         for row, candidate in self._marked():
-            if candidate and candidate.is_summary(first_filled):
-                last = row[0]
+            if candidate:
+                lines[candidate] = row[0]
             else:
-                for at in self._filled(row):
-                    first_filled.setdefault(at, row[0])
-        return first_filled, last
+                filled.update(self._filled(row))
+        return filled, max((n for form, n in lines.items() if form.is_summary(filled)), default=0)
 
 
 def _is_footer(row: Row) -> bool:

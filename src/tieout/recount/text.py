@@ -59,8 +59,8 @@ def fixed_rows(lines: Iterator[str], feed: Feed) -> Iterator[Row]:
         if column.span
     ]
     for number, line in enumerate(lines, start=1):
-        line = line.rstrip("\r\n")
+        line = line.rstrip("\r\n").removeprefix("\ufeff")
         cells = [line[span] for span in spans]
-        if not is_blank([line]) and not all(bare(cells[at]) in known for at, known in names):
+        if not is_blank(cells) and not all(bare(cells[at]) in known for at, known in names):
             whole = [line[span] for span in in_order]
             yield number, cells if len(line) >= least else None, whole, (), line

@@ -68,5 +68,6 @@ def _cell(value: Any) -> str:
         hours, rest = divmod(abs(value), timedelta(hours=1))
         return f"{'-' * (value.days < 0)}{hours:02}{str(rest)[1:]}"
     if isinstance(value, date):
-        return Moment(value.isoformat())
+        text = value.isoformat()
+        return Moment(text.rstrip("0") if "." in text else text)
     return Broken(value.value) if isinstance(value, CellError) else str(value)

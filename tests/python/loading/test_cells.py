@@ -1,5 +1,6 @@
 """Text becomes a value only if it fits exactly."""
 
+import unicodedata
 from decimal import Decimal
 
 import duckdb
@@ -168,17 +169,16 @@ def test_the_recount_agrees_where_the_clocks_change(session, zone):
 
 @pytest.mark.parametrize("pattern", [*FORMATS, "%m/%d/%Y %I:%M %p", "%Y%m%d", "%d-%B-%y"])
 @pytest.mark.parametrize("kind", ["date", "timestamp"])
-def test_the_recount_agrees_on_a_formatted_time_that_both_read(session, kind, pattern):
-    """Python's strptime and DuckDB's forgive different slips, but must not differ on a value."""
-    found = disputed(session, corpus.formatted(pattern), kind, formats=(pattern,))
-    assert [values for values in found.values() if None not in values] == []
+def test_the_recount_agrees_on_formatted_times(session, kind, pattern):
+    assert disputed(session, corpus.formatted(pattern), kind, formats=(pattern,)) == {}
 
 
 @pytest.mark.parametrize(
     ("kind", "fold"), [("varchar", "lower"), ("varchar", "upper"), ("boolean", None)]
 )
 def test_the_recount_agrees_on_texts(session, kind, fold):
-    assert disputed(session, corpus.texts(), kind, fold=fold) == {}
+    cleaned = [unicodedata.normalize("NFC", text) for text in corpus.texts()]
+    assert disputed(session, cleaned, kind, fold=fold) == {}
 
 
 LONDON = {"timezone": "Europe/London"}

@@ -2,6 +2,7 @@
 
 import ast
 import gzip
+import io
 import random
 import subprocess
 import sys
@@ -13,12 +14,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from harness import REPOSITORY
+from recount.compared import disagreements
 
 from tieout.declaration.feed import Column, Feed
 from tieout.reading.amounts import read_amount
-from tieout.reading.read import read_file
 from tieout.recount import piles
-from tieout.recount.files import read_rows
 from tieout.recount.values import folded, is_invalid, value_reader
 
 PIPELINE = ("tieout.reading", "tieout.labelling", "tieout.landing", "tieout.judging")
@@ -61,12 +61,12 @@ def test_case_is_folded_as_sql_folds_it():
     assert (folded(text, "lower"), folded(text, "upper")) == expected
 
 
-COLUMNS = (
-    Column("id", "varchar", aliases=("No.",)),
-    Column("amt", "decimal(18,2)"),
-    Column("at", "timestamp", optional=True),
-    Column("day", "date", optional=True, formats=("%d/%m/%Y",)),
-)
+COLUMNS = {
+    "id": {"type": "varchar", "aliases": "No."},
+    "amt": "decimal(18,2)",
+    "at": {"type": "timestamp", "optional": True},
+    "day": {"type": "date", "optional": True, "format": "%d/%m/%Y"},
+}
 TYPED = {
     "id": pa.array([7, None, 9]),
     "amt": pa.array([0.1, 12.345, None], pa.float32()),
@@ -76,41 +76,31 @@ TYPED = {
     "day": pa.array([date(2026, 3, 2), None, date(2026, 1, 13)]),
 }
 FILES = {
-    "above.csv": ({}, 'Report "x\n\n No ;AMT;;\r\n1;"2.5";\r;;\n"a\nb";3\n4\n5;6;7\nTotal;5.5'),
+    "above.csv": ({}, 'Report "x\n\n No ;AMT;;\r\n1;"2.5";\r;;\n"a\nb";3\n4\n5;6;7\nTotal;5.5\n'),
     "hint.txt": ({}, "\ufeffsep=~\nid~amt~x\n 1 ~ 2 ~\n~~y\n"),
     "wide.csv.gz": ({"encoding": "utf-16"}, "amt\tid\n1\té\n"),
     "trailer.csv": ({"trailer": r"^T,(?P<rows>\d+)$"}, "id,amt\nT,5\n1,2\nT,2\n\n"),
     "a.jsonl": (
         {"decimal_mark": ","},
-        '{"ID": 1.50, "amt": 1.50}\n\n[1]\n{"id": {"a": [1.0, true]}}\n{"id": "\\ud800"}\n',
+        '{"ID": 1.50, "amt": 1.50}\n\n[1]\n{"id": {"a": [1.0, true]}, "amt": null}\n{"id": "\\ud800"}\n',
     ),
     "a.parquet": ({"timezone": "Asia/Tokyo"}, TYPED),
     "a.parquet.gz": ({}, TYPED),
 }
 
 
-@pytest.mark.parametrize("name", FILES)
-def test_files_give_the_records_that_the_pipeline_finds(name, tmp_path):
-    settings, content = FILES[name]
-    feed, path = Feed("t", COLUMNS, ("id",), totals=("amt",), **settings), tmp_path / name
-    if isinstance(content, dict):
-        pq.write_table(pa.table(content), path)
-    else:
-        path.write_bytes(content.encode(feed.encoding))
-    if name.endswith(".gz"):
-        path.write_bytes(gzip.compress(path.read_bytes()))
-
-    def values(cells):
-        return [value_reader(c, feed)(cell or "") for c, cell in zip(COLUMNS, cells, strict=True)]
-
-    assert read_file(path, name, feed, tmp_path / "out").rows
-    expected = [
-        (row["_line"], None if row["_malformed"] else values([row[c.name] for c in COLUMNS]))
-        for row in pq.read_table(tmp_path / "out").to_pylist()
-    ]
-    assert [
-        (line, cells and values(cells)) for line, cells, *_ in read_rows(path, name, feed)
-    ] == expected
+def test_files_give_the_records_that_the_pipeline_finds(landing):
+    feed = {"delivers": "changes", "publish": "fact", "key": ["id"], "totals": ["amt"]}
+    for number, (name, (settings, content)) in enumerate(FILES.items()):
+        if isinstance(content, dict):
+            pq.write_table(pa.table(content), buffer := io.BytesIO())
+            data = buffer.getvalue()
+        else:
+            data = content.encode(settings.get("encoding", "utf-8"))
+        landing.declare(**{f"t{number}": feed | settings | {"columns": COLUMNS}})
+        landing.drop({f"t{number}_{name}": gzip.compress(data) if name.endswith(".gz") else data})
+    landing.land()
+    assert [disagreements(landing, name) for name in landing.feeds] == [{}] * len(FILES)
 
 
 def test_piles_keep_each_key_together_and_in_order(tmp_path, monkeypatch):

@@ -190,7 +190,7 @@ def readings(kind, seed, folder):
 
     def values(cells):
         # The reader ends a workbook's error with a noncharacter.
-        found = (read(cell if cell else "") for read, cell in zip(readers, cells, strict=True))
+        found = (read(cell or "") for read, cell in zip(readers, cells, strict=True))
         return ["!" if is_invalid(v) or (v or "").endswith("\ufdd0") else v for v in found]
 
     read = [
