@@ -6,8 +6,8 @@ import pytest
 from landed import Landing
 from order.stories import BUILDS, stories
 
-from tieout.labelling import functions
 from tieout.project.layout import Project
+from tieout.reading import functions
 from tieout.recount import piles
 from tieout.recount.run import recount
 from tieout.sql import render
