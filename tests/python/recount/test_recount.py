@@ -87,7 +87,7 @@ def test_two_one_cent_edits_that_cancel(loaded):
 
 def test_a_bug_in_reading_times_that_every_other_control_misses(loaded, monkeypatch):
     monkeypatch.setattr(
-        functions, "render", lambda file: render(file).replace("- to_hours(", "+ to_hours(")
+        functions, "render", lambda *a, **k: render(*a, **k).replace("- to_hours(", "+ to_hours(")
     )
     # With the offset's sign turned, the older version of A wins. The build and its tests pass.
     late = HEADER + "A,1,2026-03-02,99.00,2026-03-02 10:00+02\n"
