@@ -81,6 +81,8 @@ class Summaries:
         if last and sum(line.index >= last.index for line in lines) < len(table) - last.index:
             last = None
         self._note_fills(batch, is_suspect, [n for n in lines if n is not last])
+        if last and last.is_whole and len(last.texts) > last.has_word:
+            self._ever_filled |= last.filled
         if not lines:
             self._add(sums)
             return table

@@ -215,6 +215,10 @@ def test_a_later_header_governs_the_lines_below_it(read, chunk_bytes, size):
     )
 
 
+def test_a_later_header_may_be_blank_above_a_column_of_numbers(read):
+    assert read("memo,amt,id\nx,1,a\nid,,amt\nb,,2\n").cells == [("a", "1"), ("b", "2")]
+
+
 def test_one_cell_that_is_a_name_makes_no_header(read):
     result = read("id,state\n1,ID\nid,state\n2,NY\n", columns=[ID])
     assert result.cells == [("1",), ("2",)]

@@ -37,6 +37,7 @@ def test_records_are_numbered_by_position(read, pack):
     [
         ([0.1 + 0.2], "decimal(18,2)", "0.30000000000000004"),
         (pa.array([0.1], pa.float32()), "double", "0.1"),
+        ([12345678901.0], "varchar", "12345678901"),
         ([2**63 - 1], "bigint", "9223372036854775807"),
         ([Decimal("0.0000000010")], "varchar", "0.0000000010"),
         ([True], "boolean", "true"),

@@ -95,6 +95,10 @@ def test_columns_that_are_not_declared_count_too(read):
     read("id,memo,amt\na,x,1\nb,y,2\nc,z,4\nAll,,7\n").refused("AMBIGUOUS", "line 5")
 
 
+def test_the_last_record_shows_too_what_the_records_fill(read):
+    assert read("id,amt,note\na,1,\nTotal for A,1,\nb,1,x\n").cells == [("a", "1"), ("b", "1")]
+
+
 def test_an_amount_in_the_key_is_still_checked(read):
     result = read("id,amt\na,1\nb,2\nTotal,4\n", key=("id", "amt"))
     assert (result.reading.rows, "says 4.00" in result.reading.summary_mismatch) == (2, True)

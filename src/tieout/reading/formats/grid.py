@@ -145,11 +145,12 @@ def _maybe_no_record(declared: list[pa.Array], padding: list[pa.Array]) -> Itera
 def _maybe_header(
     declared: list[pa.Array], header: Header, names: re.Pattern[str]
 ) -> Iterator[pa.Array]:
-    """A column without a letter rules out a header. Else one cell more than it has extra names tells."""
+    """A full column without a letter rules out a header. Else one more than it has extra names tell."""
     are_words = all(re.search("[A-Za-z]", header.names[at]) for at in header.positions.values())
-    smallest = sorted(declared, key=lambda cells: cells.get_total_buffer_size())
-    if not are_words or all(map(has_letters, smallest)):
-        for cells in smallest[: min(header.width - len(declared) + 1, _MOST_PROBED)]:
+    full = sorted((c for c in declared if not c.null_count), key=pa.Array.get_total_buffer_size)
+    if not are_words or all(map(has_letters, full)):
+        enough = min(header.width - len(declared) + 1, _MOST_PROBED)
+        for cells in full[:enough] if len(full) >= enough else declared:
             yield pc.match_substring_regex(cells, f"^(?:{names.pattern})$", ignore_case=True)
 
 

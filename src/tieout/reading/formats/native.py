@@ -28,6 +28,9 @@ def as_text(values: pa.Array, column: Column, feed: Feed) -> pa.Array:
     text = values.cast(pa.string())
     if pa.types.is_decimal(kind) and pc.any(pc.match_substring(text, "E")).as_py():
         text = _each(values, lambda value: f"{value:f}")
+    if pa.types.is_floating(kind) and pc.any(pc.match_substring(text, "e")).as_py():
+        # Arrow writes an exponent from 1e10 on, which would make a whole key look shortened.
+        text = _each(text, lambda shortest: repr(float(shortest)).removesuffix(".0"))
     return with_mark(text, column, feed) if is_fractional(kind) else text
 
 
