@@ -60,6 +60,8 @@ class Verdict:
     replaces: list[str] = field(default_factory=list)
     grounds: str = ""
     """A hash of the declaration and sidecars. A quarantine is judged again when it changes."""
+    reading_rules: int = 1
+    """For `ok`, the READING_RULES under which its controls were checked."""
 
 
 @dataclass(frozen=True)

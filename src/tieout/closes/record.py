@@ -6,7 +6,7 @@ from typing import Any
 
 from tieout.archive.manifest import Manifest
 from tieout.archive.store import Store
-from tieout.declaration.feed import Declared
+from tieout.declaration.feed import READING_RULES, Declared
 
 Row = dict[str, Any]
 
@@ -23,6 +23,7 @@ class Basis:
     """The ok ones, each with `id`, `file_name` and `sha256`."""
     horizon: str | None
     """The last instant that they cover. Records updated after it were held."""
+    reading_rules: int = 1
 
     @property
     def ids(self) -> list[str]:
@@ -36,6 +37,7 @@ class Basis:
             manifest.declared,
             [{"id": d.id, "file_name": d.name, "sha256": d.sha256} for d in deliveries],
             max((d.end.isoformat() for d in deliveries), default=None),
+            READING_RULES,
         )
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 
 from tieout.closes.period import Period
+from tieout.closes.record import Basis
 from tieout.closing.book import Book
 from tieout.closing.position import Position
 from tieout.declaration.feed import Column, Feed
@@ -58,10 +59,12 @@ _CAUSE = """
 _VERSION = "if(_has_news or signed_g{0} is not distinct from current_g{0}, null, s{0})"
 
 
-def changed_rules(then: Feed, now: Feed) -> list[str]:
-    """The settings that differ and could alter a row."""
+def changed_rules(then: Basis, now: Basis) -> list[str]:
+    """What differs and could alter a row."""
+    old, new = Feed.of(then.declared), Feed.of(now.declared)
     names = [field.name for field in fields(Feed) if field.name not in _ONLY_GUARDS]
-    return [name for name in names if getattr(then, name) != getattr(now, name)]
+    changed = [name for name in names if getattr(old, name) != getattr(new, name)]
+    return changed + ["how tieout reads files"] * (then.reading_rules != now.reading_rules)
 
 
 @dataclass(frozen=True)
@@ -92,7 +95,7 @@ class Comparison:
     def rules(self) -> dict[str, list[str]]:
         """By feed, the settings that have changed."""
         found = {
-            name: changed_rules(Feed.of(basis.declared), Feed.of(self.book.basis[name].declared))
+            name: changed_rules(basis, self.book.basis[name])
             for name, basis in self.position.basis.items()
             if name in self.book.basis
         }
@@ -172,6 +175,8 @@ class Comparison:
             for history, basis in self.position.basis.items()
             if history != name and history in book.basis
         )
+        # Between two deliveries that were both signed, only a snapshot's neighbours or a rule decide.
+        may_be_reranked = then.ids != now.ids and (book.feed.is_snapshots or name not in self.rules)
         numbers = range(len(self.groups))
         deciding = book.deciding(f"{self._columns(book.feed)}, _reasons")
         return f"""
@@ -208,7 +213,7 @@ class Comparison:
                         decided._delivery_id not in {among(then.ids)}
                         or _was_delivery_id not in {among(now.ids)}
                         or matured._key is not null
-                        or ({then.ids != now.ids} and decided._delivery_id <> _was_delivery_id),
+                        or ({may_be_reranked} and decided._delivery_id <> _was_delivery_id),
                         false
                     ) as _has_news,
                     {_each("coalesce(signed.{0}, 0) as signed_{0}", measures)}

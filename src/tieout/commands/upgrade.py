@@ -1,9 +1,11 @@
 """Bring a project's models, and a target's archive and warehouse, from an earlier release to this one.
 
 It rewrites the generated files that you have not edited, and says what to do about the others. Then
-it dates every archived file again, derives the facts and dimensions from the archive, and prints
-each figure that moves. Logs, decisions and signed figures stay, and nothing is taken from the
-inbox. It is safe to kill and to repeat, and exits 1 if a file needs you or a table could not be derived.
+it dates and reads every archived file again, derives the facts and dimensions from the archive, and
+prints each delivery that now reads differently and each figure that moves. Logs, decisions and signed
+figures stay, and nothing is taken from the inbox. A feed with a loaded delivery that would now be
+refused keeps its tables until you have settled that. It is safe to kill and to repeat, and exits 1 if
+a file needs you or a table could not be derived.
 
 example:
   tieout upgrade
@@ -28,10 +30,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from tieout.upgrade.lines import upgrade_lines
-    from tieout.upgrade.run import upgrade
+    from tieout.upgrade.run import finish, upgrade
 
-    done = upgrade(project_of(args), partial(_owner, args.owner))
+    project = project_of(args)
+    done = upgrade(project, partial(_owner, args.owner))
     show(args, done, upgrade_lines)
+    sys.stdout.flush()
+    finish(project, done)
     return int(bool(done.files.to_do or (done.run and done.run.errors)))
 
 

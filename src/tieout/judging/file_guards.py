@@ -125,10 +125,8 @@ def control_mismatch(case: Case) -> str | None:
             )
         for source, claimed in claims.items():
             is_asserted |= claimed is not None
-            if differences := _differences(case, file, reading, claimed or {}):
-                return failed(
-                    f"disagrees with its {source}. {_part(case, file)}{' '.join(differences)}"
-                )
+            if faults := differences(feed, file, reading, claimed or {}):
+                return failed(f"disagrees with its {source}. {_part(case, file)}{' '.join(faults)}")
     return PASSED if is_asserted else None
 
 
@@ -137,7 +135,7 @@ def _is_vouched_for(case: Case, file: File, reading: Reading) -> bool:
     sidecar = _sidecar_claims(case, file) or {}
     proofs = [reading.trailer, sidecar if sidecar.keys() - {"rows"} else None]
     return reading.ends_in_summary or any(
-        p is not None and not _differences(case, file, reading, p) for p in proofs
+        p is not None and not differences(case.feed, file, reading, p) for p in proofs
     )
 
 
@@ -150,18 +148,18 @@ def _sidecar_claims(case: Case, file: File) -> dict[str, str] | None:
     return {name: value for name, value in found.groupdict().items() if value} if found else None
 
 
-def _differences(case: Case, file: File, reading: Reading, claimed: dict[str, str]) -> list[str]:
+def differences(feed: Feed, file: File, reading: Reading, claimed: dict[str, str]) -> list[str]:
     found = {"rows": str(reading.rows), "sha256": file.sha256, **reading.totals}
-    differences = (_difference(case, n, text.strip(), found[n]) for n, text in claimed.items())
-    return [difference for difference in differences if difference]
+    faults = (_difference(feed, n, text.strip(), found[n]) for n, text in claimed.items())
+    return [fault for fault in faults if fault]
 
 
-def _difference(case: Case, name: str, claimed: str, found: str) -> str | None:
+def _difference(feed: Feed, name: str, claimed: str, found: str) -> str | None:
     difference = f"For {name} it says {claimed[:100]}, and the file has {found}."
     if name == "sha256":
         return None if claimed.lower() == found else difference
     # A sum may need more digits than one of its cells.
-    amount = read_amount(claimed, Column(name, "decimal(38,10)"), case.feed)
+    amount = read_amount(claimed, Column(name, "decimal(38,10)"), feed)
     if amount is None:
         return f"{difference} The first is no number under decimal_mark and currency_symbol."
     return None if amount == Decimal(found) else difference

@@ -1,6 +1,7 @@
 """A delivery's verdict: a duplicate, quarantined by the first guard that fails, or ok."""
 
 from tieout.archive.delivery import Delivery, Verdict
+from tieout.declaration.feed import READING_RULES
 from tieout.intake.arrivals import content_of
 from tieout.intake.plan import grounds
 from tieout.judging import file_guards, record_guards
@@ -45,7 +46,7 @@ def verdict_on(case: Case) -> Verdict:
         and (not delivery.is_released or reason in CANNOT_BE_RELEASED)
     }
     if not failures:
-        return Verdict("ok", guards=guards, replaces=_replaced(case))
+        return Verdict("ok", guards=guards, replaces=_replaced(case), reading_rules=READING_RULES)
     # All failures are shown, since a release waives them all.
     (reason, detail), *others = failures.items()
     detail += "".join(f" Also {other}: {text}" for other, text in others)

@@ -12,7 +12,6 @@ from tieout.capture.windows import window_rows
 from tieout.closes.kept import check_closes, shown_closes
 from tieout.closes.relations import show_closes
 from tieout.declaration.feed import Feed
-from tieout.errors import TieoutError
 from tieout.intake.arrivals import landing_lock
 from tieout.intake.cache import Cache
 from tieout.intake.dates import date_again
@@ -26,7 +25,7 @@ from tieout.landing.arrive import take_arrivals
 from tieout.landing.context import Context
 from tieout.landing.inputs import Input
 from tieout.landing.loads import changed_loads, stored_loads
-from tieout.landing.refresh import must_start_afresh, reloads
+from tieout.landing.refresh import insist_on_readable, must_start_afresh, reloads
 from tieout.sql import Row, among
 from tieout.warehouses.engine import Engine
 from tieout.warehouses.ledgers import Ledgers
@@ -112,6 +111,7 @@ def _begin(ledgers: Ledgers, context: Context, feed: Feed, input: Input | None) 
     cache.keep_only(plan.window + (manifest.ok[-1:] if feed.is_snapshots else []))
     for delivery in plan.window:
         _read(cache, delivery, archived, delivery.status == "ok" and delivery in plan.attempts)
+    insist_on_readable(context, cache, plan.window)
     if plan.window and feed.business_date:
         engine.check_zone(feed.zone)
     return Step(ledgers, cache, plan, landed, stored, is_afresh)
@@ -121,13 +121,7 @@ def _read(cache: Cache, delivery: Delivery, archived: set[str], is_reloaded: boo
     for file in delivery.files:
         # A rebuild vouches for the archive, so there the cache does not spare a file its hash check.
         cache.manifest.path(file, verify=is_reloaded)
-        reading = cache.reading(file, is_verified=is_reloaded or file.stored not in archived)
-        if delivery.status == "ok" and reading.problem not in (None, "EMPTY_FILE"):
-            raise TieoutError(
-                f"{file.name} was loaded, but cannot be read under the present declaration, so its "
-                f"history would be lost. {reading.detail} Or run: tieout discard {delivery.id} "
-                "--reason '<why>'"
-            )
+        cache.reading(file, is_verified=is_reloaded or file.stored not in archived)
 
 
 def _anchor(step: Step) -> Anchor | None:

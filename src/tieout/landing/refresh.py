@@ -2,10 +2,14 @@
 
 import json
 
+from tieout.archive.delivery import Delivery, File
 from tieout.archive.manifest import Manifest
-from tieout.declaration.feed import Feed
+from tieout.declaration.feed import READING_RULES, Feed
 from tieout.errors import TieoutError
+from tieout.intake.cache import Cache
 from tieout.intake.changes import placement, reading_settings, reads_the_same, reranked
+from tieout.judging.case import PASSED
+from tieout.judging.file_guards import differences
 from tieout.landing.context import Context
 from tieout.sql import Row
 from tieout.warehouses.ledgers import Ledgers
@@ -54,6 +58,42 @@ def reloads(context: Context, manifest: Manifest, feed: Feed, loads: dict[str, R
     return reranked(manifest, feed, _read_with(loads)) | {
         d.id for d in manifest.ok if d.figures.is_borrowed or wanted & {d.id, d.name, feed.name}
     }
+
+
+def insist_on_readable(context: Context, cache: Cache, deliveries: list[Delivery]) -> None:
+    """Refuses to go on while a loaded delivery would now be refused, and names every such one."""
+    target = f" --target {context.project.target}" if context.names_target else ""
+    faults = [
+        f"{file.name} was loaded, but {fault} "
+        f"Or run: tieout discard {delivery.id} --reason '<why>'{target}"
+        for delivery in deliveries
+        if delivery.status == "ok"
+        for file in delivery.files
+        if (fault := _fault(cache, delivery, file))
+    ]
+    if faults:
+        head = (
+            f"The tables of {cache.feed.name} were left as they are, so that they lose no history."
+        )
+        raise TieoutError("\n".join([head, *faults]))
+
+
+def _fault(cache: Cache, delivery: Delivery, file: File) -> str | None:
+    reading, verdict = cache.reading(file), delivery.verdict
+    if reading.problem not in (None, "EMPTY_FILE"):
+        return f"under the present declaration it is {reading.problem}. {reading.detail}"
+    # Its controls were checked under these rules, or it was released in spite of them.
+    if not verdict or verdict.reading_rules == READING_RULES or file.role != "data":
+        return None
+    checked = verdict.guards.get("CONTROL_MISMATCH")
+    if checked not in (None, PASSED):
+        return None
+    mismatch = reading.summary_mismatch
+    if not mismatch and checked and reading.trailer:
+        found = " ".join(differences(cache.feed, file, reading, reading.trailer))
+        advice = " If it counts summary lines as records, set `summary_lines: false`."
+        mismatch = found and f"Its trailer disagrees. {found}{advice * bool(reading.summary_lines)}"
+    return f"it is now a CONTROL_MISMATCH. {mismatch}" if mismatch else None
 
 
 def _read_with(loads: dict[str, Row]) -> dict[str, Row]:

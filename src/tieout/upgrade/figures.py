@@ -1,11 +1,11 @@
 """What deriving a table again does to its figures."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from tieout.declaration.feed import Feed
-from tieout.sql import literal, parquet, quoted
+from tieout.sql import literal, quoted
 from tieout.text import exact
+from tieout.upgrade.before import published_rows
 from tieout.warehouses.reader import Warehouse
 
 
@@ -25,14 +25,10 @@ class Movement:
     moves: list[Move]
 
 
-def keep_copy(warehouse: Warehouse, feed: Feed, path: Path) -> None:
-    warehouse.execute(f"copy ({_published(warehouse, feed)}) to {literal(path)} (format parquet)")
-
-
-def movement(warehouse: Warehouse, feed: Feed, copy: Path) -> Movement:
-    sides = [f"(from {parquet(copy)})", f"({_published(warehouse, feed)})"]
-    before, after = (_columns(warehouse, side) for side in sides)
-    shared = ", ".join(f"{quoted(name)}::varchar" for name in after if name in before)
+def movement(warehouse: Warehouse, feed: Feed, before: str) -> Movement:
+    """`before` is a query for the rows that the table had."""
+    sides = [f"({before})", f"({published_rows(warehouse, feed)})"]
+    shared = ", ".join(f"{quoted(name)}::varchar" for name in shared_columns(warehouse, *sides))
     gone, come = (
         warehouse.rows(
             f"select count(*) as n from (select {shared} from {one} except all select {shared} from {other})"
@@ -40,18 +36,17 @@ def movement(warehouse: Warehouse, feed: Feed, copy: Path) -> Movement:
         for one, other in (sides, sides[::-1])
     )
     old, new = (_figures(warehouse, feed, side) for side in sides)
+    return Movement(f"{feed.table_prefix}_{feed.name}", gone, come, moves_between(old, new))
+
+
+def moves_between(old: dict[str, str], new: dict[str, str]) -> list[Move]:
     moves = [Move(name, old.get(name, "0"), new.get(name, "0")) for name in new | old]
-    return Movement(
-        f"{feed.table_prefix}_{feed.name}",
-        gone,
-        come,
-        [m for m in moves if exact(m.before) != exact(m.after)],
-    )
+    return [move for move in moves if exact(move.before) != exact(move.after)]
 
 
-def _published(warehouse: Warehouse, feed: Feed) -> str:
-    table = warehouse.relation(f"{feed.table_prefix}_{feed.name}")
-    return f"select columns('^[^_]') from {table} where _key is not null"
+def shared_columns(warehouse: Warehouse, one: str, other: str) -> list[str]:
+    names = _columns(warehouse, f"({one})")
+    return [name for name in _columns(warehouse, f"({other})") if name in names]
 
 
 def _columns(warehouse: Warehouse, relation: str) -> list[str]:

@@ -5,7 +5,8 @@ import os
 from tieout.health.items import item_lines, unframed
 from tieout.text import counted, money, printable, table
 from tieout.upgrade.archives import Claim
-from tieout.upgrade.figures import Movement
+from tieout.upgrade.deliveries import Reread
+from tieout.upgrade.figures import Move, Movement
 from tieout.upgrade.files import Edits
 from tieout.upgrade.run import Upgrade
 
@@ -19,9 +20,12 @@ def upgrade_lines(done: Upgrade) -> list[str]:
     for change in done.changes:
         name = printable(change.file_name)
         lines.append(f"{change.feed}: {name} was {change.before}, and is {change.after}")
+    lines += [line for reread in done.reread for line in _reread_lines(reread)]
     lines += [line for moved in done.tables for line in _table_lines(moved)]
+    lines += [f"{table}: not upgraded yet, and left as it was" for table in done.left]
     for feed in done.run.feeds:
         shown = [i for i in feed.open_items if i.is_blocking or i.kind in _CAUSED]
+        shown = [i for i in shown if not (i.kind.endswith("_FAILED") and done.run.errors)]
         lines += [f"{feed.feed}:", *item_lines(shown)] if shown else []
     lines += [f"ERROR {printable(unframed(error))}" for error in done.run.errors]
     if done.run.errors:
@@ -69,9 +73,21 @@ def _claim_lines(claim: Claim, target: str) -> list[str]:
     return lines
 
 
+def _reread_lines(reread: Reread) -> list[str]:
+    head = f"{reread.feed}: {printable(reread.file_name)} now reads differently"
+    if reread.lines:
+        first = "on" if reread.lines == 1 else f"on {reread.lines:,} lines, from"
+        head += f" {first} line {reread.first_line}"
+    return [head, *_move_lines(reread.moves)]
+
+
 def _table_lines(moved: Movement) -> list[str]:
     if not (moved.rows_gone or moved.rows_come):
         return [f"{moved.table}: no row has changed"]
     head = f"{moved.table}: {counted(moved.rows_come, 'row')} in place of {moved.rows_gone:,}"
-    moves = [[m.figure, money(m.before), "->", money(m.after)] for m in moved.moves]
-    return [head, *(table(moves) if moves else ["  No count or total has moved."])]
+    return [head, *_move_lines(moved.moves)]
+
+
+def _move_lines(moves: list[Move]) -> list[str]:
+    rows = [[move.figure, money(move.before), "->", money(move.after)] for move in moves]
+    return table(rows) if rows else ["  No count or total has moved."]

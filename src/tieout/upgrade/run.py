@@ -1,18 +1,14 @@
 """Upgrade a target: the project's files, the archive, the warehouse, and last the tables, derived again."""
 
 import os
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from tieout.archive.manifest import Manifest
 from tieout.archive.permissions import narrow_to
 from tieout.archive.store import feeds_in
 from tieout.declaration.feed import Feed
-from tieout.errors import TieoutError
 from tieout.intake.inbox import offered_files
 from tieout.operate.run import run_feeds
 from tieout.operate.summary import Summary
@@ -20,21 +16,20 @@ from tieout.project.dbt import manifest_of
 from tieout.project.layout import Project
 from tieout.project.models import model_files, snapshot_files
 from tieout.upgrade.archives import Ask, Claim, earlier_archive, upgrade_archive
-from tieout.upgrade.figures import Movement, keep_copy, movement
+from tieout.upgrade.before import Before, Standing, standings
+from tieout.upgrade.deliveries import Change, Reread, changes, rereads
+from tieout.upgrade.figures import Movement, movement
 from tieout.upgrade.files import Edits, Files
 from tieout.upgrade.ledgers import move_ledgers
-from tieout.upgrade.warehouse import is_outdated, mark_unfinished, migrate
-from tieout.warehouses.reader import WarehouseMissingError, open_warehouse
-
-
-@dataclass(frozen=True)
-class Change:
-    """A delivery whose source date or status is not what it was."""
-
-    feed: str
-    file_name: str
-    before: str
-    after: str
+from tieout.upgrade.warehouse import (
+    drop_old_records,
+    is_derived,
+    is_outdated,
+    is_unfinished,
+    mark_unfinished,
+    migrate,
+)
+from tieout.warehouses.reader import Warehouse, WarehouseMissingError, open_warehouse
 
 
 @dataclass
@@ -45,7 +40,10 @@ class Upgrade:
     moved_logs: tuple[str, str] | None = None
     """From one schema to another."""
     changes: list[Change] = field(default_factory=list)
+    reread: list[Reread] = field(default_factory=list)
     tables: list[Movement] = field(default_factory=list)
+    left: list[str] = field(default_factory=list)
+    """The tables that are still as the earlier release made them."""
     run: Summary | None = None
     """None if no table had to be derived again."""
 
@@ -64,30 +62,46 @@ def upgrade(project: Project, ask: Ask) -> Upgrade:
         _narrow_copies(project, feeds)
     if done.claim and done.claim.moved_from and project.target in done.claim.others:
         return done
-    manifest, was_outdated = manifest_of(project), False
-    with TemporaryDirectory(prefix="tieout-") as scratch:
-        with suppress(WarehouseMissingError), open_warehouse(project, writes=True) as warehouse:
-            was_outdated = is_outdated(warehouse.engine)
-            for feed in feeds if was_outdated else []:
-                with suppress(TieoutError):  # It has no table yet, or someone has dropped that.
-                    keep_copy(warehouse, feed, Path(scratch, feed.name))
-            migrate(warehouse.engine, manifest, [feed.name for feed in feeds])
-        done.moved_logs = move_ledgers(project, manifest) if _owns_its_logs(project) else None
-        if not (was_outdated or done.claim or done.moved_logs):
-            return done
-        before = dict(_standing(project.access.root, feeds))
-        _mark(project, is_unfinished=True)
-        done.run = _derive_again(project, feeds)
-        _mark(project, is_unfinished=bool(done.run.errors))
-        done.changes = [
-            Change(feed, name, before[feed, name, id], now)
-            for (feed, name, id), now in _standing(project.archive, feeds)
-            if before.get((feed, name, id), now) != now
-        ]
-        if copies := [(f, path) for f in feeds if (path := Path(scratch, f.name)).exists()]:
-            with open_warehouse(project) as warehouse:
-                done.tables = [movement(warehouse, feed, path) for feed, path in copies]
+    manifest, before, was_outdated = manifest_of(project), Before(project.state), False
+    with suppress(WarehouseMissingError), open_warehouse(project, writes=True) as warehouse:
+        engine, was_outdated = warehouse.engine, is_outdated(warehouse.engine)
+        if not is_unfinished(engine):
+            before.forget()  # The warehouse may have been restored since an attempt.
+        for feed in feeds if was_outdated else []:
+            if not (is_unfinished(engine) and is_derived(engine, feed)):
+                before.keep_relations(warehouse, feed)
+        migrate(engine, manifest, [feed.name for feed in feeds])
+    done.moved_logs = move_ledgers(project, manifest) if _owns_its_logs(project) else None
+    if not (was_outdated or done.claim or done.moved_logs):
+        return done
+    before.keep_deliveries(project.access.root, feeds)
+    _mark(project, is_marked=True)
+    done.run = _derive_again(project, feeds)
+    with suppress(WarehouseMissingError), open_warehouse(project, writes=True) as warehouse:
+        for feed in feeds:
+            _compare(done, warehouse, feed, before, dict(standings(project.archive, feed)))
+            if is_derived(warehouse.engine, feed):
+                drop_old_records(warehouse.engine, manifest, feed)
     return done
+
+
+def finish(project: Project, done: Upgrade) -> None:
+    """Call it once the user has been told. Until then, a repeat tells them the same again."""
+    if done.run and not done.run.errors:
+        project = replace(project)
+        Before(project.state).forget()
+        _mark(project, is_marked=False)
+
+
+def _compare(
+    done: Upgrade, warehouse: Warehouse, feed: Feed, before: Before, now: dict[str, Standing]
+) -> None:
+    done.changes += changes(feed, before.deliveries(feed), now)
+    if not is_derived(warehouse.engine, feed):
+        done.left.append(f"{feed.table_prefix}_{feed.name}")
+    elif rows := before.published_rows(feed):
+        done.reread += rereads(warehouse, feed, before, now)
+        done.tables.append(movement(warehouse, feed, rows))
 
 
 def _owns_its_logs(project: Project) -> bool:
@@ -100,9 +114,9 @@ def _owns_its_logs(project: Project) -> bool:
     return not is_shared or (not project.access.other_owner and bool(project.feed_names()))
 
 
-def _mark(project: Project, is_unfinished: bool) -> None:
+def _mark(project: Project, is_marked: bool) -> None:
     with suppress(WarehouseMissingError), open_warehouse(project, writes=True) as warehouse:
-        mark_unfinished(warehouse.engine, is_unfinished)
+        mark_unfinished(warehouse.engine, is_marked)
 
 
 def _derive_again(project: Project, feeds: list[Feed]) -> Summary:
@@ -113,15 +127,6 @@ def _derive_again(project: Project, feeds: list[Feed]) -> Summary:
     ]
     options = ["--full-refresh", "--select", "tag:tieout_ops", *models]
     return run_feeds(project, [*options, "--indirect-selection", "cautious"], [])
-
-
-def _standing(archive: Path, feeds: list[Feed]) -> Iterator[tuple[tuple[str, str, str], str]]:
-    for feed in feeds:
-        for delivery in Manifest(archive, feed.name, feed.zone).deliveries:
-            arrival = datetime.fromisoformat(delivery.files[0].arrived_at)
-            dated = delivery.files[0].source_date or f"by its arrival on {arrival:%Y-%m-%d}"
-            state = f"{delivery.status or 'not judged'}, dated {dated}"
-            yield (feed.name, delivery.name, delivery.id), state
 
 
 def _narrow_copies(project: Project, feeds: list[Feed]) -> None:

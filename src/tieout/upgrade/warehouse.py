@@ -3,11 +3,14 @@
 import re
 from typing import Any
 
+from tieout.declaration.feed import Feed
 from tieout.landing.prepare import WAREHOUSE_FORMAT, make_ledgers
 from tieout.sql import literal, quoted
 from tieout.upgrade.files import GONE
 from tieout.warehouses.duck import DuckDb
 from tieout.warehouses.engine import Engine
+from tieout.warehouses.ledgers import Ledgers
+from tieout.warehouses.ops_schema import prefix
 
 _LEDGERS = ("_stage_loads", "_work", "_profiles", "feeds")
 _SHARED = ("_progress", "_events", "_publishes", "_findings", "_withdrawn")
@@ -27,18 +30,28 @@ _STAGE = "upgrading"
 
 def is_outdated(engine: Engine) -> bool:
     """Whether it has an earlier format, or an upgrade stopped or failed. A move takes `_target`."""
-    unfinished = engine.rows(f"select feed from {engine.ops}_progress where stage = '{_STAGE}'")
-    return bool(unfinished) or "_target" not in engine.tables() or _is_earlier(engine)
+    return is_unfinished(engine) or "_target" not in engine.tables() or _is_earlier(engine)
 
 
-def mark_unfinished(engine: Engine, is_unfinished: bool) -> None:
+def is_unfinished(engine: Engine) -> bool:
+    return bool(engine.rows(f"select feed from {engine.ops}_progress where stage = '{_STAGE}'"))
+
+
+def is_derived(engine: Engine, feed: Feed) -> bool:
+    """Whether its table was last derived whole under this release's rules."""
+    stages = Ledgers(engine, feed.name).progress()
+    landed, published = (stages.get(stage, {}) for stage in ("landed", "published"))
+    return landed.get("rules") == published.get("rules") == feed.rules
+
+
+def mark_unfinished(engine: Engine, is_marked: bool) -> None:
     row = {"feed": "", "stage": _STAGE, "rules": ""}
     with engine.transaction():
-        engine.replace("_progress", [row] * is_unfinished, f"stage = '{_STAGE}'")
+        engine.replace("_progress", [row] * is_marked, f"stage = '{_STAGE}'")
 
 
 def migrate(engine: Engine, manifest: Any, feeds: list[str]) -> None:
-    """The logs, closes and published tables stay. The records go, and land again from the archive."""
+    """The logs, closes and published tables stay. The records land again from the archive."""
     if not _is_earlier(engine):
         return
     mark_unfinished(engine, True)
@@ -48,7 +61,7 @@ def migrate(engine: Engine, manifest: Any, feeds: list[str]) -> None:
         engine, engine.catalog, engine.schema, "|".join([*_LEDGERS, f"_({_OF_A_FEED})_({known})"])
     )
     for feed in feeds:
-        _drop_models(engine, manifest, feed)
+        _drop_models(engine, manifest, feed, {*GONE, "landed"} - {"records"})
     for name in _FUNCTIONS if isinstance(engine, DuckDb) else ():
         engine.execute(f"drop macro if exists {engine.ops}{name}")
     engine.execute(
@@ -67,6 +80,11 @@ def migrate(engine: Engine, manifest: Any, feeds: list[str]) -> None:
     make_ledgers(engine, mark["target_schema"], engine.tables())
     _lay_out_ledgers(engine)
     engine.execute(f"update {engine.ops}_warehouse set format = {WAREHOUSE_FORMAT}")
+
+
+def drop_old_records(engine: Engine, manifest: Any, feed: Feed) -> None:
+    """Until a feed is derived again, its rejected, held and audit views read them."""
+    _drop_models(engine, manifest, feed.name, {"records"})
 
 
 def kinds_in(engine: Engine, catalog: str, schema: str) -> dict[str, str]:
@@ -91,14 +109,17 @@ def _lay_out_ledgers(engine: Engine) -> None:
         )
 
 
-def _drop_models(engine: Engine, manifest: Any, feed: str) -> None:
+def _drop_models(engine: Engine, manifest: Any, feed: str, kinds: set[str]) -> None:
     """They stood beside stg_<feed>. A name that the project now uses for a model of its own stays."""
     nodes, staging = manifest.nodes.values(), f"stg_{feed}"
     taken = {node.name for node in nodes} - {f"landed_{feed}"}
-    names = [name for prefix in (*GONE, "landed") if (name := f"{prefix}_{feed}") not in taken]
+    names = [name for kind in sorted(kinds) if (name := f"{kind}_{feed}") not in taken]
     for node in (node for node in nodes if node.name == staging and staging in node.alias):
         aliases = "|".join(re.escape(node.alias.replace(staging, name)) for name in names)
-        _drop(engine, node.database, node.schema, aliases)
+        is_ops = prefix(node.database, node.schema).lower() == engine.ops.lower()
+        # There the new records have taken the old ones' place.
+        if not (is_ops and aliases == f"records_{feed}"):
+            _drop(engine, node.database, node.schema, aliases)
 
 
 def _drop(engine: Engine, catalog: str, schema: str, pattern: str) -> None:

@@ -74,7 +74,7 @@ def test_after_any_statement_of_the_migration(frozen, tmp_path):
             connection.rollback()
     assert len(ends) > 30
     assert all(end == ends[-1] for end in ends)
-    assert "records_pay" not in ends[-1][-1]
+    assert "outcomes_pay" not in ends[-1][-1]
 
 
 def test_while_the_tables_are_derived(frozen, upgraded, tmp_path):
@@ -82,8 +82,10 @@ def test_while_the_tables_are_derived(frozen, upgraded, tmp_path):
     for point, feed in (("after snap", "stops"), ("after fct", "pay")):
         project.run("tieout", "upgrade", prepare=at(point, feed, kill), exit=-signal.SIGKILL)
 
-    assert "is upgraded" in project.tieout("upgrade")
+    output = project.tieout("upgrade")
 
+    assert "is upgraded" in output
+    assert "29.00  ->  30.00" in output
     for sql in (
         "from fct_pay",
         "from dim_stops",
