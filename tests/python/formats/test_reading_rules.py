@@ -93,7 +93,7 @@ def test_every_loaded_delivery_that_would_be_refused_is_named_at_once(halfway):
 
 def test_builds_mix_no_rules_meanwhile_and_a_repeat_finishes(halfway, tmp_path):
     project = halfway.copy(tmp_path / "project").drop({
-        "bank_2026-03-06.csv": "id,note,amt\ni,fee,1.00\n",
+        "bank_2026-03-06.csv": "id,note,amt\ni,fee,1.00\nTotal,,1.00\n",
         "sites_2026-03-04.csv": "id,town\n007,Bath\n008,Ely\n009,Leeds\n",
     })  # fmt: skip
     assert "bank_2026-03-03.csv was loaded, but" in project.build(
