@@ -15,7 +15,7 @@ from urllib.parse import unquote
 from tieout.declaration.feed import Column, Feed
 from tieout.errors import TieoutError
 from tieout.recount.cells import Row, cleaned, null_texts
-from tieout.recount.names import places_in
+from tieout.recount.names import NO_CELL, places_in
 from tieout.recount.objects import json_rows
 from tieout.recount.parquet import parquet_rows
 from tieout.recount.summaries import Summaries, without_trailer
@@ -64,8 +64,8 @@ def _from_folders(name: str, feed: Feed) -> dict[int, str]:
 
 
 def _left_to_a_folder(column: Column, feed: Feed) -> Column:
-    """A header may lack it. Without a header, it has no cell."""
-    return replace(column, optional=True, position=column.position or (None if feed.header else 0))
+    unnumbered = None if feed.header else NO_CELL
+    return replace(column, optional=True, position=column.position or unnumbered)
 
 
 def _filled_in(rows: Iterator[Row], supplied: dict[int, str], feed: Feed) -> Iterator[Row]:

@@ -5,7 +5,7 @@ from operator import itemgetter
 
 from tieout.declaration.feed import Feed
 from tieout.recount.cells import Row, is_blank
-from tieout.recount.names import bare, header_test, places_in
+from tieout.recount.names import NO_CELL, bare, header_test, places_in
 
 HEADER_WITHIN = 50
 
@@ -19,10 +19,10 @@ class Layout:
     def __init__(self, names: Sequence[str] | None, feed: Feed) -> None:
         places: Sequence[int | None]
         if names is None:
-            in_file = enumerate(
-                (column for column in feed.columns if column.position != 0), start=1
-            )
-            by_name = {column.name: (column.position or n) - 1 for n, column in in_file}
+            in_file = [column for column in feed.columns if column.position != NO_CELL]
+            by_name = {
+                column.name: (column.position or n) - 1 for n, column in enumerate(in_file, 1)
+            }
             places = [by_name.get(column.name) for column in feed.columns]
             self.width = max(by_name.values(), default=0) + 1
         else:
@@ -55,6 +55,7 @@ def grid_rows(lines: Iterable[Line], feed: Feed) -> Iterator[Row]:
     for number, cells, text in lines:
         if is_header(cells):
             new, words = Layout(cells, feed), [bare(cell) for cell in cells if bare(cell)]
+            # One declared name may be a value, unless the line repeats the header.
             if new.found > 1 or names in (None, words):
                 layout, names = new, words
                 continue

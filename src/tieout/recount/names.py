@@ -8,6 +8,9 @@ from functools import lru_cache
 from tieout.declaration.feed import Column, Feed
 from tieout.recount.cells import cleaned
 
+NO_CELL = 0
+"""The `position` of a column that a folder supplies, in a file without a header."""
+
 Path = tuple[str, ...]
 """A key, and the keys below it that lead to a value."""
 
@@ -52,7 +55,7 @@ def _matches(names: Sequence[str], feed: Feed) -> list[tuple[Column, str, int]]:
     taken: set[int | tuple[str, str]] = set()
     for *_, place, column, spelling in sorted(offers, key=lambda offer: offer[:3]):
         both: set[int | tuple[str, str]] = {place, (column.name, spelling)}
-        if column.position in (None, 0, place + 1) and taken.isdisjoint(both):
+        if column.position in (None, NO_CELL, place + 1) and taken.isdisjoint(both):
             taken |= both
             matches.append((column, spelling, place))
     return matches
@@ -75,17 +78,23 @@ def is_header(names: Sequence[str], feed: Feed) -> bool:
 
 
 def header_test(feed: Feed) -> Callable[[Sequence[str]], bool]:
-    """`is_header`, after a quick look for the letters of one required name, which few lines have."""
+    """`is_header`, after a quick look for the letters of each required name, which few lines have."""
     required = [column for column in feed.columns if not column.optional]
-    sought = sorted(required, key=lambda c: min(map(len, c.spellings)))[-1:] or feed.columns
-    letters = (r"[\W_]*".join(map(re.escape, bare(s))) for c in sought for s in c.spellings)
-    search = re.compile("|".join(letters)).search
+    required.sort(key=lambda column: -min(map(len, column.spellings)))
+    first, *others = [_letters([column]) for column in required] or [_letters(feed.columns)]
 
     def test(cells: Sequence[str]) -> bool:
         text = unicodedata.normalize("NFKC", " ".join(cells)).casefold()
-        return search(text) is not None and is_header(cells, feed)
+        if not first.search(text):
+            return False
+        return all(other.search(text) for other in others) and is_header(cells, feed)
 
     return test
+
+
+def _letters(columns: Sequence[Column]) -> re.Pattern[str]:
+    spellings = (bare(spelling) for column in columns for spelling in column.spellings)
+    return re.compile("|".join(r"[\W_]*".join(map(re.escape, name)) for name in spellings))
 
 
 @lru_cache(maxsize=4096)

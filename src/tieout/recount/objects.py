@@ -25,7 +25,7 @@ class _Objects:
         self._paths = lru_cache(maxsize=256)(lambda keys: paths_in(keys, feed))
 
     def cells(self, item: Any) -> list[str] | None:
-        if not isinstance(item, dict) or _is_too_deep(item):
+        if not isinstance(item, dict):
             return None
         cells = []
         for paths in self._paths(tuple(item)):
@@ -41,8 +41,8 @@ class _Objects:
         return {at for at, paths in found if any(_follow(item, p) is not _ABSENT for p in paths)}
 
 
-def _is_too_deep(item: dict[str, Any]) -> bool:
-    level: list[Any] = [item]
+def _is_too_deep(item: Any) -> bool:
+    level = [item] if isinstance(item, dict | list) else []
     for _ in range(_DEEPEST):
         inner = (outer.values() if isinstance(outer, dict) else outer for outer in level)
         if not (level := [v for values in inner for v in values if isinstance(v, dict | list)]):
@@ -61,14 +61,15 @@ def _follow(item: dict[str, Any], path: Path) -> Any:
 
 
 def _parsed(text: str) -> Any:
-    """None if it is not JSON."""
+    """None if it is not JSON, or is nested too deep."""
     try:
         found = _DECODER.decode(text)
         if "\\u" in text:
             json.dumps(found, ensure_ascii=False).encode()  # Half a surrogate pair is no text.
     except (ValueError, RecursionError):
         return None
-    return found
+    may_be_deep = text.count("[") + text.count("{") > _DEEPEST
+    return None if may_be_deep and _is_too_deep(found) else found
 
 
 def _line_rows(lines: Iterator[str], feed: Feed) -> Iterator[Row]:

@@ -16,6 +16,7 @@ _WORDS = (
 )
 _WORD = rf"(?<![^\W_])(?:{_WORDS})(?![^\W_])|合計|小計|総計"
 _MAY_HOLD_WORD = re.compile("tota|sum|gesamt|razem|итого|всего|計").search
+"""It only saves time."""
 _HOLDS_WORD = re.compile(_WORD).search
 _QUALIFIER = "(?:grand|general|général|sub|sous|net)"
 _IS_PLAIN = re.compile(rf"\W*({_QUALIFIER}\W+)?({_WORD})(\W+{_QUALIFIER})?\W*").fullmatch
@@ -46,10 +47,10 @@ class _Candidate(NamedTuple):
 
 
 class Summaries:
-    """`rows` reads the file from its start. It is read twice only if it may have a summary line."""
+    """`rows` reads the file from its start. It is read again only if it may have a summary line."""
 
     def __init__(self, rows: Callable[[], Iterator[Row]], feed: Feed) -> None:
-        self._rows, self._feed = rows, feed
+        self._rows = rows
         self._nulls = [null_texts(column, feed) for column in feed.columns]
         self._totals = {at for at, c in enumerate(feed.columns) if c.name in feed.totals}
         self._keys = {at for at, c in enumerate(feed.columns) if c.name in feed.key} - self._totals
@@ -67,8 +68,9 @@ class Summaries:
     def _marked(self) -> Iterator[tuple[Row, _Candidate | None]]:
         for row, following in pairwise(chain(self._rows(), [None])):
             assert row
-            may_be_last = following is None or _is_footer(following)
-            may_be = row[1] and (may_be_last or _MAY_HOLD_WORD(" ".join(row[2] or row[1]).lower()))
+            text = " ".join(row[2] or row[1] or ()).lower()
+            is_labelled = _MAY_HOLD_WORD(text) and _HOLDS_WORD(text)
+            may_be = is_labelled or following is None or _is_footer(following)
             yield row, self._candidate(row, following is None) if may_be else None
 
     def _filled(self, row: Row) -> dict[int, str]:
@@ -93,21 +95,14 @@ class Summaries:
     def _candidate(self, row: Row, is_last: bool) -> _Candidate | None:
         filled = self._filled(row)
         labels = [at for at, text in filled.items() if _HOLDS_WORD(text.lower())]
-        others = filled.keys() - labels[:1]
-        if self._totals.isdisjoint(filled.keys() - labels) or any(
-            self._is_text(at, filled[at]) for at in others
-        ):
+        has_total = not self._totals.isdisjoint(filled.keys() - labels)
+        if not has_total or any(self._is_text(at, filled[at]) for at in filled.keys() - labels[:1]):
             return None
         if labels:
             return _Candidate(bool(_IS_PLAIN(filled[labels[0]].lower())), frozenset(filled))
-        if (
-            self._keys
-            and self._keys.isdisjoint(filled)
-            and not _is_footer(row)
-            and (is_last or row[0] == self._last_line)
-        ):
-            return _Candidate(True, frozenset())
-        return None
+        if not self._keys or not self._keys.isdisjoint(filled) or _is_footer(row):
+            return None
+        return _Candidate(True, frozenset()) if is_last or row[0] == self._last_line else None
 
     @cached_property
     def _last_line(self) -> int:

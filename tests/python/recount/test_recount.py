@@ -1,10 +1,12 @@
 """The recount agrees with a sound warehouse, and finds what is planted in one."""
 
 import json
+from datetime import datetime
 
 import pytest
 from landed import Landing
 from order.stories import BUILDS, stories
+from reading import writers
 
 from tieout.project.layout import Project
 from tieout.reading import functions
@@ -193,6 +195,10 @@ def test_every_form_of_cell_agrees(project):
     project.declare(
         t=feed | {"timezone": "America/New_York", "columns": {"id": "varchar"} | columns}
     )
-    project.load({"t_2026-03-02.csv": "\n".join([";".join(["id", *columns]), *lines, ""])})
+    sheet = [["id", *columns], ["#N/A"], ["a", "=NOW()"], [7, datetime(2026, 3, 2, 9, 30)]]
+    project.load({
+        "t_2026-03-01.xlsx": writers.xlsx(sheet),
+        "t_2026-03-02.csv": "\n".join([";".join(["id", *columns]), *lines, ""]),
+    })  # fmt: skip
     found = recount(Project(project.root), "t")
-    assert (found.records, found.differences) == (len(lines), [])
+    assert (found.records, found.differences) == (len(lines) + 3, [])
