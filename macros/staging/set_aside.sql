@@ -23,13 +23,13 @@ sent as {{ tieout.dialect().inlined }} (
 ),
 
 clean as (select * from sent where _outcome in ('loaded', 'held') and {{ tieout.has_come(feed) }}{% if feed.updated_at %} -- None that is older than every reject can matter.
-    and _updated_at >= (select min(case when _is_ranked then _updated_at else (select min(_updated_at) from {{ records }}) end) from sent where _outcome = 'rejected'){% endif %}),
+    and _updated_at >= (select min(case when _is_ranked then _updated_at else (select min(_updated_at) from {{ records }}) end) from sent where _outcome = 'rejected'){% endif %}{{ " or _outcome = 'retired'" if not feed.key }}),
 
 -- A record that could not be ranked gives way to a clean one from any later delivery.
 rejects as (
     select *, exists (
         select 1 from clean where clean._key = sent._key and case
-            when sent._is_ranked then ({{ tieout.rank(feed, 'clean.') }}) > ({{ tieout.rank(feed, 'sent.') }})
+            when sent._is_ranked and clean._outcome <> 'retired' then ({{ tieout.rank(feed, 'clean.') }}) > ({{ tieout.rank(feed, 'sent.') }})
             else clean._source_order > sent._source_order
         end
     ) as _is_resolved

@@ -9,8 +9,8 @@ from tieout import __version__
 from tieout.errors import TieoutError
 
 COMMANDS = (
-    *("init", "draft", "check", "land", "run", "status", "release", "discard", "rebuild"),
-    *("rows", "trace", "diff", "recount", "close", "explain", "report"),
+    *("init", "draft", "check", "land", "run", "status", "release", "discard", "correct"),
+    *("rebuild", "rows", "trace", "diff", "recount", "close", "explain", "report"),
     *("window", "rebase", "plan", "adopt", "upgrade"),
 )
 """Modules of tieout.commands. Each has `add_arguments` and `run`, and leaves its slow imports to `run`."""

@@ -64,15 +64,22 @@ def loaded(feed="t"):
 
 
 def live(feed="t"):
-    """A relation of each key's top-ranked record, if that is clean. It knows nothing of held records, or of
-    retirements beside `updated_at`.
-    """
+    """A relation of each key's top-ranked record since its last retirement, if that is clean."""
     return f"""(
-        from {records(feed)} join ops._deliveries on _delivery_id = delivery_id
-        where _is_ranked and _outcome not in ('duplicate', 'superseded', 'absent')
-        qualify _outcome = 'loaded' and not _is_deleted and row_number() over (
+        from (
+            select *, count(*) filter (_outcome = 'retired')
+                over (partition by _key order by source_order) as _spell
+            from {records(feed)} join ops._deliveries on _delivery_id = delivery_id
+            where _is_ranked and _outcome not in ('duplicate', 'superseded', 'absent') and (
+                not _is_future
+                or _updated_at <= (
+                    select max(end_at) from ops._deliveries where feed = '{feed}' and status = 'ok'
+                )
+            )
+        )
+        qualify _outcome in ('loaded', 'held') and not _is_deleted and row_number() over (
             partition by _key
-            order by _updated_at desc, coalesce(_sequence, 0) desc, source_order desc
+            order by _spell desc, _updated_at desc, coalesce(_sequence, 0) desc, source_order desc
         ) = 1
     )"""
 

@@ -25,5 +25,16 @@ def check_deliveries(manifest: Manifest, held: Iterable[Mapping[str, Any]]) -> N
         manifest.path(file, verify=False)
 
 
+def check_corrections(manifest: Manifest, held: Iterable[Mapping[str, Any]]) -> None:
+    """`held` are the feed's rows of `ops.corrections`."""
+    for row in held:
+        made = (_time(c.at) for c in manifest[row["delivery_id"]].corrections)
+        if max(made, default=datetime.min) < _time(row["corrected_at"]):
+            raise TieoutError(
+                f"The warehouse holds a correction to {row['file_name']} that the archive "
+                f"{manifest.store.root} lacks. Restore the newest entries of its journal from a backup."
+            )
+
+
 def _time(given: datetime | str) -> datetime:
     return datetime.fromisoformat(str(given))

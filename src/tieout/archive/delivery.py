@@ -45,6 +45,11 @@ class Figures:
     first_tie_line: int | None = None
     commonest_reject: str | None = None
     summary_lines: int = 0
+    months: list[str] = field(default_factory=list)
+    """Under `replaces: month`, the first day of each that it holds."""
+    first_duplicate_line: int | None = None
+    corrected: dict[str, str] = field(default_factory=dict)
+    """By total, how much of it is the doing of corrections."""
     is_borrowed: bool = False
     """Whether another target took them, under another declaration. Never so in an archive."""
 
@@ -62,6 +67,8 @@ class Verdict:
     """A hash of the declaration and sidecars. A quarantine is judged again when it changes."""
     reading_rules: int = 1
     """For `ok`, the READING_RULES under which its controls were checked."""
+    is_read: bool = False
+    """For AMBIGUOUS: its records are plain, and only what they mean is in doubt, so a person may say."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +80,21 @@ class Decision:
     reason: str
     add: bool = False
     new_normal: bool = False
+
+
+@dataclass(frozen=True)
+class Correction:
+    """A decision about one record. A later one for the same line takes its place."""
+
+    file: str
+    """The archived name."""
+    line: int
+    before: dict[str, str | None]
+    after: dict[str, str]
+    """By column, the text to read. None at all withdraws the correction."""
+    by: str
+    at: str
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -106,6 +128,8 @@ class Delivery:
     verdict: Verdict | None = None
     decision: Decision | None = None
     window: Window | None = None
+    corrections: list[Correction] = field(default_factory=list)
+    """All that were ever made, in order."""
     status: str | None = None
     """None while it waits for a verdict."""
     ranks_as: "Delivery | None" = None
@@ -152,6 +176,17 @@ class Delivery:
     @property
     def is_added(self) -> bool:
         return self.decision is not None and self.decision.add
+
+    @property
+    def slot(self) -> str:
+        """What its re-deliveries share, unless one counts together with it."""
+        source_date = self.files[0].source_date
+        return f"{source_date}/{self.name}" if source_date and not self.is_added else self.id
+
+    def corrections_to(self, file: File) -> dict[int, Correction]:
+        """Those in force, by line."""
+        latest = {c.line: c for c in self.corrections if c.file == file.stored}
+        return {line: correction for line, correction in latest.items() if correction.after}
 
     def redelivers(self, other: "Delivery") -> bool:
         """Whether this is another version of all its files: by dated name, or as the same seed."""

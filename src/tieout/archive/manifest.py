@@ -5,7 +5,16 @@ from datetime import date, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from tieout.archive.delivery import Decision, Delivery, Figures, File, Verdict, Window, reach
+from tieout.archive.delivery import (
+    Correction,
+    Decision,
+    Delivery,
+    Figures,
+    File,
+    Verdict,
+    Window,
+    reach,
+)
 from tieout.archive.name_order import name_order
 from tieout.archive.source_date import local_day, span
 from tieout.archive.store import Event, Store
@@ -103,9 +112,11 @@ class Manifest:
     def note_delivery(self, delivery_id: str, files: list[File]) -> None:
         self._note({"event": "delivery", "id": delivery_id, "files": [f.stored for f in files]})
 
-    def note(self, delivery: Delivery, fact: Figures | Verdict | Decision | Window) -> None:
+    def note(
+        self, delivery: Delivery, fact: Figures | Verdict | Decision | Window | Correction
+    ) -> None:
         self._note({"event": type(fact).__name__.lower(), "id": delivery.id, **asdict(fact)})
-        if not isinstance(fact, Figures):
+        if not isinstance(fact, Figures | Correction):
             self._settle()
 
     def commit(self) -> None:
@@ -133,6 +144,8 @@ class Manifest:
                 self[event["id"]].figures = Figures(**fields)
             case "window":
                 self[event["id"]].window = Window(**fields)
+            case "correction":
+                self[event["id"]].corrections.append(Correction(**fields))
             case "verdict":
                 delivery = self[event["id"]]
                 delivery.verdict = Verdict(**fields)

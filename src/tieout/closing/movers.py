@@ -134,7 +134,7 @@ class Comparison:
         shared = {c.name for c in self.then.columns} & {c.name for c in self.book.feed.columns}
         texts = [_text(feed.column(name)) for name in sorted(shared)]
         statement = _joined(texts) if self.book.name in self.rules else "null"
-        label = ", ".join(map(quoted, feed.key))
+        label = ", ".join(map(quoted, feed.identity))
         return (
             f"_key, concat_ws(', ', {label}) as _label, _day, _delivery_id, _file_name, _line, "
             f"{statement} as _statement, {', '.join(columns)}"

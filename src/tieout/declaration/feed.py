@@ -4,6 +4,7 @@ import hashlib
 import re
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import cached_property
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -11,10 +12,11 @@ Declared = dict[str, Any]
 """One feed as written: {name, path, settings: {...}, columns: [{name, data_type, settings}]}."""
 
 _DECIMAL = re.compile(r"decimal\((\d+),(\d+)\)")
+_QUOTED_TEXT = re.compile(r"--[^\n]*|/\*.*?\*/|'[^']*'", re.DOTALL)
 _RULES = (
     *("key", "delivers", "publish", "on_absent", "updated_at", "sequence", "business_date"),
     *("totals", "reject", "exclude", "deleted_when", "lookups", "ties", "hold_after", "timezone"),
-    *("mark", "currency_symbol", "negative"),
+    *("mark", "currency_symbol", "negative", "replaces", "ignore"),
 )
 READING_RULES = 2
 """Goes up with each release that reads some file differently, so that no table mixes the two."""
@@ -39,10 +41,16 @@ class Column:
     years_from: int | None = None
     position: int | None = None
     span: tuple[int, ...] | None = None
+    derived: str | None = None
+    """The setting `from`. Such a column is `optional` too, and no name in a file is taken for it."""
 
     @property
     def spellings(self) -> tuple[str, ...]:
-        return self.name, *self.aliases
+        return () if self.derived else (self.name, *self.aliases)
+
+    @property
+    def is_exact(self) -> bool:
+        return self.is_numeric and self.type != "double"
 
     @property
     def digits(self) -> tuple[int, int] | None:
@@ -78,6 +86,7 @@ class Feed:
     name: str
     columns: tuple[Column, ...]
     key: tuple[str, ...]
+    """Empty for a fact whose rows are known by their values."""
     delivers: str = "changes"
     publish: str = "fact"
     files: str | None = None
@@ -88,7 +97,10 @@ class Feed:
     totals: tuple[str, ...] = ()
     reject: dict[str, str] = field(default_factory=dict)
     exclude: dict[str, str] = field(default_factory=dict)
+    ignore: dict[str, str] = field(default_factory=dict)
     deleted_when: str | None = None
+    replaces: str | tuple[str, ...] | None = None
+    balance: dict[str, str] = field(default_factory=dict)
     lookups: dict[str, tuple[str, ...]] = field(default_factory=dict)
     file_date: str | None = None
     ties: str | None = None
@@ -128,6 +140,34 @@ class Feed:
         return self.decimal_mark or "."
 
     @property
+    def identity(self) -> tuple[str, ...]:
+        """The columns by which a row is known."""
+        return self.key or tuple(column.name for column in self.columns)
+
+    @property
+    def slice_columns(self) -> tuple[str, ...]:
+        return self.replaces if isinstance(self.replaces, tuple) else ()
+
+    @cached_property
+    def amounts_sent(self) -> tuple[Column, ...]:
+        """The totals that are in the file, and the numbers there from which the others are worked out."""
+        wanted = set(self.totals)
+        for column in reversed(self.columns):
+            wanted.update(c.name for c in self.inputs_of(column) if column.name in wanted)
+        return tuple(c for c in self.columns if c.name in wanted and c.is_exact and not c.derived)
+
+    def inputs_of(self, column: Column) -> list[Column]:
+        """At least the columns that its `from` uses: any of the file, and derived ones before it."""
+        if not column.derived:
+            return []
+        words = set(re.findall(r"\w+", _QUOTED_TEXT.sub(" ", column.derived).lower()))
+        return [c for c in self.usable_by(column) if c.name.lower() in words]
+
+    def usable_by(self, column: Column) -> list[Column]:
+        place = self.columns.index(column)
+        return [c for at, c in enumerate(self.columns) if at < place or not c.derived]
+
+    @property
     def is_fixed_width(self) -> bool:
         return any(column.span for column in self.columns)
 
@@ -158,7 +198,7 @@ class Feed:
     def rules(self) -> str:
         """A hash of every setting that can alter a published row, and of no other."""
         columns = [
-            (c.name, c.type, c.fold, c.formats, c.years_from, c.nullable, c.track)
+            (c.name, c.type, c.fold, c.formats, c.years_from, c.derived, c.nullable, c.track)
             for c in self.columns
         ]
         settings = [getattr(self, name) for name in _RULES]
@@ -178,6 +218,8 @@ class Feed:
         }
         for name in settings.keys() & {"hold_after", "look_back"}:
             settings[name] = _duration(settings[name])
+        if isinstance(settings.get("replaces"), list):
+            settings["replaces"] = tuple(settings["replaces"])
         if "null_values" in settings:
             settings["null_values"] = _listed(settings["null_values"])
         if "sidecar" in settings:
@@ -190,6 +232,8 @@ class Feed:
 
 def _column(declared: Declared) -> Column:
     settings = dict(declared["settings"])
+    if "from" in settings:
+        settings |= {"derived": settings.pop("from"), "optional": True}
     if "span" in settings:
         settings["span"] = tuple(settings["span"])
     return Column(

@@ -26,7 +26,7 @@ def layout_faults(feed: Feed) -> Iterator[Fault]:
 def _header_faults(feed: Feed) -> Iterator[Fault]:
     """Each header name must lead to one column only."""
     owners: dict[tuple[str, str], Column] = {}
-    names = [(column, "name", column.name) for column in feed.columns]
+    names = [(column, "name", column.name) for column in feed.columns if not column.derived]
     names += [(column, "aliases", alias) for column in feed.columns for alias in column.aliases]
     for column, setting, name in names:
         where = f"column {column.name}, {setting}"
@@ -46,7 +46,7 @@ def _header_faults(feed: Feed) -> Iterator[Fault]:
 
 def _position_faults(feed: Feed) -> Iterator[Fault]:
     owners: dict[int, Column] = {}
-    for place, column in enumerate(feed.columns, 1):
+    for place, column in enumerate((c for c in feed.columns if not c.derived), 1):
         position = column.position or (None if feed.header else place)
         if position and (owner := owners.setdefault(position, column)) is not column:
             message = f"cell {position} is column {owner.name} too. Give each its own `position`."

@@ -121,7 +121,7 @@ def _column_faults(feed: Feed, column: Column) -> Iterator[Fault]:
         yield Fault(f"{where}, nullable", message, ("key",))
     if in_key and not column.track:
         yield Fault(f"{where}, track", "a key column cannot be untracked. Remove `track: false`.")
-    if in_key and column.optional and not column.nullable:
+    if in_key and column.optional and not (column.nullable or column.derived):
         yield Fault(
             f"{where}, optional",
             "a file without this key column would have every record rejected. "
@@ -133,7 +133,11 @@ def _reason_faults(feed: Feed) -> Iterator[Fault]:
     # Any text fits a varchar, so INVALID_STATUS is free for a rule about a text column.
     typed = [column for column in feed.columns if column.type not in ("varchar", UNKNOWN_TYPE)]
     taken = {*_BUILT_IN_REASONS, *(f"INVALID_{column.name.upper()}" for column in typed)}
-    for setting, rules in (("reject", feed.reject), ("exclude", feed.exclude)):
+    for setting, rules in (
+        ("reject", feed.reject),
+        ("exclude", feed.exclude),
+        ("ignore", feed.ignore),
+    ):
         for reason in (reason for reason in rules if reason in taken):
             yield Fault(f"{setting}.{reason}", "tieout gives this reason itself. Rename the rule.")
 

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from tieout.declaration.faults import Fault, suggest
-from tieout.declaration.feed import NUMBERED_TIMES, Feed
+from tieout.declaration.feed import NUMBERED_TIMES, Column, Feed
 from tieout.declaration.probe import (
     Node,
     catalog,
@@ -59,11 +59,15 @@ _DATE_PARTS = {"year": "YyGcx", "month": "mbBhjVUWcx", "day": "dejuwcx"}
 def rule_faults(feed: Feed) -> Iterator[Fault]:
     rules = {f"reject.{reason}": rule for reason, rule in feed.reject.items()}
     rules |= {f"exclude.{reason}": rule for reason, rule in feed.exclude.items()}
+    rules |= {f"ignore.{reason}": rule for reason, rule in feed.ignore.items()}
     if feed.deleted_when:
         rules["deleted_when"] = feed.deleted_when
     for setting, rule in rules.items():
         if message := _rule_fault(rule, feed):
             yield Fault(setting, message)
+    for column in feed.columns:
+        if column.derived and (message := _rule_fault(column.derived, feed, column)):
+            yield Fault(f"column {column.name}, from", message.replace("condition", "expression"))
 
 
 def format_faults(feed: Feed) -> Iterator[Fault]:
@@ -86,7 +90,8 @@ def _format_fault(pattern: str) -> str | None:
     return None
 
 
-def _rule_fault(rule: str, feed: Feed) -> str | None:
+def _rule_fault(rule: str, feed: Feed, derived: Column | None = None) -> str | None:
+    """Of a condition, or of the `from` of a `derived` column."""
     if "\0" in rule:
         return "it holds a NUL character. Remove it."
     # Only a single, balanced expression parses both with and without brackets around it.
@@ -103,7 +108,7 @@ def _rule_fault(rule: str, feed: Feed) -> str | None:
         )
     if not feed.columns or any(column.type == UNKNOWN_TYPE for column in feed.columns):
         return None
-    return _binding_fault(rule, feed)
+    return _binding_fault(rule, feed, derived)
 
 
 def _refusal(tree: Any, columns: set[str]) -> str | None:
@@ -149,8 +154,9 @@ def _is_aggregate(function: str) -> bool:
     return {form["kind"] for form in catalog().get(function, [])} == {"aggregate"}
 
 
-def _binding_fault(rule: str, feed: Feed) -> str | None:
-    columns = {column.name.lower(): column for column in feed.columns}.values()
+def _binding_fault(rule: str, feed: Feed, derived: Column | None) -> str | None:
+    usable = feed.usable_by(derived) if derived else feed.columns
+    columns = {column.name.lower(): column for column in usable}.values()
     blanks = ", ".join(f'null::{column.type} as "{column.name}"' for column in columns)
     record = f'(select {blanks}) as "the record"'
     # Only a where clause refuses unnest, and only a select list keeps the rule's own type.
@@ -159,10 +165,17 @@ def _binding_fault(rule: str, feed: Feed) -> str | None:
     if bound["error"]:
         message = bound["error_message"]
         if unknown := re.search(r'Referenced column "(.+?)" (?:was )?not found', message):
+            if derived and unknown[1].lower() in (c.name.lower() for c in feed.columns):
+                return f"it can use {unknown[1]}, which has `from` too, only if that is declared above it."
             advice = suggest(unknown[1], [column.name for column in columns], "Columns")
             return f"{unknown[1]!r} is not a declared column. {advice} Text takes single quotes."
         return f"DuckDB refuses it: {gist(message)}. Correct the condition."
-    if (found := result_type(query)) != "BOOLEAN":
+    found = result_type(query)
+    if derived and derived.is_exact and found in ("DOUBLE", "FLOAT"):
+        return "it gives a float, which is not exact. In place of `x / 100`, write `x * 0.01`."
+    if derived and found == _ZONED:
+        return "it gives a timestamp with time zone. End it in `at time zone 'UTC'`."
+    if not derived and found != "BOOLEAN":
         return f"it gives {found.lower()}, not true or false. Write a condition, such as `x < 0`."
     return next(filter(None, map(_bound_refusal, nodes(bound, "expression_class"))), None)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from tieout.declaration.faults import Fault, suggest
 from tieout.declaration.feed import Declared, Feed
 from tieout.declaration.files import read_declarations
+from tieout.declaration.kinds import kind_faults
 from tieout.declaration.layout import layout_faults
 from tieout.declaration.meaning import meaning_faults
 from tieout.declaration.rules import format_faults, rule_faults
@@ -45,6 +46,7 @@ def _faults(shaped: Shaped, feeds: Mapping[str, Shaped]) -> Iterator[Fault]:
     feed = shaped.feed
     yield from shaped.faults
     checks = (
+        kind_faults(feed),
         layout_faults(feed),
         meaning_faults(feed, feeds),
         value_faults(feed),

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import asdict
-from decimal import MAX_PREC, Decimal, localcontext
 from pathlib import Path
 
 from tieout import __version__
@@ -20,10 +19,16 @@ class Cache:
         self.folder = state / feed.name / "records"
         self.manifest, self.feed = manifest, feed
         self._settings = repr((__version__, feed))
+        self._corrections = {
+            file.stored: {line: c.after for line, c in delivery.corrections_to(file).items()}
+            for delivery in manifest.deliveries
+            for file in delivery.files
+            if delivery.corrections_to(file)
+        }
 
     def path(self, file: File) -> Path:
-        key = hashlib.sha256(repr((self._settings, file.name, file.sha256)).encode()).hexdigest()
-        return self.folder / f"{key[:32]}.parquet"
+        facts = self._settings, file.name, file.sha256, self._corrections.get(file.stored)
+        return self.folder / f"{hashlib.sha256(repr(facts).encode()).hexdigest()[:32]}.parquet"
 
     def reading(self, file: File, is_verified: bool = False) -> Reading:
         """Read a file unless that has been done. Its hash is checked first, if it has not just been."""
@@ -39,7 +44,9 @@ class Cache:
         summary.unlink(missing_ok=True)
         source = self.manifest.path(file, verify=not is_verified)
         create_like(records, source)
-        reading = read_file(source, file.name, self.feed, records)
+        reading = read_file(
+            source, file.name, self.feed, records, self._corrections.get(file.stored)
+        )
         write_cache(summary, [_size(records), asdict(reading)], like=source)
         return reading
 
@@ -49,15 +56,6 @@ class Cache:
     def is_readable(self, delivery: Delivery) -> bool:
         """Whether it can be staged. A file of no bytes can, as one without records."""
         return all(reading.problem in (None, "EMPTY_FILE") for reading in self.readings(delivery))
-
-    def rows_and_totals(self, delivery: Delivery) -> tuple[int, dict[str, str]]:
-        readings = self.readings(delivery)
-        with localcontext(prec=MAX_PREC):
-            totals = {
-                name: format(sum(Decimal(r.totals.get(name, 0)) for r in readings), "f")
-                for name in self.feed.totals
-            }
-        return sum(reading.rows for reading in readings), totals
 
     def keep_only(self, deliveries: Iterable[Delivery]) -> None:
         wanted = {self.path(file).stem for delivery in deliveries for file in delivery.files}

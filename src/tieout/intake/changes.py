@@ -34,6 +34,7 @@ def placement(delivery: Delivery) -> dict[str, Any]:
     return {
         "span": [delivery.start.isoformat(), delivery.end.isoformat()],
         "ranks_as": (delivery.ranks_as or delivery).id,
+        "corrections": len(delivery.corrections),
     }
 
 

@@ -63,6 +63,7 @@ def grounds(manifest: Manifest, feed: Feed, delivery: Delivery, reason: str | No
             and d.start < delivery.start
             and (d.is_released or (d.verdict and d.verdict.status == "ok"))
         ]
+    facts += [correction.at for correction in delivery.corrections[-1:]]
     if reason in _READING_GUARDS:
         facts.append(READING_RULES)
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:32]
@@ -78,7 +79,9 @@ def needs_verdict(manifest: Manifest, feed: Feed, delivery: Delivery) -> bool:
 
 def suspends_retirement(feed: Feed, snapshots: list[Delivery]) -> bool:
     """A record whose key cannot be read might be any key that seems absent."""
-    return feed.on_absent == "retire" and any(d.figures.unreadable_keys for d in snapshots)
+    return (feed.on_absent == "retire" or bool(feed.replaces)) and any(
+        d.figures.unreadable_keys for d in snapshots
+    )
 
 
 def by_start(deliveries: list[Delivery]) -> dict[datetime, list[Delivery]]:

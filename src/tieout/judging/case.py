@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple, Protocol
 
 from tieout.archive.delivery import Delivery
 from tieout.archive.manifest import Manifest
@@ -17,6 +18,20 @@ def failed(figures: str) -> str:
     return f"failed: {figures}"
 
 
+class Loss(NamedTuple):
+    month: str | None
+    lacked: int
+    had: int
+
+
+class Sliced(Protocol):
+    """What the guards ask about a feed with `replaces`."""
+
+    def losses(self, delivery: Delivery, earlier: list[Delivery]) -> list[Loss]: ...
+
+    def lacking_outside(self, delivery: Delivery, earlier: list[Delivery]) -> int: ...
+
+
 @dataclass(frozen=True)
 class Case:
     feed: Feed
@@ -25,6 +40,7 @@ class Case:
     readings: list[Reading]
     keys_lacking: Callable[[list[Delivery], list[Delivery]], int]
     """How many keys of the first deliveries none of the second has."""
+    slices: Sliced | None = None
 
     @cached_property
     def ok(self) -> list[Delivery]:

@@ -47,7 +47,33 @@ def ambiguous(case: Case) -> str:
     for file in case.delivery.files:
         if found := doubt_about(case.feed, file):
             return failed(f"cannot be dated. {_part(case, file)}{dating_advice(case.feed, found)}")
-    return _problem(case, "AMBIGUOUS")
+    doubt = doubt_of_meaning(case)
+    return failed(doubt) if doubt else _problem(case, "AMBIGUOUS")
+
+
+def doubt_of_meaning(case: Case) -> str | None:
+    """Whether equal records are one payment or two, which a person can settle by a release."""
+    feed, delivery = case.feed, case.delivery
+    if any(r.problem for r in case.readings) or any(doubt_about(feed, f) for f in delivery.files):
+        return None
+    if (line := delivery.figures.first_duplicate_line) and set(feed.key) & set(feed.totals):
+        return (
+            f"has two equal lines, the second on line {line}, and a total is part of the key, so only "
+            "one would count. If both are payments, take `key` out, and set `replaces` or "
+            "`delivers: additions`. A release counts one."
+        )
+    is_additions = feed.delivers == "additions" and delivery.figures.rows
+    twins = (
+        d
+        for d in case.ok
+        if is_additions and d.sha256 == delivery.sha256 and d.start != delivery.start
+    )
+    if twin := next(twins, None):
+        return (
+            f"has the same bytes as {twin.name}, on another date. If its rows are new, release it. "
+            "If it is that file again, discard it."
+        )
+    return None
 
 
 def dating_advice(feed: Feed, found: NameDate) -> str:
@@ -114,8 +140,12 @@ def control_mismatch(case: Case) -> str | None:
                 f"lacks its trailer. {_part(case, file)}The last line does not match `trailer`."
             )
         if mismatch := reading.summary_mismatch:
-            return failed(f"disagrees with a summary line. {_part(case, file)}{mismatch}")
-        is_asserted |= reading.summary_lines > 0
+            return failed(
+                f"disagrees with a summary line. {_part(case, file)}{mismatch}{_as_sent(reading)}"
+            )
+        if reading.balance_break:
+            return failed(f"breaks its running balance. {_part(case, file)}{reading.balance_break}")
+        is_asserted |= reading.summary_lines > 0 or bool(feed.balance)
         claims = {"trailer": reading.trailer, "sidecar": _sidecar_claims(case, file)}
         if feed.sidecar and claims["sidecar"] is None:
             found = sidecar_of(case.manifest, feed, file)
@@ -126,7 +156,8 @@ def control_mismatch(case: Case) -> str | None:
         for source, claimed in claims.items():
             is_asserted |= claimed is not None
             if faults := differences(feed, file, reading, claimed or {}):
-                return failed(f"disagrees with its {source}. {_part(case, file)}{' '.join(faults)}")
+                said = f"{_part(case, file)}{' '.join(faults)}{_as_sent(reading)}"
+                return failed(f"disagrees with its {source}. {said}")
     return PASSED if is_asserted else None
 
 
@@ -163,6 +194,11 @@ def _difference(feed: Feed, name: str, claimed: str, found: str) -> str | None:
     if amount is None:
         return f"{difference} The first is no number under decimal_mark and currency_symbol."
     return None if amount == Decimal(found) else difference
+
+
+def _as_sent(reading: Reading) -> str:
+    moves = [f"{amount} to {name}" for name, amount in reading.corrected.items() if Decimal(amount)]
+    return f" That is the file as sent. Corrections add {', '.join(moves)}." if moves else ""
 
 
 def _part(case: Case, file: File) -> str:

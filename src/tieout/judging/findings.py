@@ -18,7 +18,7 @@ from tieout.declaration.feed import Feed
 from tieout.intake.dates import doubt_about, name_date
 from tieout.intake.plan import COMPARING_GUARDS, by_start, needs_verdict, suspends_retirement
 from tieout.judging.file_guards import dating_advice
-from tieout.judging.verdict import CANNOT_BE_RELEASED
+from tieout.judging.verdict import can_be_released
 from tieout.text import counted
 
 Item = dict[str, Any]
@@ -102,10 +102,10 @@ def _quarantine(feed: Feed, delivery: Delivery, names: Counter[str]) -> Item:
     reason, name = delivery.verdict.reason, delivery.name
     is_name_enough = names[name] == 1 and name.isprintable() and not name.startswith("-")
     handle = shlex.quote(name) if is_name_enough else delivery.id
-    is_read = reason not in (*CANNOT_BE_RELEASED, "EMPTY_FILE")
+    is_read = can_be_released(delivery.verdict) and reason != "EMPTY_FILE"
     action = "release" if is_read and reason != "FUTURE_FILE" else "discard"
     command, advice = f"tieout {action} {handle} --reason '<why>'", _advice(feed, delivery, reason)
-    if reason in CANNOT_BE_RELEASED and _NAMES_A_SETTING.search(delivery.verdict.detail or ""):
+    if not is_read and _NAMES_A_SETTING.search(delivery.verdict.detail or ""):
         advice = f" A run under the corrected declaration reads it again. To give it up: {command}"
         command = "tieout run"
     return {
@@ -235,6 +235,14 @@ def _remarks(feed: Feed, manifest: Manifest, delivery: Delivery) -> Iterator[Ite
             "records": figures.unreadable_keys,
             "detail": "has records whose key cannot be read, so it retires nothing.",
             "next_command": f"tieout rows {feed.name} --rejected",
+        }
+    if corrections := sum(len(delivery.corrections_to(file)) for file in delivery.files):
+        moved = figures.corrected.get(feed.totals[0]) if feed.totals else None
+        yield {
+            "kind": "CORRECTED_RECORDS",
+            "records": corrections,
+            "amount": None if moved is None else Decimal(moved),
+            "detail": "has records that were corrected. Its totals differ from the sender's by that amount.",
         }
     if figures.hash_ties:
         yield {

@@ -4,8 +4,10 @@ from datetime import datetime, timedelta
 from fractions import Fraction
 from statistics import median
 
+from tieout.archive.delivery import Delivery
+from tieout.intake.covers import dated
 from tieout.intake.plan import by_start, suspends_retirement
-from tieout.judging.case import NOT_EVALUATED, PASSED, Case, failed
+from tieout.judging.case import NOT_EVALUATED, PASSED, Case, Sliced, failed
 from tieout.judging.comparisons import expected_from
 from tieout.text import counted
 
@@ -52,6 +54,13 @@ def _baseline(case: Case) -> tuple[float, str] | None:
     ]  # fmt: skip
     groups = by_start(comparable).values() if case.feed.is_snapshots else ([d] for d in comparable)
     sizes = [sum(delivery.figures.rows for delivery in group) for group in groups]
+    if case.feed.replaces in ("month", "dates"):
+        # Such files grow with the days that they span.
+        days = _days(case.delivery)
+        daily = [d.figures.rows / _days(d) for d in comparable if _days(d)]
+        if days and len(daily) >= BASELINE_DELIVERIES:
+            return median(daily) * days, f"for its {counted(days, 'day')} the {day:%A} median is"
+        sizes = [] if days else sizes
     if len(sizes) >= BASELINE_DELIVERIES:
         return median(sizes), f"the {day:%A} median is"
     previous = [d for d in case.previous_snapshot if d.start >= since]
@@ -59,6 +68,10 @@ def _baseline(case: Case) -> tuple[float, str] | None:
         return None
     rows = sum(delivery.figures.rows for delivery in previous)
     return rows, f"the previous snapshot, {previous[-1].name}, has"
+
+
+def _days(delivery: Delivery) -> int:
+    return sum(map(len, dated(delivery)))
 
 
 def _new_normal(case: Case) -> datetime:
@@ -111,6 +124,8 @@ def too_many_retired(case: Case) -> str | None:
         limit = case.feed.max_retired
         figures = f"would delete {window.gone:,} keys of {window.keys:,}; max_retired is {limit}."
         return failed(figures) if _loses_too_many(window.gone, window.keys, limit) else PASSED
+    if case.slices:
+        return _too_many_of_a_slice(case, case.slices)
     if case.feed.on_absent != "retire":
         return None
     previous = case.previous_snapshot
@@ -126,12 +141,31 @@ def too_many_retired(case: Case) -> str | None:
     return PASSED
 
 
+def _too_many_of_a_slice(case: Case, slices: Sliced) -> str:
+    earlier = [delivery for delivery in case.ok if delivery.order < case.delivery.order]
+    earlier += [delivery for delivery in case.redelivered if delivery not in earlier]
+    if not earlier or suspends_retirement(case.feed, [case.delivery]):
+        return NOT_EVALUATED
+    for month, lacked, had in slices.losses(case.delivery, earlier):
+        if _loses_too_many(lacked, had, case.feed.max_retired):
+            return failed(
+                f"would retire {lacked:,} of the {had:,} rows that its slices{f' of {month}' * bool(month)} "
+                f"had; max_retired is {case.feed.max_retired}."
+            )
+    return PASSED
+
+
 def redelivery_drops_keys(case: Case) -> str | None:
     if case.feed.is_snapshots or case.delivery.is_seed or not case.redelivered:
         return None
-    if dropped := case.keys_lacking(case.redelivered, [case.delivery]):
+    if case.slices:
+        dropped = case.slices.lacking_outside(case.delivery, case.redelivered)
+    else:
+        dropped = case.keys_lacking(case.redelivered, [case.delivery])
+    if dropped:
         return failed(
-            f"lacks {dropped:,} of the keys that the earlier file of this name had. {_REPLACES}"
+            f"lacks {dropped:,} of the {'keys' if case.feed.key else 'rows'} that the earlier file of "
+            f"this name had. {_REPLACES}"
         )
     return PASSED
 

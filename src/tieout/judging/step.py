@@ -8,7 +8,7 @@ from tieout.archive.delivery import OUTCOMES, Delivery, Figures
 from tieout.errors import TieoutError
 from tieout.intake.cache import Cache
 from tieout.intake.plan import Plan, needs_verdict
-from tieout.judging.case import Case
+from tieout.judging.case import Case, Sliced
 from tieout.judging.verdict import verdict_on
 from tieout.labelling.label import Labelled, TextFile
 from tieout.sql import Row
@@ -18,7 +18,14 @@ def text_files(cache: Cache, plan: Plan) -> list[TextFile]:
     """What to label for a plan."""
     hold_after, neighbours = cache.feed.hold_after, set(plan.neighbours)
     return [
-        TextFile(cache.path(file), d.id, file.name, d.end + hold_after, d in neighbours)
+        TextFile(
+            cache.path(file),
+            d.id,
+            file.name,
+            d.end + hold_after,
+            d in neighbours,
+            d.slot if cache.feed.delivers == "additions" else "",
+        )
         for d in plan.window
         if cache.is_readable(d)
         for file in d.files
@@ -26,7 +33,7 @@ def text_files(cache: Cache, plan: Plan) -> list[TextFile]:
     ]
 
 
-def judge(cache: Cache, plan: Plan, labelled: Labelled) -> list[Delivery]:
+def judge(cache: Cache, plan: Plan, labelled: Labelled, slices: Sliced | None) -> list[Delivery]:
     """Notes figures and verdicts in the manifest, for the caller to commit. Gives those judged."""
     manifest, feed = cache.manifest, cache.feed
     counts: dict[str, list[Row]] = {}
@@ -45,7 +52,7 @@ def judge(cache: Cache, plan: Plan, labelled: Labelled) -> list[Delivery]:
 
     waiting = [d for d in plan.attempts if needs_verdict(manifest, feed, d)]
     for delivery in waiting:
-        case = Case(feed, manifest, delivery, cache.readings(delivery), keys_lacking)
+        case = Case(feed, manifest, delivery, cache.readings(delivery), keys_lacking, slices)
         manifest.note(delivery, verdict_on(case))
     return waiting
 
@@ -53,7 +60,7 @@ def judge(cache: Cache, plan: Plan, labelled: Labelled) -> list[Delivery]:
 def _figures(cache: Cache, delivery: Delivery, counts: list[Row], profile: Row) -> Figures:
     """What the reader took from the files, and what labelling counted."""
     readings = cache.readings(delivery)
-    rows, totals = cache.rows_and_totals(delivery)
+    corrected = [reading.corrected for reading in readings]
     names = {field.name for field in fields(Figures)}
     counted: Row = {
         name: str(value) if name.endswith("_date") and value else value
@@ -62,14 +69,20 @@ def _figures(cache: Cache, delivery: Delivery, counts: list[Row], profile: Row) 
     }
     return Figures(
         lines=sum(reading.lines for reading in readings),
-        rows=rows,
-        totals=totals,
+        rows=sum(reading.rows for reading in readings),
+        totals=_summed([*(reading.totals for reading in readings), *corrected], cache.feed.totals),
+        corrected=_summed(corrected, cache.feed.totals) if any(corrected) else {},
         extra_columns=sorted({name for reading in readings for name in reading.extra_columns}),
         ends_with_line_end=readings[-1].ends_with_line_end,
         summary_lines=sum(r.trailer is not None or r.summary_lines > 0 for r in readings),
         outcomes={row["outcome"]: row["records"] for row in counts if row["total_name"] is None},
         **counted,
     )
+
+
+def _summed(parts: list[dict[str, str]], names: tuple[str, ...]) -> dict[str, str]:
+    with localcontext(prec=MAX_PREC):
+        return {n: format(sum(Decimal(part.get(n, 0)) for part in parts), "f") for n in names}
 
 
 def _check_accounted_for(delivery: Delivery, figures: Figures, counts: list[Row]) -> None:

@@ -25,7 +25,11 @@ GUARDS = {
 }
 """In the order in which they name the reason. A guard gives None where it does not apply."""
 
-CANNOT_BE_RELEASED = ("UNREADABLE", "MISSING_COLUMN", "AMBIGUOUS")
+_UNREAD = ("UNREADABLE", "MISSING_COLUMN", "AMBIGUOUS")
+
+
+def can_be_released(verdict: Verdict) -> bool:
+    return verdict.reason not in _UNREAD or verdict.is_read
 
 
 def verdict_on(case: Case) -> Verdict:
@@ -39,11 +43,12 @@ def verdict_on(case: Case) -> Verdict:
         for position, (reason, guard) in enumerate(GUARDS.items())
     }
     guards = {reason: result for reason, result in found.items() if result}
+    is_for_a_person = file_guards.doubt_of_meaning(case) is not None
     failures = {
         reason: result.removeprefix("failed: ")
         for reason, result in guards.items()
         if result.startswith("failed")
-        and (not delivery.is_released or reason in CANNOT_BE_RELEASED)
+        and (not delivery.is_released or (reason in _UNREAD and not is_for_a_person))
     }
     if not failures:
         return Verdict("ok", guards=guards, replaces=_replaced(case), reading_rules=READING_RULES)
@@ -51,7 +56,7 @@ def verdict_on(case: Case) -> Verdict:
     (reason, detail), *others = failures.items()
     detail += "".join(f" Also {other}: {text}" for other, text in others)
     rests_on = grounds(case.manifest, case.feed, delivery, reason)
-    return Verdict("quarantined", reason, detail, guards, grounds=rests_on)
+    return Verdict("quarantined", reason, detail, guards, grounds=rests_on, is_read=is_for_a_person)
 
 
 def _original(case: Case) -> Delivery | None:

@@ -21,6 +21,8 @@ class TextFile:
     future_after: datetime
     is_neighbour: bool = False
     """It is there for comparison only, and is not counted."""
+    slot: str = ""
+    """For additions, what tells its rows from equal ones of other deliveries. A re-delivery shares it."""
 
 
 def branches(feed: Feed, files: Sequence[TextFile], anchor_id: str | None) -> list[dict[str, str]]:

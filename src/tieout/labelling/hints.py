@@ -50,6 +50,8 @@ def hint_for(fault: str, feed: Feed) -> str | None:
     column = next((c for c in feed.columns if reason == f"INVALID_{c.name.upper()}"), None)
     if column is None or not cell:
         return None
+    if column.derived:
+        return "What its `from` gives is an error, or does not fit its data_type exactly."
     if cell.endswith(SETTLED) or (column.type != "varchar" and LIKE_AN_ERROR.fullmatch(cell)):
         return "A spreadsheet could not work it out. Have it corrected, recalculated and saved."
     if column.name in feed.key and _SHORTENED.fullmatch(cell):

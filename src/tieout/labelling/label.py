@@ -51,8 +51,9 @@ class Labelled:
         scans = branches(feed, files, anchor.delivery_id if anchor else None)
         work.keep("view", "landed", branches=scans)
         self.lines = work.query("lines")
-        if files:
+        if files or feed.replaces:
             define_functions(work.session)
+        if files:
             self._label(anchor)
         else:
             self.outcomes = work.names["outcomes"] = work.keep("table", "no_outcomes")

@@ -47,6 +47,8 @@ def names_of(feed: Feed) -> dict[str, Any]:
         "landed_day": cells.business_day(feed, day.value) if day else "null::date",
         "reject": {reason: cells.rule(condition) for reason, condition in feed.reject.items()},
         "exclude": {reason: cells.rule(condition) for reason, condition in feed.exclude.items()},
+        "ignore": {reason: cells.rule(condition) for reason, condition in feed.ignore.items()},
+        "identity": [cell[name] for name in feed.identity],
         "deleted_when": cells.rule(feed.deleted_when) if feed.deleted_when else "false",
     }
 

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Callable
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
 
-from tieout.archive.completeness import check_deliveries
+from tieout.archive.completeness import check_corrections, check_deliveries
 from tieout.archive.delivery import Delivery
 from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import utc_now
@@ -26,6 +27,7 @@ from tieout.landing.context import Context
 from tieout.landing.inputs import Input
 from tieout.landing.loads import changed_loads, stored_loads
 from tieout.landing.refresh import insist_on_readable, must_start_afresh, reloads
+from tieout.landing.slices import Retirements, Slices
 from tieout.sql import Row, among
 from tieout.warehouses.engine import Engine
 from tieout.warehouses.ledgers import Ledgers
@@ -63,11 +65,14 @@ def land_feed(
         step = _begin(Ledgers(engine, feed.name, context.run_id), context, feed, input)
         say("giving each record its outcome")
         files = text_files(step.cache, step.plan)
-        with label(engine.local, feed, files, _anchor(step)) as labelled:
-            judged = judge(step.cache, step.plan, labelled)
+        with (
+            label(engine.local, feed, files, _anchor(step)) as labelled,
+            _slices(step, labelled) as slices,
+        ):
+            judged = judge(step.cache, step.plan, labelled, slices)
             step.cache.manifest.commit()
             say("storing records")
-            _store(step, context, labelled, judged)
+            _store(step, context, labelled, judged, slices)
     return step.plan.attempts
 
 
@@ -83,6 +88,7 @@ def _begin(ledgers: Ledgers, context: Context, feed: Feed, input: Input | None) 
         access.catch_up(context.declared(feed.name))
     manifest = Manifest(access.folder, feed.name, feed.zone)
     check_deliveries(manifest, ledgers.select("_deliveries"))
+    check_corrections(manifest, ledgers.select("_corrections"))
     check_closes(manifest.store, shown_closes(engine, feed.name), context.state)
     # Even a landing that is refused below must not ask for a decision that has been made.
     blocking = among([delivery.id for delivery in manifest.blocking(feed)])
@@ -125,7 +131,8 @@ def _read(cache: Cache, delivery: Delivery, archived: set[str], is_reloaded: boo
 
 
 def _anchor(step: Step) -> Anchor | None:
-    if (anchor := step.plan.anchor) is None:
+    """Quiet records are found by their declared key, which an ignored one does not have."""
+    if (anchor := step.plan.anchor) is None or step.cache.feed.ignore or not step.cache.feed.key:
         return None
     engine = step.ledgers.engine
     load = next(r for r in step.loads if (r["delivery_id"], r["removed_step"]) == (anchor.id, None))
@@ -134,21 +141,49 @@ def _anchor(step: Step) -> Anchor | None:
     return Anchor(anchor.id, engine.readable(f"(select _key from {records} where {unloaded})"))
 
 
-def _store(step: Step, context: Context, labelled: Labelled, judged: list[Delivery]) -> None:
+def _slices(step: Step, labelled: Labelled) -> AbstractContextManager[Slices | None]:
+    engine, feed = step.ledgers.engine, step.cache.feed
+    if not feed.replaces:
+        return nullcontext()
+    return closing(Slices(engine, feed, labelled.outcomes, step.plan.window, step.loads))
+
+
+def _store(
+    step: Step, context: Context, labelled: Labelled, judged: list[Delivery], slices: Slices | None
+) -> None:
     ledgers, manifest, feed = step.ledgers, step.cache.manifest, step.cache.feed
     engine, number, landed = ledgers.engine, step.number, step.landed
     added, removed = changed_loads(step.loads, manifest, feed, step.plan, number)
     stored = labelled.records(added)
+    retired = slices.retire(manifest, added, removed, number) if slices else Retirements()
+    counts = labelled.counts + [
+        row
+        for load in retired.redone
+        for row in ledgers.select(
+            "_counts", f"step = {load['added_step']} and delivery_id = '{load['delivery_id']}'"
+        )
+    ]
+    added += retired.anew
+    removed += [load | {"removed_step": number} for load in retired.redone]
     stamp = {"step": number}
     events = _refusals(ledgers, manifest, judged)
     with engine.transaction():
         ledgers.copy_manifest(manifest)
         show_closes(engine, manifest.store, None if context.is_full_refresh else context.state)
         ledgers.replace("_findings", delivery_findings(feed, manifest), "stage = 'judged'")
-        ledgers.replace("_counts", [row | stamp for row in labelled.counts], f"step = {number}")
+        ledgers.replace("_counts", [row | stamp for row in counts], f"step = {number}")
         ledgers.log([event | stamp for event in events])
         if feed.is_snapshots:
-            _store_comparisons(step, labelled, added, stored.repeats, stored.findings)
+            _store_comparisons(step, labelled, added, stored.repeats)
+        if feed.is_snapshots or feed.replaces or step.is_afresh:
+            ledgers.replace(
+                "_findings",
+                [
+                    r | {"stage": "records", "is_blocking": False}
+                    for r in stored.findings + retired.findings
+                ],
+                f"stage = 'records' and delivery_id in {among([r['delivery_id'] for r in added])}",
+            )
         if step.is_afresh:
             # Blank rules have the next landing start afresh too, should this one go no further.
             ledgers.mark_landed(landed | {"rules": ""})
@@ -157,7 +192,8 @@ def _store(step: Step, context: Context, labelled: Labelled, judged: list[Delive
             "_loads", removed + added, f"removed_step is null and delivery_id in {leaving}"
         )
         if added or step.is_afresh:
-            engine.append(f"records_{feed.name}", stored.query, replaces=step.is_afresh)
+            query = "\nunion all\n".join(filter(None, [stored.query, retired.query]))
+            engine.append(f"records_{feed.name}", query, replaces=step.is_afresh)
         declared = json.dumps(context.declared(feed.name))
         ledgers.replace("_feeds", [r | {"landed_as": declared} for r in ledgers.select("_feeds")])
         ledgers.mark_landed({
@@ -167,21 +203,14 @@ def _store(step: Step, context: Context, labelled: Labelled, judged: list[Delive
         })  # fmt: skip
 
 
-def _store_comparisons(
-    step: Step, labelled: Labelled, added: list[Row], repeats: int, findings: list[Row]
-) -> None:
-    """What stands for the records that snapshots repeat, and what they lack."""
+def _store_comparisons(step: Step, labelled: Labelled, added: list[Row], repeats: int) -> None:
+    """What stands for the records that snapshots repeat."""
     ledgers, number = step.ledgers, step.number
     ledgers.replace("_repeats", [{"step": number, "keys": repeats}], f"step = {number}")
     ledgers.delete("_lines", f"step = {number}")
     if added:
         lines = f"select '{ledgers.feed}', {number}, * from ({labelled.lines})"
         ledgers.engine.append("_lines", lines)
-    ledgers.replace(
-        "_findings",
-        [row | {"stage": "records", "is_blocking": False} for row in findings],
-        f"stage = 'records' and delivery_id in {among([row['delivery_id'] for row in added])}",
-    )
 
 
 def _refusals(ledgers: Ledgers, manifest: Manifest, judged: list[Delivery]) -> list[Row]:

@@ -55,9 +55,13 @@ def must_start_afresh(
 
 def reloads(context: Context, manifest: Manifest, feed: Feed, loads: dict[str, Row]) -> set[str]:
     wanted = set(context.reload)
-    return reranked(manifest, feed, _read_with(loads)) | {
-        d.id for d in manifest.ok if d.figures.is_borrowed or wanted & {d.id, d.name, feed.name}
-    }
+    then = _read_with(loads)
+    corrected = {id for id in then if then[id]["corrections"] != len(manifest[id].corrections)}
+    return (
+        corrected
+        | reranked(manifest, feed, then)
+        | {d.id for d in manifest.ok if d.figures.is_borrowed or wanted & {d.id, d.name, feed.name}}
+    )
 
 
 def insist_on_readable(context: Context, cache: Cache, deliveries: list[Delivery]) -> None:

@@ -1,6 +1,7 @@
 """Record a person's decision about a delivery or an archive. The next build acts on it."""
 
 import getpass
+from collections.abc import Iterable
 from pathlib import PurePath
 
 from tieout.archive.access import Access, needs_upgrade
@@ -10,7 +11,7 @@ from tieout.archive.ownership import hand_over, owner_of
 from tieout.archive.source_date import utc_now
 from tieout.archive.store import FORMAT, format_of
 from tieout.errors import TieoutError
-from tieout.judging.verdict import CANNOT_BE_RELEASED
+from tieout.judging.verdict import can_be_released
 from tieout.project.layout import Project
 from tieout.text import printable
 
@@ -26,9 +27,8 @@ def decide(
     add: bool = False,
     new_normal: bool = False,
 ) -> Delivery:
-    _insist_on(reason)
-    project.access.insist_on_owning()
-    named = _named(project, handle)
+    who = decider(project, reason, by)
+    named = deliveries_named(project, handle, map(project.manifest, project.feed_names()))
     manifest, delivery = _meant(handle, named)
     name = printable(delivery.name)
     if delivery.status == ("ok" if action == "release" else "discarded"):
@@ -40,15 +40,21 @@ def decide(
             )
         # Only the baseline is to move, so files that count together must go on doing so.
         add = any(d.start == delivery.start and d is not delivery for d in manifest.ok)
-    if action == "release" and delivery.verdict and delivery.verdict.reason in CANNOT_BE_RELEASED:
+    if action == "release" and delivery.verdict and not can_be_released(delivery.verdict):
         raise TieoutError(
             f"{name} {printable(delivery.verdict.detail)} It cannot be released. Correct "
             f"the declaration, get the file sent again, or run: tieout discard {delivery.id} --reason '<why>'"
         )
-    who = by or _login_name()
     manifest.note(delivery, Decision(action, who, utc_now().isoformat(), reason, add, new_normal))
     manifest.commit()
     return delivery
+
+
+def decider(project: Project, reason: str, by: str | None) -> str:
+    """Who decides, once it is clear that a decision can be recorded."""
+    _insist_on(reason)
+    project.access.insist_on_owning()
+    return by or _login_name()
 
 
 def adopt(project: Project, reason: str, by: str | None) -> Access:
@@ -68,12 +74,12 @@ def adopt(project: Project, reason: str, by: str | None) -> Access:
     return access
 
 
-def _named(project: Project, handle: str) -> list[Found]:
+def deliveries_named(project: Project, handle: str, manifests: Iterable[Manifest]) -> list[Found]:
     """The deliveries with this id or name. The name may be one part's, or follow its folder."""
     path = f"/{PurePath(handle).as_posix()}"
     named = [
         (manifest, delivery)
-        for manifest in map(project.manifest, project.feed_names())
+        for manifest in manifests
         for delivery in manifest.deliveries
         if handle in (delivery.id, delivery.name)
         or any(path.endswith(f"/{file.name}") for file in delivery.files)

@@ -74,7 +74,7 @@ def _compare(warehouse: Warehouse, feed: Feed, rebuilt: str) -> Comparison:
         f"select (select count(*) from {rebuilt}) as rows, count(*) filter (_side = 'live') as only_live, "
         "count(*) filter (_side = 'rebuilt') as only_rebuilt from differences"
     )
-    order = ", ".join(map(quoted, feed.key))
+    order = ", ".join(map(quoted, feed.identity))
     examples = warehouse.rows(
         f"select columns(* exclude (_key))::varchar "
         f"from (from differences order by {order}, _side limit {ROWS_SHOWN})"

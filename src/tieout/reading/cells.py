@@ -41,8 +41,10 @@ def is_unfit(feed: Feed, column: Column, text: str, value: str) -> str:
 def read_key(feed: Feed) -> str:
     """The key of a record of `landed`, or null if it cannot be read.
 
-    It is the key's own column where that stands alone, or else text.
+    It is the key's own column where that stands alone, or else text. Without one, labelling makes it.
     """
+    if not feed.key:
+        return "null::varchar"
     parts = {c: _key_part(feed, c) for c in map(feed.column, feed.key)}
     blanks = [column for column in parts if column.nullable]
     if len(parts) == 1 and not blanks:

@@ -51,7 +51,7 @@ def claims_to(names: Sequence[str], feed: Feed) -> dict[str, list[Claim]]:
             (not column.position, far, column.name, spelling)
             for column, spelling in spellings.get(normalise(name), ())
             if column.position in (None, position + 1)
-            and (far := distance(name, spelling, column.name in feed.totals)) is not None
+            and (far := distance(name, spelling, column in feed.amounts_sent)) is not None
         )
         if len({rival[2] for rival in rivals if rival[:2] == rivals[0][:2]}) == 1:
             _, far, owner, spelling = rivals[0]
@@ -91,6 +91,7 @@ class Header:
     @classmethod
     def declared(cls, columns: Sequence[Column], feed: Feed) -> "Header":
         """For a file without one, whose cells are these columns."""
+        columns = [column for column in columns if not column.derived]
         positions = {c.name: (c.position or place) - 1 for place, c in enumerate(columns, 1)}
         names = [""] * (max(positions.values(), default=-1) + 1)
         for name, position in positions.items():

@@ -103,5 +103,9 @@ def with_malformed(table: pa.Table, texts: Mapping[int, str], feed: Feed) -> pa.
     return pa.concat_tables([table, malformed]).sort_by("_line")
 
 
+def with_cells(table: pa.Table, name: str, cells: pa.Array | pa.ChunkedArray) -> pa.Table:
+    return table.set_column(table.column_names.index(name), name, cells)
+
+
 def one_array(column: pa.ChunkedArray) -> pa.Array:
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()

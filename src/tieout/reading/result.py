@@ -23,6 +23,9 @@ class Reading:
     """Without a final line end: what in the last record suggests that it was cut short."""
     trailer: dict[str, str] | None = None
     """What the declared trailer asserts, as written, by `rows` or total name. None if there is none."""
+    corrected: dict[str, str] = field(default_factory=dict)
+    """By total, what corrections add to the sum of the file as it was sent."""
+    balance_break: str | None = None
     summary_lines: int = 0
     summary_mismatch: str | None = None
     """How the first summary line that does not tie differs from the records."""

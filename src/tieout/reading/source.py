@@ -25,7 +25,8 @@ DAMAGED_PACKING = (
 
 _NO_DATA = re.compile(
     r"(^|/)(\.[^./]|\.\.[^/]|__MACOSX/|(thumbs\.db|desktop\.ini|_SUCCESS)$"
-    r"|(read[-_ ]?me|licen[cs]e|(check|md5|sha\d+)sums?)(\.(txt|md))?$)|/$|\.(pdf|docx?|md|html?|md5|sha\d+|crc|xsd)$",
+    r"|(read[-_ ]?me|licen[cs]e|(check|md5|sha\d+)sums?)(\.(txt|md))?$)|/$"
+    r"|\.(pdf|docx?|md|html?|md5|sha\d+|crc|xsd)$",
     re.IGNORECASE,
 )
 

@@ -1,7 +1,7 @@
 """Sum a file's records, and take out and check the lines among them that are sums themselves."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from itertools import islice
@@ -41,13 +41,17 @@ class _Line:
 
 
 class Summaries:
-    def __init__(self, feed: Feed) -> None:
+    def __init__(self, feed: Feed, supplied: Collection[str]) -> None:
+        """What folders supply, or `from` gives, is no sign of what a line is."""
         self._feed = feed
+        self._sent = [c.name for c in feed.columns if not c.derived and c.name not in supplied]
         self._totals = {name: feed.column(name) for name in feed.totals}
         self._labels = [
             c.name
             for c in feed.columns
-            if c.name not in feed.totals and (c.name in feed.key or not c.is_numeric)
+            if c.name in self._sent
+            and c.name not in feed.totals
+            and (c.name in feed.key or not c.is_numeric)
         ]
         self._above = dict.fromkeys(self._totals, Sums())
         self._group = dict(self._above)
@@ -120,7 +124,7 @@ class Summaries:
         self, table: pa.Table, units: dict[str, pa.Array], sums: dict[str, Sums], is_last: bool
     ) -> pa.Array:
         """Marks at least each row that is, or could be taken for, a summary line or a footer."""
-        cells = {column.name: one_array(table[column.name]) for column in self._feed.columns}
+        cells = {name: one_array(table[name]) for name in self._sent}
         named = [name for name in self._labels if name in self._feed.key] or self._labels[:1]
         # Its label may be in a column that is not declared, or the row malformed.
         marks = [table["_malformed"].is_valid()]
@@ -137,9 +141,8 @@ class Summaries:
             filled = reduce(
                 pc.add, (column.is_valid().cast(pa.int16()) for column in cells.values())
             )
-            is_lone = pc.and_(
-                pc.less_equal(filled, 1), reduce(pc.and_, (u.is_null() for u in units.values()))
-            )
+            blanks = (amounts.is_null() for name, amounts in units.items() if name in cells)
+            is_lone = reduce(pc.and_, blanks, pc.less_equal(filled, 1))
             marks.append(is_lone)
             if is_last and len(others := pc.indices_nonzero(pc.invert(is_lone))):
                 marks.append(pc.equal(pa.arange(0, len(table)), others[-1].as_py()))
@@ -163,9 +166,8 @@ class Summaries:
     def _line(self, index: int, row: dict[str, str], batch: Batch) -> _Line:
         number, is_whole = int(row.pop("_line")), row.pop("_malformed") is None
         written = batch.written(number)
-        cells = {
-            name: cell for name, cell in (written.cells | (row if is_whole else {})).items() if cell
-        }
+        own = {name: row[name] for name in self._sent if is_whole}
+        cells = {name: cell for name, cell in (written.cells | own).items() if cell}
         words = [name for name, cell in cells.items() if has_total_word(cell)]
         texts = [
             cell
@@ -173,6 +175,11 @@ class Summaries:
             if name in words or self._is_text(name, cell, name in row)
         ]
         claims = {name: cells[name] for name in self._totals if name in cells and name not in words}
+        amounts = [cells[c.name] for c in self._feed.amounts_sent if c.name in cells.keys() - words]
+        derived = [name for name in self._totals if name not in self._sent and amounts]
+        claims |= {name: row[name] for name in derived if row[name]}
+        if not claims and len(amounts) == 1:  # It lacks what `from` needs besides, such as a sign.
+            claims = dict.fromkeys(derived[:1], amounts[0])
         only = next(iter(cells.values())) if len(cells) == 1 and written.fills_first_cell else ""
         return _Line(
             index=index,
@@ -204,7 +211,7 @@ class Summaries:
         )
 
     def _note_fills(self, batch: Batch, is_suspect: pa.Array, lines: list[_Line]) -> None:
-        table, names = batch.table, [column.name for column in self._feed.columns]
+        table, names = batch.table, self._sent
         plain = table.filter(pc.invert(is_suspect)) if is_suspect.true_count else table
         fills = [
             line.filled for line in lines

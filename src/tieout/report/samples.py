@@ -52,7 +52,7 @@ def _records(tables: Stretches, feed: Feed, records: str) -> list[Row]:
     day = quoted(feed.business_date) if feed.business_date else "null"
     return tables.rows(f"""
         select
-            _file_name as file_name, _line as line, {_label(feed.key)} as key, {day} as business_date,
+            _file_name as file_name, _line as line, {_label(feed.identity)} as key, {day} as business_date,
             {_amounts(feed, "{}")} as amounts, _outcome as outcome, replace(_reasons, ',', ', ') as reason
         from {records}
         where _row in (
@@ -96,7 +96,7 @@ def _superseded(tables: Stretches, feed: Feed, records: str) -> list[Row]:
         with rivals as materialized (from {records} where _key in ({", ".join("?" * len(keys))}))
 
         select
-            {_label(feed.key, "old.")} as key, old._file_name as file_name, old._line as line,
+            {_label(feed.identity, "old.")} as key, old._file_name as file_name, old._line as line,
             new._line as winning_line, {_amounts(feed, "old.{}")} as before,
             {_amounts(feed, "new.{}")} as after, {_amounts(feed, "new.{0} - old.{0}")} as swings,
             list_filter([{changed}], lambda name: name is not null) as changed
@@ -115,7 +115,7 @@ def _versions(tables: Stretches, feed: Feed) -> list[Row]:
     versions, _ = tables.newest(f"dim_{feed.name}")
     return tables.rows(f"""
         select
-            {_label(feed.key)} as key, version_number, {_label(group_columns(feed))} as value,
+            {_label(feed.identity)} as key, version_number, {_label(group_columns(feed))} as value,
             effective_from, if(is_current, null, effective_to) as effective_to
         from {versions}
         where _key in (
@@ -142,7 +142,7 @@ def _lookup(tables: Stretches, feed: Feed, history: Feed) -> Row:
     found |= {"column": columns[0] if columns else None, "groups": []}
     found["facts"] = tables.rows(f"""
         select
-            {_label(feed.key, "fact.")} as key, fact.{quoted(feed.business_date or "")} as business_date,
+            {_label(feed.identity, "fact.")} as key, fact.{quoted(feed.business_date or "")} as business_date,
             {_label(feed.lookups[history.name], "fact.")} as member, {history.name}_match as match,
             version.version_number, {_label(columns, "version.")} as value
         from {facts} as fact

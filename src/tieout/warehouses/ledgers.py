@@ -1,6 +1,6 @@
 """One feed's rows in the ledgers of the `ops` schema. landing/sql/ledgers.sql defines them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tieout.archive.manifest import Manifest
@@ -74,6 +74,26 @@ class Ledgers:
                 "decision_reason": decision and decision.reason,
             })  # fmt: skip
         self.replace("_deliveries", rows)
+        if any(delivery.corrections for delivery in manifest.deliveries):
+            self.replace("_corrections", list(_corrected_cells(manifest)))
 
     def _own(self, where: str) -> str:
         return f"feed = {literal(self.feed)} and ({where})"
+
+
+def _corrected_cells(manifest: Manifest) -> Iterator[Row]:
+    for delivery in manifest.deliveries:
+        for file in delivery.files:
+            for correction in delivery.corrections_to(file).values():
+                for column, text in correction.after.items():
+                    yield {
+                        "delivery_id": delivery.id,
+                        "file_name": file.name,
+                        "line": correction.line,
+                        "column_name": column,
+                        "as_sent": correction.before.get(column),
+                        "as_corrected": text,
+                        "corrected_by": correction.by,
+                        "corrected_at": correction.at,
+                        "reason": correction.reason,
+                    }

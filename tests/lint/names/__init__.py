@@ -1,5 +1,6 @@
 """What sqlfluff fills into the .sql files under src: a feed with every setting that they ask about."""
 
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from tieout.declaration.feed import Column, Feed
 from tieout.labelling.files import TextFile, branches
 from tieout.labelling.label import Anchor
 from tieout.labelling.names import names_of
+from tieout.landing.slices import slice_names
 from tieout.sql import literal, quoted
 
 SQLFLUFF_JINJA_FILTERS = {"literal": literal, "quoted": quoted}
@@ -29,6 +31,10 @@ _FEED = Feed(
     reject={"NEGATIVE": "amount < 0"},
     exclude={"TEST": "site = 'TEST'"},
 )
+_OF_SLICES = (
+    *("own", "spans", "places", "stored", "replaced", "counted", "history", "latest"),
+    *("covers", "markers", "copied", "retirements"),
+)
 _FILES = [TextFile(Path("orders.parquet"), "a", "orders.csv", datetime(2026, 3, 2))]
 
 globals().update(
@@ -43,4 +49,15 @@ globals().update(
     values={"amount": "landed.amount"},
     readings=["cell"],
     is_of_all=False,
+    is_spared="false",
+    is_unknown="false",
+    is_ignored="false",
+    unfit=["false"],
+    expression="amount",
+    balance="running",
+    amount="amount",
+    **slice_names(replace(_FEED, replaces="month")),
+    **{name: f"all_{name}" for name in _OF_SLICES},
+    condition="true",
+    sources=["first_keys"],
 )

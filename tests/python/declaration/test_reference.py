@@ -30,7 +30,7 @@ COLUMN = schema()["definitions"]["column_settings"]["properties"]
 )
 def test_every_setting_is_a_field_and_is_documented(settings, holder, prefix):
     names = {field.name for field in fields(holder)} - {"name", "columns", "type"}
-    assert set(settings) == {"format" if name == "formats" else name for name in names}
+    assert set(settings) == {{"formats": "format", "derived": "from"}.get(n, n) for n in names}
     assert [name for name in settings if f"\n| `{prefix}{name}` |" not in PAGE] == []
 
 

@@ -4,7 +4,7 @@ select
     count(distinct markers._key) as records,
     sum({{ 'earlier.' ~ (totals.values() | first).sql if totals else 'null' }})::decimal(38, 10) as amount,
     'lacks keys of the snapshot before it, such as '
-    || min(concat_ws(', '{% for column in key %}, earlier.{{ column.sql }}::varchar{% endfor %}))
+    || min(concat_ws(', '{% for column in identity %}, earlier.{{ column.sql }}::varchar{% endfor %}))
     || '. They keep their rows; `on_absent: retire` would close them.' as detail
 from {{ loads }} as loads
 cross join unnest(loads.expected) as expected (delivery_id)

@@ -10,6 +10,7 @@ select
     null::bigint as _position,
     null::varchar as _malformed,
     null::timestamp as _future_after,
+    null::varchar as _slot,
     null::boolean as _is_neighbour,
     null::boolean as _is_anchor
 where false
@@ -26,6 +27,7 @@ select
     file_row_number as _position,
     _malformed,
     {{ branch.future_after }}::timestamp as _future_after,
+    {{ branch.slot }} as _slot,
     {{ branch.is_neighbour }}::boolean as _is_neighbour,
     {{ branch.is_anchor }}::boolean as _is_anchor
 from read_parquet([{{ branch.paths }}], hive_partitioning = false)

@@ -20,7 +20,8 @@ parsed as (
         {%- for column in columns if column.text != column.sql %}
         landed.{{ column.sql }} as {{ column.text }},
         {%- endfor %}
-        {{ landed_key }} as _key,
+        {{ landed_key }} as _declared_key,
+        _slot,
         _delivery_id,
         _file_name,
         _part,
@@ -32,7 +33,7 @@ parsed as (
 
 stamped as (
     select
-        *,
+        * exclude (_declared_key, _slot),
         {%- if stamps %}
         case
             {%- for column in stamps %}
@@ -43,6 +44,27 @@ stamped as (
         null::timestamp as _updated_at,
         {%- endif %}
         {{ sequence.sql if sequence else 0 }} as _sequence,
+        coalesce(
+            {%- for reason, holds in ignore.items() %}
+            case when _malformed is null and {{ holds }} then '{{ reason }}' end,
+            {%- endfor %}
+            null::varchar
+        ) as _ignored,
+        case
+            when _ignored is not null then null
+            {%- if key %}
+            else _declared_key
+            {%- else %}
+            -- Without a key, a row is known by its values, and below by which occurrence of them it is.
+            when _malformed is null
+                then md5(concat(
+                    {%- for column in columns %}
+                    piece({{ column.content }}),
+                    {%- endfor %}
+                    _slot
+                ))
+            {%- endif %}
+        end as _key,
         coalesce({{ deleted_when }}, false) as _is_deleted
     from parsed
 ),
@@ -51,10 +73,11 @@ stamped as (
 checked as materialized (
     select
         *,
-        coalesce(_updated_at > _future_after, false) as _is_future,
+        coalesce(_ignored is null and _updated_at > _future_after, false) as _is_future,
 
         -- Why the record cannot be ranked against others of its key.
         case
+            when _ignored is not null then _ignored
             when _malformed is not null then 'MALFORMED_ROW'
             {%- for column in key if not column.is_nullable %}
             when {{ column.text }} is null then 'MISSING_KEY'
@@ -94,7 +117,7 @@ checked as materialized (
                         when {{ holds }} is null then 'ERROR_IN_{{ reason }}'
                     end,
                     {%- endfor %}
-                    {%- for reason, holds in exclude.items() %}
+                    {%- for reason, holds in (exclude.items() | list) + (ignore.items() | list) %}
                     if({{ holds }} is null, 'ERROR_IN_{{ reason }}', null),
                     {%- endfor %}
                     if({{ deleted_when }} is null, 'ERROR_IN_DELETED_WHEN', null)
@@ -140,7 +163,17 @@ rivals as (
 ),
 
 ranked as (
-    {%- if feed.ties == 'last_line' %}
+    {%- if not key %}
+    select
+        _delivery_id,
+        _file_name,
+        _line,
+        false as _is_copy,
+        false as _is_outranked,
+        null::varchar as _tie,
+        nullif(row_number() over (partition by _delivery_id, _key order by _part, _line), 1) as _occurrence
+    from rivals
+    {%- elif feed.ties == 'last_line' %}
     select
         _delivery_id,
         _file_name,
@@ -183,9 +216,10 @@ ranked as (
 labelled as (
     select
         *,
-        split_part(coalesce(_unranked, _faults), ',', 1) as _first_fault,
+        case when _ignored is null then split_part(coalesce(_unranked, _faults), ',', 1) end as _first_fault,
         -- The first line that applies decides.
         case
+            when _ignored is not null then 'excluded'
             when _unranked is not null then 'rejected'
             when _is_copy then 'duplicate'
             when _is_outranked then 'superseded'
@@ -210,7 +244,7 @@ select
     _delivery_id,
     _file_name,
     _line,
-    _key,
+    {{ '_key' if key else "_key || coalesce('-' || _occurrence, '') as _key" }},
     _updated_at,
     _sequence,
     _is_future,
@@ -218,7 +252,7 @@ select
     _tie,
     _unranked is null as _is_ranked,
     case _outcome
-        when 'excluded' then _exclusion
+        when 'excluded' then coalesce(_ignored, _exclusion)
         when 'rejected'
             then concat_ws(
                 ',',

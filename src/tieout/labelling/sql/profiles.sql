@@ -32,6 +32,8 @@ whole as (
         sum(if(_lacks_key, records, 0)) as unreadable_keys,
         min(first_day) as first_business_date,
         max(last_day) as last_business_date,
+        list_sort(list_distinct(list(_month::varchar))) as months,
+        min(first_line) filter (where _outcome = 'duplicate') as first_duplicate_line,
         sum(if(_tie is not null, records, 0)) as hash_ties,
         sum(if(_tie = 'money', records, 0)) as money_ties,
         coalesce(

@@ -7,11 +7,12 @@ with counted as (
         _tie,
         _line,
         false as _is_quiet,
-        _key is null as _lacks_key,
+        _key is null and _outcome <> 'excluded' as _lacks_key,
         {%- for total in totals.values() %}
         {{ total.sql }} as _total_{{ loop.index }},
         {%- endfor %}
-        {{ day }} as _day
+        -- An ignored record counts for nothing but its totals.
+        case when _is_ranked or _outcome <> 'excluded' then {{ day }} end as _day
     from {{ outcomes }}
     {%- if anchor %}
     union all by name
@@ -40,6 +41,7 @@ select
     _tie,
     _is_quiet,
     _lacks_key,
+    {{ "date_trunc('month', _day)" if feed.replaces == 'month' else 'null' }}::date as _month,
     count(*) as records,
     {%- for total in totals %}
     count(_total_{{ loop.index }}) as known_{{ loop.index }},

@@ -17,6 +17,12 @@ create table {{ ops }}_deliveries (
     decision varchar, decided_by varchar, decided_at timestamp(6), decision_reason varchar
 ) {{ options }};
 
+-- The archive's corrections that are in force, a row for each cell.
+create table {{ ops }}_corrections (
+    feed varchar, delivery_id varchar, file_name varchar, line bigint, column_name varchar,
+    as_sent varchar, as_corrected varchar, corrected_by varchar, corrected_at timestamp(6), reason varchar
+) {{ options }};
+
 -- The watermarks. A stage's last batch took it from `from_step` to `to_step`.
 create table {{ ops }}_progress (
     feed varchar, stage varchar, rules varchar, from_step integer, to_step integer, rebuilt_step integer

@@ -82,7 +82,7 @@ class Objects:
             absent.intersection_update(*(gaps for _, gaps in found))
             if len(absent) < len(records):
                 self._present.add(column)
-            if absent and column.name in feed.totals and not column.optional:
+            if absent and column in feed.amounts_sent and not column.optional:
                 self._notes.left_out.setdefault(column.name, []).append(numbers.take(list(absent)))
         return table_of(numbers, cells, feed)
 

@@ -1,4 +1,4 @@
--- The first record that is no delete.
+-- The first record that must carry the whole row.
 with typed as (
     select
         {%- for name, value in values.items() %}
@@ -14,4 +14,4 @@ with typed as (
 )
 
 select min(_line) as first_line from typed
-where not coalesce({{ deleted_when }}, false)
+where not coalesce({{ is_spared }}, false)

@@ -1,0 +1,1 @@
+"""Decisions about single records: `tieout correct`."""
