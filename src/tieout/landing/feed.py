@@ -27,7 +27,7 @@ from tieout.landing.context import Context
 from tieout.landing.inputs import Input
 from tieout.landing.loads import changed_loads, stored_loads
 from tieout.landing.refresh import insist_on_readable, must_start_afresh, reloads
-from tieout.landing.slices import Retirements, Slices
+from tieout.slicing.slices import Retirements, Slices
 from tieout.sql import Row, among
 from tieout.warehouses.engine import Engine
 from tieout.warehouses.ledgers import Ledgers

@@ -27,7 +27,7 @@ def with_derived(table: pa.Table, feed: Feed, session: "DuckDBPyConnection") -> 
             "reading/sql/derived.sql",
             values={quoted(c.name): value for c, value in inputs.items()},
             unfit=[is_unfit(feed, c, landed(c), f"({value})") for c, value in inputs.items()],
-            expression=column.derived,
+            expression=f"({column.derived}\n)",
         )
         found = session.sql(query).to_arrow_table()
         text = _text_of(one_array(found["result"]), column, feed)

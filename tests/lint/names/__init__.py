@@ -8,7 +8,7 @@ from tieout.declaration.feed import Column, Feed
 from tieout.labelling.files import TextFile, branches
 from tieout.labelling.label import Anchor
 from tieout.labelling.names import names_of
-from tieout.landing.slices import slice_names
+from tieout.slicing.slices import slice_names
 from tieout.sql import literal, quoted
 
 SQLFLUFF_JINJA_FILTERS = {"literal": literal, "quoted": quoted}
@@ -33,7 +33,7 @@ _FEED = Feed(
 )
 _OF_SLICES = (
     *("own", "spans", "places", "stored", "replaced", "counted", "history", "latest"),
-    *("covers", "markers", "copied", "retirements"),
+    *("covers", "markers", "copied", "sent", "retirements"),
 )
 _FILES = [TextFile(Path("orders.parquet"), "a", "orders.csv", datetime(2026, 3, 2))]
 
@@ -59,5 +59,6 @@ globals().update(
     **slice_names(replace(_FEED, replaces="month")),
     **{name: f"all_{name}" for name in _OF_SLICES},
     condition="true",
+    ids="('a')",
     sources=["first_keys"],
 )

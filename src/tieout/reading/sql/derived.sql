@@ -11,8 +11,7 @@ with typed as (
 worked_out as (
     select
         _is_unfit,
-        try([({{ expression }}
-        )]) as _results
+        try([{{ expression }}]) as _results
     from typed
 )
 

@@ -45,7 +45,7 @@ class Slices:
         self._loads = {load["delivery_id"]: load for load in loads if load["removed_step"] is None}
         self._last_id = max((load["load_id"] for load in loads), default=0)
         self._lacked: dict[tuple[str, ...], str] = {}
-        self._work = Work(engine.local, feed, "landing/sql/slices")
+        self._work = Work(engine.local, feed, "slicing/sql")
         self._work.names |= slice_names(feed) | {"outcomes": outcomes}
 
     def close(self) -> None:
@@ -100,7 +100,7 @@ class Slices:
         work.keep("table", "places", rows=json.dumps(places, default=str))
         before = [self._loads[d.id] for d in ok[: -len(reached)]]
         settled = self._stored(before, where="_outcome = 'retired'")
-        work.keep("table", "history", evidence=self._records(ok), settled=settled)
+        work.keep("table", "history", sent=self._records(ok), settled=settled)
         spans = self._spans((d, self._cover(d)) for d in whole)
         work.keep("table", "covers", spans=spans, own=self._records(whole))
         markers = latest = work.keep("table", "markers", latest=None)
@@ -175,7 +175,7 @@ class Slices:
 
 
 def slice_names(feed: Feed) -> dict[str, object]:
-    """For the files in sql/slices."""
+    """For the files in sql/."""
     kept = list(map(quoted, dict.fromkeys([*feed.key, *feed.totals])))
     parts = list(map(quoted, feed.slice_columns or [feed.business_date or ""]))
     return {

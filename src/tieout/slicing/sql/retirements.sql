@@ -8,7 +8,8 @@ with loads as (
 ),
 
 unnumbered as (
-    (select * from {{ outcomes }} limit 0)
+    select * from {{ outcomes }}
+    where false
     union all by name
     select
         * exclude (_is_row, _place),

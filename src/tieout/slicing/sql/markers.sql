@@ -1,11 +1,25 @@
 -- Each key's next retirement after its `latest`: by the first delivery that lacks it, and that covers the
 -- slice of its deciding record. The delivery in place n comes at the moment 2n.
 with spell as (
-    select history.*
-    from {{ history }} as history
+    select history.* from {{ history }} as history
     {%- if latest %}
-    inner join {{ latest }} as latest on history._key = latest._key and history._place > latest._place
+    where
+        history._place > (
+            select latest._place from {{ latest }} as latest
+            where latest._key = history._key
+        )
     {%- endif %}
+),
+
+-- The deliveries that reach further than all before them.
+ends as (
+    select
+        place,
+        end_at as reached
+    from {{ places }}
+    qualify coalesce(
+        end_at > max(end_at) over (order by place rows between unbounded preceding and 1 preceding), true
+    )
 ),
 
 events as (
@@ -21,11 +35,8 @@ events as (
         greatest(2 * spell._place, 2 * due.place - 1) as _moment,
         true as _counts
     from spell
-    cross join lateral (
-        select min(places.place) as place from {{ places }} as places
-        where places.end_at >= spell._updated_at
-    ) as due
-    where spell._is_future and due.place is not null
+    asof join ends as due on spell._updated_at <= due.reached
+    where spell._is_future
 ),
 
 standing as (
@@ -44,18 +55,27 @@ standing as (
         ) filter (where _counts and _is_ranked and _outcome not in ('duplicate', 'superseded'))
             over (partition by _key order by _moment) as _deciding
     from events
+),
+
+decided as (
+    select
+        _key,
+        _moment,
+        _next_moment,
+        unnest(_deciding) as _fields
+    from standing
 )
 
 select
     {%- for column in kept %}
-    standing._deciding.{{ column }},
+    decided.{{ column }},
     {%- endfor %}
-    standing._key,
-    standing._deciding._is_row,
+    decided._key,
+    decided._is_row,
     covers.delivery_id as _delivery_id,
     covers.place as _place
-from standing
+from decided
 asof join {{ covers }} as covers
-    on standing._deciding._slice = covers._slice and standing._moment < 2 * covers.place
-where coalesce(2 * covers.place < standing._next_moment, true)
-qualify row_number() over (partition by standing._key order by covers.place) = 1
+    on decided._slice = covers._slice and decided._moment < 2 * covers.place
+where coalesce(2 * covers.place < decided._next_moment, true)
+qualify row_number() over (partition by decided._key order by covers.place) = 1

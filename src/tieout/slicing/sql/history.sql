@@ -2,25 +2,25 @@
 with settled as (
     {%- if settled %}
     select
-        stored._key,
+        marks._key,
         max(places.place) as _place
-    from {{ settled }} as stored
-    inner join {{ places }} as places on stored._delivery_id = places.delivery_id
-    where stored._key in (select touched._key from {{ touched }} as touched)
-    group by stored._key
+    from {{ settled }} as marks
+    inner join {{ places }} as places on marks._delivery_id = places.delivery_id
+    where marks._key in (select touched._key from {{ touched }} as touched)
+    group by marks._key
     {%- else %}
     select
         _key,
         -1 as _place
     from {{ touched }}
-    limit 0
+    where false
     {%- endif %}
 )
 
 select
     evidence.*,
     places.place as _place
-from {{ evidence }} as evidence
+from {{ sent }} as evidence
 inner join {{ places }} as places on evidence._delivery_id = places.delivery_id
 left join settled on evidence._key = settled._key
 where

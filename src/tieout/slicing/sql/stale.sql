@@ -16,10 +16,12 @@ marked as (
     where _delivery_id in {{ ids }}
 )
 
-select distinct _delivery_id as delivery_id
+select distinct _delivery_id as delivery_id  -- noqa: AM01
 from (
-    (select * from stored except select * from marked)
+    select * from stored
     union all
-    (select * from marked except select * from stored)
-)
-order by all
+    select * from marked
+) as markers
+group by _delivery_id, _key, _is_row{% for column in kept %}, {{ column }}{% endfor %}
+having count(*) = 1
+order by delivery_id

@@ -1,0 +1,1 @@
+"""Facts whose deliveries are each whole for a slice: the setting `replaces`."""
