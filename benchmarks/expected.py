@@ -60,6 +60,11 @@ def expected(workload: Workload, feed: str, data: Path, every_version: bool) -> 
             union all
             select old.* from {read(first)} as old anti join latest using (order_id)
         """
+        if workload.whole_from:
+            rows = f"""
+                from ({rows}) where order_date::date < '{workload.whole_from}'
+                union all from {read(later[-1])}
+            """
         queries = [_figures(workload, rows)]
     else:
         yesterday, today = later

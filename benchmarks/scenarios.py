@@ -71,6 +71,16 @@ def history(bench: Bench, scenario: Scenario) -> Findings:
         yield Target(work, "at most 1.3 times the time", f"{ratio:.2f} times", ratio, ratio <= 1.3)
 
 
+def slices(bench: Bench, scenario: Scenario) -> Findings:
+    """A file that replaces its days, against the same file as plain changes, which is named last."""
+    timings = [timing for name in scenario.workloads for timing in bench.daily(name, RUN)]
+    yield from timings
+    for timing in timings[:-1]:
+        ratio = timing.median / timings[-1].median
+        wanted = "at most 1.3 times a keyed load"
+        yield Target(timing.work, wanted, f"{ratio:.2f} times", ratio, ratio <= 1.3)
+
+
 def nothing_new(bench: Bench, scenario: Scenario) -> Findings:
     [name] = scenario.workloads
     entrants = bench.entrants(scenario.labels)
@@ -171,6 +181,7 @@ SCENARIOS = {
     "orders": Scenario(("orders",), (RUN, BUILD, *PEERS), race),
     "nothing-new": Scenario(("orders",), (RUN, STOCK), nothing_new, speedup=4),
     "orders-history": Scenario(("orders", "orders-short"), (RUN,), history),
+    "rolling": Scenario(("rolling", "rolling-keyless", "rolling-as-changes"), (RUN,), slices),
     "rejects": Scenario(("rejects",), (RUN,), race),
     "first-load": Scenario(("accounts",), (RUN,), first_load),
     "accounts": Scenario(("accounts",), (RUN, BUILD, *PEERS), accounts, speedup=2),

@@ -5,6 +5,7 @@ from functools import partial
 
 from benchmarks.workloads.accounts import accounts
 from benchmarks.workloads.orders import orders
+from benchmarks.workloads.rolling import rolling
 from benchmarks.workloads.workload import Workload
 
 WORKLOADS: dict[str, Callable[[float], Workload]] = {
@@ -17,6 +18,9 @@ WORKLOADS: dict[str, Callable[[float], Workload]] = {
     "feeds": partial(orders, fact_rows=500_000, day_rows=50_000, feeds=20),
     "archive-400": partial(orders, fact_rows=100_000, day_rows=2_500, days_before=399),
     "archive-40": partial(orders, fact_rows=100_000, day_rows=2_500, days_before=39),
+    "rolling": rolling,
+    "rolling-keyless": partial(rolling, has_key=False),
+    "rolling-as-changes": partial(rolling, replaces=False),
     "accounts": accounts,
     "accounts-short": partial(accounts, dimension_rows=4_000_000),
     "late": partial(accounts, late=1000),

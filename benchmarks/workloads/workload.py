@@ -4,6 +4,7 @@ import hashlib
 import os
 import time
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any, Literal
 
@@ -45,6 +46,8 @@ class Workload:
     """SQL for the table that the first file makes, from which a peer's state is seeded."""
     rows_after: int
     """About how many rows the table has after the day."""
+    whole_from: date | None = None
+    """The first business date from which the day's file has every order that is left."""
 
     @property
     def state_name(self) -> str:
