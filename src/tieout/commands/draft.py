@@ -1,10 +1,11 @@
 """Print a first declaration for a feed, from a sample of its files.
 
-Where the file cannot settle something, the draft asks: replace each ANSWER_ME, using the comment
-beside it. A feed does not load while one is left.
+Where the files cannot settle something, the draft asks: replace each ANSWER_ME, using the comment
+beside it. A feed does not load while one is left. Several files settle more than one does.
 
 example:
   tieout draft inbox/orders_2026-03-01.csv > models/orders.yml
+  tieout draft inbox/stock_*.xlsx --sheet Detail > models/stock.yml
 """
 
 import argparse
@@ -16,11 +17,22 @@ from tieout.commands.options import print_json
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "file", type=Path, metavar="FILE", help="delimited text, Parquet or JSON Lines; may be .gz"
+        "files", type=Path, metavar="FILE", nargs="+", help="files of one feed, in any format"
     )
-    parser.add_argument("--name", metavar="FEED", help="the feed's name (default: from the file's)")
+    parser.add_argument("--name", metavar="FEED", help="the feed's name (default: from the files')")
     parser.add_argument(
         "--encoding", metavar="CODEC", default="utf-8", help="such as cp1252 (default: utf-8)"
+    )
+    parser.add_argument(
+        "--sheet", metavar="NAME", help="of a workbook (default: the largest table)"
+    )
+    parser.add_argument(
+        "--records-at", metavar="PATH", help="of a JSON document (default: the largest array)"
+    )
+    parser.add_argument(
+        "--header",
+        action=argparse.BooleanOptionalAction,
+        help="whether the files have a header (default: judged from their first lines)",
     )
     parser.add_argument("--json", action="store_true", help="print the draft as JSON")
 
@@ -29,8 +41,10 @@ def run(args: argparse.Namespace) -> int:
     from tieout.declaration.faults import UNANSWERED
     from tieout.draft.propose import draft_feed
     from tieout.draft.render import as_yaml
+    from tieout.draft.shapes.shape import Options
 
-    draft = draft_feed(args.file, args.name, args.encoding)
+    options = Options(args.encoding, args.header, args.sheet, args.records_at)
+    draft = draft_feed(args.files, args.name, options)
     if args.json:
         print_json(draft)
         return 0

@@ -1,15 +1,16 @@
 """Recognise columns of numbers, and how the sender writes them."""
 
 import re
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 
 from tieout.declaration.feed import Column
 from tieout.draft.cells import fitting
-from tieout.draft.names import has_word
+from tieout.draft.names import IDS, has_word
 from tieout.draft.sample import SampleColumn
+from tieout.labelling.hints import is_currency
+from tieout.reading.amounts import LOOKALIKES
 
 MARKS = (".", ",")
 
@@ -18,12 +19,8 @@ _MONEY = (
     "net paid payment premium price revenue salary sale subtotal tax tip total vat"
 )
 _CODES = "account acct barcode code ean fax iban mobile phone postal postcode sku ssn tel upc zip"
-IDS = "id key no nr num number ref reference uuid"
-_CURRENCY_WORDS = {
-    *("AUD", "BRL", "CAD", "CHF", "CNY", "CZK", "DKK", "EUR", "GBP", "INR", "JPY", "MXN", "NOK"),
-    *("NZD", "PLN", "SEK", "USD", "ZAR", "kr", "kr.", "Kč", "Rs", "Rs.", "zł"),
-}
-_AFFIX = re.compile(r"[^\d\s+\-\u2212().,]+(?:\.(?!\d+$))?")
+_SUFFIX = re.compile(r"(?i)(?<![a-z])([CD]R)\.?$")
+_AFFIX = re.compile(rf"[^\d\s+\-(){LOOKALIKES}'.,]+(?:\.(?!\d+$))?")
 _FLOAT = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d+)?")
 _WIDEST = Column("widest", "decimal(38,18)")
 _MOST_EXACT_PLACES = 6
@@ -36,6 +33,10 @@ class Numbers:
     column: SampleColumn
     readings: dict[str, dict[str, Decimal]]
     is_money: bool
+
+    @property
+    def read(self) -> set[str]:
+        return {text for reading in self.readings.values() for text in reading}
 
     @property
     def needs(self) -> set[str]:
@@ -75,10 +76,17 @@ def currency_symbol(columns: list[SampleColumn]) -> str | None:
     counts: Counter[str] = Counter()
     for column in (column for column in columns if not has_word(column.name, f"{IDS} {_CODES}")):
         for value in set(column.values):
-            affixes = _AFFIX.findall(value)
-            if len(affixes) == 1 and _is_currency(affixes[0]) and any(map(str.isdigit, value)):
-                counts[affixes[0]] += 1
+            affixes = _AFFIX.findall(_SUFFIX.sub("", value))
+            if len(affixes) == 1 and is_currency(affixes[0]) and any(map(str.isdigit, value)):
+                # R12 is a room more often than a sum in rand.
+                is_amount = has_word(column.name, _MONEY) or re.search(r"\d[.,]\d\d", value)
+                counts.update(affixes if is_amount or not affixes[0].isalpha() else [])
     return max(sorted(counts), key=counts.__getitem__, default=None)
+
+
+def suffix_of(text: str) -> str:
+    """`CR`, `DR` or nothing."""
+    return found[1].upper() if (found := _SUFFIX.search(text)) else ""
 
 
 def read_numbers(column: SampleColumn, symbol: str | None) -> Numbers | None:
@@ -94,7 +102,7 @@ def read_numbers(column: SampleColumn, symbol: str | None) -> Numbers | None:
 
     readings = {mark: _read(distinct, mark, symbol) for mark in MARKS}
     numbers = Numbers(column, readings, is_money)
-    read = {text for reading in readings.values() for text in reading}
+    read = numbers.read
     is_whole = all(re.fullmatch(r"[+-]?\d+([eE]\d+)?", text) for text in read)
     misfits = numbers.misfits(MARKS)
     if is_whole and _is_code(column.name, read, is_money):
@@ -116,15 +124,10 @@ def _is_code(name: str, texts: set[str], is_money: bool) -> bool:
 
 
 def _read(values: list[str], mark: str, symbol: str | None) -> dict[str, Decimal]:
-    return fitting(values, _WIDEST, decimal_mark=mark, currency_symbol=symbol)
+    return fitting(values, _WIDEST, decimal_mark=mark, currency_symbol=symbol, negative="CR")
 
 
 def _places(text: str, value: Decimal, mark: str) -> int:
     written = re.search(rf"\{mark}(\d+)(?![\deE])", text)
     needed = f"{value:f}".partition(".")[2].rstrip("0")
     return max(len(needed), min(len(written[1]), _MOST_EXACT_PLACES) if written else 0)
-
-
-def _is_currency(affix: str) -> bool:
-    is_sign = unicodedata.category(affix[-1]) == "Sc" and re.fullmatch(r"[A-Z]{0,3}.", affix)
-    return affix in _CURRENCY_WORDS or bool(is_sign)

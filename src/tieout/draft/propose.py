@@ -1,57 +1,79 @@
-"""Put a draft together from a sample file."""
+"""Put a draft together from sample files."""
 
 import codecs
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from tieout.archive.source_date import utc_now
-from tieout.declaration.name_dates import NO_DATES, read_name
 from tieout.declaration.shape import name_faults
 from tieout.declaration.values import is_text_codec
-from tieout.draft.names import feed_name, files_glob
+from tieout.draft.files import feed_name, file_date, files_glob, inbox_names
+from tieout.draft.places import column_settings, layout_settings, with_renames_joined
 from tieout.draft.profile import profile_columns
-from tieout.draft.result import Draft, Setting
+from tieout.draft.result import Draft, Setting, likeliest
 from tieout.draft.roles import propose_roles
-from tieout.draft.sample import read_sample
+from tieout.draft.sample import Sample, read_sample
+from tieout.draft.shapes.shape import Options
+from tieout.draft.trial import Trial
 from tieout.errors import TieoutError
 
-_UNDATED = (
-    "The file's name has no date like 2026-03-02, so each file is dated by its arrival, and one "
-    "that is sent again does not replace the first. To load old files, put their dates in their names."
-)
+_LONGER = "Not all records were profiled. The later ones may not fit these types or this key."
 
 
-def draft_feed(file: Path, name: str | None = None, encoding: str = "utf-8") -> Draft:
-    name = name or feed_name(file.name)
+def draft_feed(files: list[Path], name: str | None = None, options: Options | None = None) -> Draft:
+    options = options or Options()
+    names = dict(zip(files, inbox_names(files), strict=True))
+    name = name or feed_name(list(names.values()))
     if faults := name_faults("feed_name", name):
         raise TieoutError(f"--name: {faults[0]}")
-    if not is_text_codec(encoding):
-        raise TieoutError(f"--encoding: {encoding!r} is not a text codec. Give one such as cp1252.")
+    if not is_text_codec(options.encoding):
+        raise TieoutError(
+            f"--encoding: {options.encoding!r} is not a text codec. Give one such as cp1252."
+        )
+    with TemporaryDirectory(prefix="tieout-") as folder:
+        scratch, listed = Path(folder), list(names.values())
+        sample = read_sample(names, name, options, scratch)
+        draft = _propose(name, listed, sample, options, [])
+        # Which lines are summaries depends on the totals, and the types depend on which are records.
+        if summed := Trial.of(draft, scratch).summed_columns(sample.files):
+            draft = _propose(name, listed, sample, options, summed)
+        if Trial.of(draft, scratch).settle_summaries(sample.files):
+            draft = _propose(name, listed, sample, options, summed)
+        asked, notes = Trial.of(draft, scratch).findings(sample.files)
+    return replace(draft, settings=draft.settings | asked, notes=notes + draft.notes)
 
-    sample = read_sample(file, name, encoding)
-    profile = profile_columns(sample.columns)
+
+def _propose(
+    name: str, files: list[str], sample: Sample, options: Options, summed: list[str]
+) -> Draft:
+    columns = with_renames_joined(sample.columns())
+    profile = profile_columns(columns)
+    dating, notes = file_date(files)
     settings = {
-        "files": Setting(files_glob(file.name)),
+        "files": Setting(files_glob(files)),
+        **({"file_date": dating} if dating else {}),
         "delivers": Setting.ask(
             "Does a file hold new and changed rows, or the whole table?", ["changes", "snapshots"]
         ),
         "publish": Setting.ask(
             "Keep the latest row of each key, or every version?", ["fact", "history"]
         ),
-        **propose_roles(name, sample.columns, profile),
+        **propose_roles(name, columns, sample.origins, profile, summed),
+        **layout_settings(sample.files),
         **profile.settings,
     }
-    if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
-        settings["encoding"] = Setting(encoding)
-    dated = read_name(file.name, utc_now().date())
-    if dated.doubt:
-        question = f"How is {dated.doubt} in the file's name to be read?"
-        settings["file_date"] = Setting.ask(question, [*dated.patterns, NO_DATES])
-    is_undated = not (dated.date or dated.doubt)
+    if codecs.lookup(options.encoding).name not in ("utf-8", "utf-8-sig"):
+        settings["encoding"] = Setting(options.encoding)
+    totals = likeliest(settings).get("totals", [])
+    for column in columns:
+        drafted = profile.columns[column.name]
+        drafted.settings |= column_settings(column, len(sample.files), column.name in totals)
+    is_longer = not all(file.records.is_whole for file in sample.files)
     return Draft(
         name=name,
-        file_name=file.name,
-        records=len(sample.columns[0].cells),
+        files=files,
+        records=len(sample.origins),
         settings=settings,
         columns=list(profile.columns.values()),
-        notes=[*sample.notes, *profile.notes, *[_UNDATED] * is_undated],
+        notes=[*[_LONGER] * is_longer, *sample.notes, *profile.notes, *notes],
     )

@@ -7,13 +7,14 @@ import textwrap
 import yaml
 
 from tieout.draft.result import Draft, DraftColumn, Setting, Value
+from tieout.text import counted
 
 _PLAIN = re.compile(r"[A-Za-z][\w/*.-]*", re.ASCII)
 
 
 def as_yaml(draft: Draft) -> str:
-    records = "1 record" if draft.records == 1 else f"{draft.records:,} records"
-    notes = [f"Drafted from {records} of {draft.file_name}.", *draft.notes]
+    files = counted(len(draft.files), "file") if draft.files[1:] else draft.files[0]
+    notes = [f"Drafted from {counted(draft.records, 'record')} of {files}.", *draft.notes]
     lines = [
         *(f"# {line}" for note in notes for line in textwrap.wrap(_printable(note), 98)),
         "version: 2",
@@ -40,7 +41,11 @@ def _column(column: DraftColumn) -> list[str]:
 
 def _config(settings: dict[str, Setting]) -> list[str]:
     lines = ["config:", "  meta:", "    tieout:"]
-    for name, setting in settings.items():
+    for name, found in settings.items():
+        has_jinja = re.search("{[{%#]", str(found.value))
+        setting = (
+            Setting.ask("It has braces, which dbt reads as Jinja.", []) if has_jinja else found
+        )
         choices = " | ".join(map(_value, setting.choices))
         comment = " ".join(filter(None, [setting.comment, choices]))
         lines.append(f"      {name}: {_value(setting.value)}{_comment(comment)}")
@@ -48,7 +53,7 @@ def _config(settings: dict[str, Setting]) -> list[str]:
 
 
 def _value(value: Value) -> str:
-    if isinstance(value, bool):
+    if isinstance(value, int):
         return str(value).lower()
     if isinstance(value, list):
         return f"[{', '.join(map(_value, value))}]"

@@ -1,10 +1,11 @@
 """A drafted declaration, as plain data."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from tieout.declaration.faults import UNANSWERED
 
-Value = str | bool | list[str]
+Value = str | int | list[str] | list[int]
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,10 @@ class Setting:
     def ask(cls, question: str, choices: list[Value]) -> "Setting":
         return cls(UNANSWERED, question, choices)
 
+    @property
+    def likeliest(self) -> Value | None:
+        return next(iter(self.choices), None) if self.value == UNANSWERED else self.value
+
 
 @dataclass
 class DraftColumn:
@@ -31,9 +36,15 @@ class DraftColumn:
 @dataclass(frozen=True)
 class Draft:
     name: str
-    file_name: str
+    files: list[str]
+    """Their names below the fixed folder of `files`."""
     records: int
     """How many were profiled."""
     settings: dict[str, Setting]
     columns: list[DraftColumn]
     notes: list[str]
+
+
+def likeliest(settings: dict[str, Setting]) -> dict[str, Any]:
+    """The settings as declared, with each question's first answer."""
+    return {name: s.likeliest for name, s in settings.items() if s.likeliest is not None}

@@ -1,14 +1,15 @@
 """Propose the key, the totals and the columns that order and date a record."""
 
+from collections.abc import Sequence
 from itertools import combinations, islice
 
 from tieout.declaration.feed import Column
 from tieout.declaration.meaning import MOST_TOTAL_SCALE
-from tieout.draft.names import has_word
-from tieout.draft.numbers import IDS
+from tieout.draft.names import IDS, has_word
 from tieout.draft.profile import Profile
 from tieout.draft.result import Setting, Value
 from tieout.draft.sample import SampleColumn
+from tieout.reading.amounts import scale_of
 
 _CHANGED = "updated update modified changed lastmodified lastupdated"
 _BOOKKEEPING = f"{_CHANGED} deleted loaded ingested extracted exported synced"
@@ -17,11 +18,20 @@ _NOT_ADDITIVE = "avg average lat latitude lng lon longitude pct percent price ra
 _MOST_CANDIDATES = 5
 _MOST_PAIRED = 12
 
-Cells = dict[str, list[str | None]]
+_FILE = "_file"
+
+Cells = dict[str, Sequence[object]]
+"""By column. Under `_FILE` is each record's file, since a key may come again in the next."""
 
 
-def propose_roles(feed: str, sample: list[SampleColumn], profile: Profile) -> dict[str, Setting]:
-    cells = {column.name: column.cells for column in sample}
+def propose_roles(
+    feed: str, sample: list[SampleColumn], origins: list[int], profile: Profile, summed: list[str]
+) -> dict[str, Setting]:
+    cells: Cells = {_FILE: origins}
+    for column in sample:
+        is_text = profile.columns[column.name].data_type == "varchar"
+        blanks = set() if is_text else column.blank_words
+        cells[column.name] = [None if cell in blanks else cell for cell in column.cells]
     columns = [Column(name, drafted.data_type) for name, drafted in profile.columns.items()]
     # A blank updated_at or sequence gets its record rejected, so a sparse column will not do.
     full = [column for column in columns if None not in cells[column.name]]
@@ -35,7 +45,11 @@ def propose_roles(feed: str, sample: list[SampleColumn], profile: Profile) -> di
     ]
     dated = [column for column in times if not has_word(column.name, _BOOKKEEPING)]
     dates = [c.name for c in dated if c.type == "date"] or [c.name for c in dated]
-    totals = [column.name for column in columns if _is_total(column, profile.money)]
+    totals = [
+        c.name
+        for c in columns
+        if _is_total(c, profile.money) or (c.name in summed and can_be_total(c))
+    ]
     keyable = [
         c.name
         for c in columns
@@ -90,17 +104,24 @@ def _wider_key(names: list[str], cells: Cells) -> list[str]:
 
 
 def _is_unique(cells: Cells, *names: str) -> bool:
-    rows = list(zip(*(cells[name] for name in names), strict=True))
+    rows = list(zip(*(cells[name] for name in (_FILE, *names)), strict=True))
     return len(set(rows)) == len(rows)
 
 
+def can_be_total(column: Column) -> bool:
+    return bool(column.digits or column.type == "bigint") and scale_of(column) <= MOST_TOTAL_SCALE
+
+
 def _is_total(column: Column, money: list[str]) -> bool:
-    scale = column.digits[1] if column.digits else 0
-    if not (column.digits or column.type == "bigint") or scale > MOST_TOTAL_SCALE:
+    if not can_be_total(column):
         return False
     if has_word(column.name, f"{_NOT_ADDITIVE} {IDS}") and not has_word(column.name, "total"):
         return False
-    return column.name in money or scale == 2 or has_word(column.name, "qty quantity units hours")
+    return (
+        column.name in money
+        or scale_of(column) == 2
+        or has_word(column.name, "qty quantity units hours")
+    )
 
 
 def _one_of(names: list[str], question: str) -> Setting | None:

@@ -1,148 +1,174 @@
-"""Read the first records of a file as text, with the readers that will later load it."""
+"""Put the first records of all the files side by side, as columns of text."""
 
-import re
-import tempfile
-from contextlib import closing
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from tieout.declaration.feed import Column, Feed
-from tieout.draft.headers import Headers, delimited_headers, json_headers, parquet_headers
-from tieout.draft.names import name_columns
+from tieout.draft.names import alias_of, name_columns, spelling_of
+from tieout.draft.records import Records, read_records
+from tieout.draft.result import likeliest
+from tieout.draft.shapes.shape import Field, Options, Shape
+from tieout.draft.shapes.survey import Survey
 from tieout.errors import TieoutError
-from tieout.reading.formats.parquet import read_parquet
-from tieout.reading.problems import Problem, Unreadable
-from tieout.reading.read import batches_of
-from tieout.reading.records import Batches, Notes
-from tieout.reading.source import Source
+from tieout.labelling.hints import LIKE_AN_ERROR, LIKE_BLANK
+from tieout.reading.cells import SETTLED
+from tieout.reading.folders import partitions_in
+from tieout.reading.problems import Unreadable
 from tieout.text import normalise
 
 MOST_RECORDS = 20_000
+MOST_BYTES_READ_WHOLE = 64 << 20
 _MOST_CELLS = 400_000
+_MOST_FULL_SHARES = 5
+_FEWEST_RECORDS = 100
+
+_Identity = tuple[str, str, int]
+"""A header's spelling, and how often the file has had it before."""
+
+
+@dataclass(frozen=True)
+class SampleFile:
+    path: Path
+    name: str
+    shape: Shape
+    fields: dict[str, Field]
+    """By column, those that folders supply among them."""
+    supplied: dict[str, str]
+    records: Records
+
+    @property
+    def is_small(self) -> bool:
+        return self.path.stat().st_size <= MOST_BYTES_READ_WHOLE
 
 
 @dataclass(frozen=True)
 class SampleColumn:
     name: str
-    header: str
     cells: list[str | None]
-    stored: str | None
-    """As in `Headers.stored`."""
-    optional: bool
+    fields: dict[int, Field]
+    """By the number of each file that has it."""
+
+    @cached_property
+    def values(self) -> list[str]:
+        """Without the cells that say that they have none."""
+        return [cell for cell in self.cells if cell and not _is_no_value(cell)]
 
     @property
-    def values(self) -> list[str]:
-        return [cell for cell in self.cells if cell is not None]
+    def errors(self) -> list[str]:
+        cells = (cell for cell in self.cells if cell and _is_no_value(cell))
+        return [cell.removesuffix(SETTLED) for cell in cells if not LIKE_BLANK.fullmatch(cell)]
+
+    @property
+    def blank_words(self) -> set[str]:
+        return set(filter(LIKE_BLANK.fullmatch, filter(None, set(self.cells))))
+
+    @property
+    def stored(self) -> str | None:
+        """As in `Field`, if every file stores numbers."""
+        kinds = {field.stored for field in self.fields.values()}
+        return None if None in kinds else kinds.pop() if len(kinds) == 1 else "number"
 
 
 @dataclass(frozen=True)
 class Sample:
-    columns: list[SampleColumn]
+    files: list[SampleFile]
     notes: list[str]
 
+    @property
+    def origins(self) -> list[int]:
+        """The number of each record's file."""
+        return [number for number, file in enumerate(self.files) for _ in file.records.kept]
 
-def read_sample(file: Path, feed_name: str, encoding: str) -> Sample:
-    try:
-        with tempfile.TemporaryDirectory() as scratch:
-            return _read(file, feed_name, encoding, Path(scratch))
-    except Problem as error:
-        advice = re.sub(r"[Ss]et `encoding(?:: ([\w-]+))?`", _as_option, str(error))
-        raise TieoutError(f"{file}: {advice}") from error
-    except OSError as error:
-        raise TieoutError(f"{file}: {error.strerror}. Give the path of one file.") from error
+    def columns(self) -> list[SampleColumn]:
+        kept = [(file, file.records.kept) for file in self.files]
+        columns = []
+        for name in dict.fromkeys(name for file in self.files for name in file.fields):
+            cells = [r.get(name) or f.supplied.get(name) or None for f, rows in kept for r in rows]
+            fields = {n: f.fields[name] for n, f in enumerate(self.files) if name in f.fields}
+            columns.append(SampleColumn(name, cells, fields))
+        return columns
 
 
-def _as_option(setting: re.Match[str]) -> str:
-    return f"{setting[0][:3]} `{' '.join(filter(None, ['--encoding', setting[1]]))}`"
+def read_sample(names: dict[Path, str], feed: str, options: Options, scratch: Path) -> Sample:
+    """`names` has each file's path in the inbox."""
+    share = min(1, _MOST_FULL_SHARES / len(names))
+    survey = Survey(list(names), options, MOST_RECORDS, scratch)
+    notes = [note for shape in survey.shapes.values() for note in shape.notes]
+    fields = {file: _identified(shape, notes) for file, shape in survey.shapes.items()}
+    folders = {
+        file: {(*spelling_of(c), 0): (c, value) for c, value in partitions_in(names[file]) if c}
+        for file in fields
+    }
+    headers: dict[_Identity, str] = {}
+    for file, own in fields.items():
+        headers = headers | {key: f.header for key, f in own.items()} | headers
+        headers = headers | {key: column for key, (column, _) in folders[file].items()} | headers
+    named = dict(zip(headers, name_columns(list(headers.values()), feed), strict=True))
+
+    files = []
+    for file, shape in list(survey.shapes.items()):
+        found = {named[key]: field for key, field in fields[file].items()}
+        supplied = {named[key]: value for key, (_, value) in folders[file].items()}
+        with survey.trying(file):
+            if not found:
+                raise Unreadable("No column has a name. If it has no header, use --no-header.")
+            most = max(_FEWEST_RECORDS, int(share * _MOST_CELLS) // len(found))
+            records = read_records(
+                survey.source(file),
+                _as_text(feed, found, shape, options),
+                min(most, round(share * MOST_RECORDS) + _FEWEST_RECORDS * (share < 1)),
+                reads_to_end=file.stat().st_size <= MOST_BYTES_READ_WHOLE,
+            )
+            found = found | {named[k]: Field(c) for k, (c, _) in folders[file].items()} | found
+            files.append(SampleFile(file, names[file], shape, found, supplied, records))
+    if not files:
+        raise TieoutError("\n".join(f"{file}: {fault}" for file, fault in survey.faults.items()))
+    notes += [f"{names[file]} is passed over. {fault}" for file, fault in survey.faults.items()]
+    return Sample(files, list(dict.fromkeys(notes)))
 
 
-def _read(file: Path, feed_name: str, encoding: str, scratch: Path) -> Sample:
-    source = Source(file, file.name, scratch)
-    extension = source.extension
-    is_json = extension in (".jsonl", ".ndjson")
-    if extension == ".parquet":
-        file = _unpacked(file, scratch)
-        headers = parquet_headers(file)
-    elif is_json:
-        headers = json_headers(file, encoding, MOST_RECORDS)
-    else:
-        headers = delimited_headers(file, encoding)
+def _identified(shape: Shape, notes: list[str]) -> dict[_Identity, Field]:
+    """Those that can be declared. Only a name that is there twice keeps its position."""
+    counts = Counter(spelling_of(field.header) for field in shape.fields)
+    seen: Counter[tuple[str, str]] = Counter()
+    found = {}
+    for number, own in enumerate(shape.fields, 1):
+        spelling, alias = spelling_of(own.header), alias_of(own.header)
+        if not spelling[0] or normalise(alias) != spelling[0]:
+            notes.append(f"Column {own.position or number} is left out: it has no name.")
+        elif counts[spelling] > 1 and not own.position:
+            notes.append(
+                f"{alias!r} is left out: another has the same name once case and punctuation are "
+                "ignored. Ask the sender to rename one."
+            )
+        else:
+            position = own.position if counts[spelling] > 1 else None
+            found[(*spelling, seen[spelling])] = replace(own, position=position)
+            seen[spelling] += 1
+    return found
 
-    named, left_out = name_columns(headers.names, feed_name)
-    if not named:
-        raise Unreadable("No column has a name of its own. Draft from a file with a header.")
+
+def _as_text(name: str, fields: dict[str, Field], shape: Shape, options: Options) -> Feed:
+    """A feed that reads every cell as it is, and refuses as little as it can."""
     columns = tuple(
-        Column(name, "varchar", aliases=(header,), optional=is_json)
-        for name, header in named.items()
-    )
-    feed = Feed(feed_name, columns, key=(), encoding=encoding)
-    if extension == ".parquet":
-        batches = read_parquet(source, feed, Notes())
-    else:
-        reader = batches_of
-        batches = reader(source, feed, Notes())
-    records, notes = _records(batches, list(named))
-    return Sample(_columns(named, records, headers), [*headers.notes, *left_out, *notes])
-
-
-def _unpacked(file: Path, scratch: Path) -> Path:
-    chunks = Source(file, file.name, scratch).chunks()
-    if not file.name.lower().endswith(".gz"):
-        next(chunks)  # Refuses an empty file or a workbook.
-        return file
-    unpacked = scratch / "sample.parquet"
-    with unpacked.open("wb") as out:
-        out.writelines(chunks)
-    return unpacked
-
-
-def _records(batches: Batches, names: list[str]) -> tuple[list[dict[str, Any]], list[str]]:
-    """The well-formed records to profile, and notes on the others."""
-    most = min(MOST_RECORDS, _MOST_CELLS // len(names))
-    records: list[dict[str, Any]] = []
-    notes = []
-    with closing(batches):
-        for batch in batches:
-            records += batch.table.slice(0, most + 1 - len(records)).to_pylist()
-            if len(records) > most:
-                break
-    if len(records) > most:
-        records.pop()
-        notes.append("The file is longer. Its later records may not fit these types or this key.")
-    elif len(records) > 1 and records[-1]["_malformed"] is not None:
-        line = records.pop()["_line"]
-        notes.append(f"Line {line} is not a record. If it holds control totals, set `trailer`.")
-    elif len(records) > 1 and _is_total_row(records, names):
-        notes.append(
-            f"Line {records.pop()['_line']} looks like a total: it is checked, not loaded."
-        )
-    if malformed := [record["_line"] for record in records if record["_malformed"] is not None]:
-        notes.append(f"Malformed records: {len(malformed):,}, the first on line {malformed[0]}.")
-    if len(malformed) == len(records):
-        raise Unreadable("There are no records to learn from. Draft from a file that has some.")
-    return [record for record in records if record["_malformed"] is None], notes
-
-
-def _is_total_row(records: list[dict[str, Any]], names: list[str]) -> bool:
-    cells = [cell for name in names if (cell := records[-1][name])]
-    words = [normalise(cell) for cell in cells if not any(map(str.isdigit, cell))]
-    if words:
-        return words in (["total"], ["grandtotal"]) and len(cells) > 1
-    blank = [name for name in names if records[-1][name] is None]
-    return names[0] in blank and all(record[names[0]] for record in records[:-1])
-
-
-def _columns(
-    named: dict[str, str], records: list[dict[str, Any]], headers: Headers
-) -> list[SampleColumn]:
-    return [
-        SampleColumn(
+        Column(
             name,
-            header,
-            [record[name] for record in records],
-            headers.stored.get(header),
-            header in headers.optional,
+            "varchar",
+            aliases=own.paths or (own.header,),
+            optional=shape.is_keyed or own.is_left_out,
+            position=own.position,
+            span=own.span,
         )
-        for name, header in named.items()
-    ]
+        for name, own in fields.items()
+    )
+    settings = {"quote": '"', "encoding": options.encoding} | likeliest(shape.settings)
+    settings.pop("deleted_when", None)
+    return Feed(name, columns, key=(), delivers="snapshots", **settings)
+
+
+def _is_no_value(cell: str) -> bool:
+    return bool(
+        cell.endswith(SETTLED) or LIKE_BLANK.fullmatch(cell) or LIKE_AN_ERROR.fullmatch(cell)
+    )

@@ -1,20 +1,33 @@
-"""Recognise a column of dates or times, and the formats that read it."""
+"""Recognise a column of dates or times, and the settings that read it."""
 
 import re
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime
 
+from tieout.archive.source_date import utc_now
 from tieout.declaration.feed import Column
 from tieout.draft.cells import fitting
 from tieout.draft.names import has_word
+from tieout.labelling.hints import TIME, formats_for
+from tieout.reading.times import zone_names
 
-_ISO = re.compile(
-    r"\d{4}-\d\d-\d\d(?P<clock>[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?"
-    r"(?P<offset> ?(?:Z|UTC|[+-][\d:]+))?)?"
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ].+)?")
+_NUMBER = re.compile(r"\d+(\.\d+)?")
+_VERSION = re.compile(r"\d\.\d\d?\.\d\d|\d\d\.\d\.\d\d")
+_DAYS = "date dt on at datum"
+_MOMENTS = f"{_DAYS} time timestamp ts datetime epoch created updated modified"
+_ORDERS = ("dmy", "mdy", "ymd")
+_ZONES = (
+    *("Europe/London", "Europe/Paris", "Europe/Helsinki", "America/New_York", "America/Chicago"),
+    *("America/Denver", "America/Los_Angeles", "Asia/Kolkata", "Asia/Shanghai", "Asia/Tokyo"),
+    *("Australia/Sydney", "Pacific/Auckland", "Africa/Johannesburg"),
 )
-_PART = r"(\d{1,4}|[A-Za-z]{3,9})"
-_DAY = re.compile(rf"{_PART}([-/. ]){_PART}([-/. ]|, ){_PART}(?!\d)(.*)")
-_CLOCK = re.compile(r"(T|,? )\d\d?:\d\d(:\d\d)?(\.\d{1,6})?( ?[AaPp][Mm])?( ?[+-]\d\d:?\d\d)?")
 _LEAST_SHARE = 0.9
+_SAMPLED = 200
+
+Reading = dict[str, str]
+"""For each value that is read, the format that reads it."""
 
 
 @dataclass(frozen=True)
@@ -24,93 +37,117 @@ class Times:
     """Each list reads the column. None are needed for ISO 8601; several mean a question."""
     misfits: list[str]
     lacks_offset: bool
+    centuries: list[int] = field(default_factory=list)
+    """The likely answers for `years_from`, where that is in doubt."""
+    zones: list[str] = field(default_factory=list)
+    """Those that use the abbreviations in it."""
 
 
 def read_times(name: str, values: list[str]) -> Times | None:
     distinct = list(dict.fromkeys(values))
-    if has_word(name, "date day dt on") and _are_compact(distinct):
-        return Times("date", [], [], lacks_offset=False)
-    shaped = [value for value in distinct if _DAY.match(value)]
-    if not _is_most(set(shaped), values):
+    if all(map(_NUMBER.fullmatch, distinct)):
+        return _as_numbers(name, distinct)
+    if not any(_ISO.fullmatch(value) or _formats(value) for value in distinct[:_SAMPLED]):
         return None
-
-    stamps = fitting(shaped, Column("iso", "timestamp"))
-    iso = {value: found for value in stamps if (found := _ISO.fullmatch(value))}
-    others = [value for value in shaped if value not in iso]
-    readings = [_patterns(others, order) for order in ("dmy", "mdy", "ymd")]
-    best = max(readings, key=len)
-    read = {*iso, *(value for reading in readings for value in reading)}
-    if not _is_most(read, values):
-        return None
+    clocks = {value: TIME.search(value) for value in distinct}
+    named = {zone for clock in clocks.values() if clock and (zone := _abbreviation(clock))}
+    zones = [zone for zone in _ZONES if named and named <= set(zone_names(zone))]
+    iso = fitting(list(filter(_ISO.fullmatch, distinct)), Column("iso", "timestamp"))
+    others = [value for value in distinct if value not in iso and not _NUMBER.fullmatch(value)]
+    rivals = _rivals(others, zones[0] if zones else "UTC")
+    read = {*iso, *(value for reading in rivals for value in reading)}
     misfits = [value for value in values if value not in read]
-    if not best:
-        clocks = [found for found in iso.values() if found["clock"]]
-        lacks_offset = any(not found["offset"] for found in clocks)
-        return Times("timestamp" if clocks else "date", [], misfits, lacks_offset)
+    if len(misfits) > (1 - _LEAST_SHARE) * len(values):
+        return None
 
-    # An order is ruled out only when another reads all that it reads, and more.
-    rivals = [r for r in readings if r and not any(r.keys() < o.keys() for o in readings)]
-    with_iso = [{**reading, **_patterns(list(iso), "ymd")} for reading in rivals]
+    beside = _rivals(list(iso), "UTC")[:1] if rivals else []
     # %Y would take 26 for the year 26, so patterns with a short year go first.
-    lists = [sorted(set(r.values()), key=lambda p: ("%y" not in p, p)) for r in with_iso]
-    formats = [list(patterns) for patterns in dict.fromkeys(map(tuple, lists))]
-    timed = [pattern for pattern in formats[0] if "%M" in pattern]
-    lacks_offset = any("%z" not in pattern for pattern in timed)
-    return Times("timestamp" if timed else "date", formats, misfits, lacks_offset)
-
-
-def _is_most(some: set[str], values: list[str]) -> bool:
-    return sum(value in some for value in values) >= _LEAST_SHARE * len(values)
-
-
-def _are_compact(values: list[str]) -> bool:
-    return all(map(str.isdigit, values)) and len(fitting(values, Column("day", "date"))) == len(
-        values
+    lists = [
+        sorted({*reading.values(), *(p for r in beside for p in r.values())}, key=_short_first)
+        for reading in rivals
+    ]
+    timed = [clock for value in read if (clock := clocks[value])]
+    return Times(
+        "timestamp" if timed or any(len(value) > 10 for value in iso) else "date",
+        [list(patterns) for patterns in dict.fromkeys(map(tuple, lists))],
+        misfits,
+        lacks_offset=any(not clock["zone"] for clock in timed),
+        centuries=_centuries(name, rivals),
+        zones=zones,
     )
 
 
-def _patterns(values: list[str], order: str) -> dict[str, str]:
-    """For each value that can be read with its parts in this order, the pattern that does so."""
-    patterns = {value: pattern for value in values if (pattern := _pattern(value, order))}
-    read: set[str] = set()
-    for pattern in set(patterns.values()):
-        own = [value for value in patterns if patterns[value] == pattern]
-        read.update(fitting(own, Column("time", "timestamp", formats=(pattern,))))
-    return {value: pattern for value, pattern in patterns.items() if value in read}
-
-
-def _pattern(value: str, order: str) -> str | None:
-    found = _DAY.fullmatch(value)
-    if not found or (clock := _clock_pattern(found[6])) is None:
+def _as_numbers(name: str, values: list[str]) -> Times | None:
+    """Digits are a time only if the column's name says so, and every one is a likely time."""
+    is_day = has_word(name, f"{_DAYS} day") and "days" not in name.split("_")
+    if is_day and {len(value) for value in values} == {8}:
+        if len(fitting(values, Column("day", "date"))) == len(values):
+            return Times("date", [], [], lacks_offset=False)
+        whole = [reading for reading in _rivals(values, "UTC") if len(reading) == len(values)]
+        formats = [sorted(set(reading.values())) for reading in whole]
+        return Times("date", formats, [], lacks_offset=False) if formats else None
+    found = {tuple(formats_for(value)) for value in values}
+    if len(found) > 1 or not has_word(name, _MOMENTS) or len(patterns := found.pop()) != 1:
         return None
-    texts = found.group(1, 3, 5)
-    if texts[0].isdigit() and len(texts[0]) == 4:
-        order = "ymd"
-    elif order == "ymd" and not "".join(texts).isdigit():
-        return None  # 01-Mar-26 is never written year first.
-    parts = dict(zip(order, texts, strict=True))
-    if len(parts["y"]) not in (2, 4):
+    is_serial, has_clock = patterns == ("excel",), any("." in value for value in values)
+    if is_serial and not is_day:
         return None
-    if found[2] == "." and len(parts["y"]) == 2 and len("".join(texts)) < 6:
-        return None  # 1.2.10 is a version.
-    codes = {
-        "d": "%d",
-        "m": "%m" if parts["m"].isdigit() else "%b" if len(parts["m"]) == 3 else "%B",
-        "y": "%Y" if len(parts["y"]) == 4 else "%y",
-    }
-    first, second, third = (codes[part] for part in order)
-    return f"{first}{found[2]}{second}{found[4]}{third}{clock}"
+    formats = []
+    for pattern in [*["epoch_days"] * (is_serial and not has_clock), *patterns]:
+        read = fitting(values, Column("time", "timestamp", formats=(pattern,))).values()
+        if len(read) == len(values) and 1950 <= min(read).year <= max(read).year <= _year() + 20:
+            formats.append([pattern])
+    data_type = "date" if is_serial and not has_clock else "timestamp"
+    return Times(data_type, formats, [], is_serial and has_clock) if formats else None
 
 
-def _clock_pattern(text: str) -> str | None:
-    if not (found := _CLOCK.fullmatch(text)):
-        return None if text else ""
-    gap, seconds, fraction, half, offset = found.groups("")
-    pieces = (
-        f"{gap}{'%I' if half else '%H'}:%M",
-        seconds and ":%S",
-        fraction and ".%f",
-        re.sub(r"\S+", "%p", half),
-        re.sub(r"\S+", "%z", offset),
-    )
-    return "".join(pieces)
+def _formats(value: str) -> list[str]:
+    return [] if _VERSION.fullmatch(value) else formats_for(value)
+
+
+def _rivals(values: list[str], zone: str) -> list[Reading]:
+    """One for each order of day, month and year, unless another reads all that it reads, and more."""
+    by_pattern = defaultdict(list)
+    for value in values:
+        for pattern in _formats(value):
+            by_pattern[pattern].append(value)
+    readings: dict[str, Reading] = {order: {} for order in _ORDERS}
+    for pattern, own in by_pattern.items():
+        read = dict.fromkeys(_read(own, pattern, 1969, zone), pattern)
+        order = "".join(re.findall("%([dmy])", pattern.replace("%Y", "%y")))
+        is_open = order in _ORDERS and not pattern.startswith("%Y")
+        for each in [order] if is_open else _ORDERS:
+            readings[each] |= read
+    found = readings.values()
+    return [r for r in found if r and not any(r.keys() < other.keys() for other in found)]
+
+
+def _read(
+    values: list[str], pattern: str, years_from: int | None, zone: str = "UTC"
+) -> dict[str, datetime]:
+    column = Column("time", "timestamp", formats=(pattern,), years_from=years_from)
+    return fitting(values, column, timezone=zone)
+
+
+def _centuries(name: str, rivals: list[Reading]) -> list[int]:
+    """The default will not do for a birth, or where it would refuse a year."""
+    short = {value: p for reading in rivals[:1] for value, p in reading.items() if "%y" in p}
+    is_birth = has_word(name, "birth birthday birthdate born dob")
+    for pattern in set(short.values()):
+        own = [value for value in short if short[value] == pattern]
+        if is_birth or len(_read(own, pattern, None)) < len(_read(own, pattern, 1969)):
+            return [_year() - 99, 1969, 2000]
+    return []
+
+
+def _abbreviation(clock: re.Match[str]) -> str | None:
+    zone = (clock["zone"] or "").strip()
+    return zone if zone.isalpha() and zone not in ("Z", "UTC", "GMT") else None
+
+
+def _short_first(pattern: str) -> tuple[bool, str]:
+    return "%y" not in pattern, pattern
+
+
+def _year() -> int:
+    return utc_now().year

@@ -1,6 +1,7 @@
 import argparse
 import gzip
 import json
+import re
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -13,9 +14,10 @@ from tieout.commands import draft as command
 from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
 from tieout.draft import sample
-from tieout.draft.names import feed_name, files_glob
+from tieout.draft.files import feed_name, files_glob
 from tieout.draft.propose import draft_feed
 from tieout.draft.render import as_yaml
+from tieout.draft.shapes.shape import Options
 from tieout.errors import TieoutError
 from tieout.reading.read import read_file
 
@@ -34,7 +36,7 @@ def draft(tmp_path):
     def of(content, name="orders_2026-03-01.csv", **options):
         data = content.encode(options.get("encoding", "utf-8")) if type(content) is str else content
         (tmp_path / name).write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
-        return draft_feed(tmp_path / name, **options)
+        return draft_feed([tmp_path / name], options=Options(**options))
 
     return of
 
@@ -177,7 +179,8 @@ def test_the_header_is_found_below_titles(draft, separator):
     drafted = draft("".join(separator.join(row) + "\r\n" for row in rows))
     assert types(drafted) == {"id": "varchar", "tags": "varchar", "n": "bigint"}
     assert drafted.records == 5
-    assert drafted.notes == ["Line 10 is not a record. If it holds control totals, set `trailer`."]
+    assert re.search(drafted.settings["trailer"].value, f"TRL{separator}5")["rows"] == "5"
+    assert drafted.notes == []
 
 
 def test_any_header_stays_text(draft, declare, tmp_path):
@@ -198,10 +201,11 @@ def test_any_header_stays_text(draft, declare, tmp_path):
     feed = declare(drafted, "snapshots", "history")
     assert [column.name for column in feed.columns] == [
         *("id", "column_1_1", "no", "column_4", "column_5", "e_b_c", "source_is_current", "e"),
+        *("x", "x_10"),
     ]
     assert not any(mark in as_yaml(drafted) for mark in ("{{", "{%", "{#", "%}"))
     reading = read_file(tmp_path / "{{o}}.csv", "o.csv", feed, tmp_path / "out.parquet")
-    assert (reading.rows, reading.extra_columns) == (1, ["x", "X!"])
+    assert (reading.rows, reading.extra_columns) == (1, [])
 
 
 def test_json_numbers_are_not_ambiguous(draft):
@@ -249,7 +253,7 @@ def test_a_long_file_is_sampled(draft, monkeypatch):
     monkeypatch.setattr(sample, "MOST_RECORDS", 3)
     drafted = draft(one_column("n", range(10)))
     assert drafted.records == 3
-    assert "The file is longer" in drafted.notes[0]
+    assert "Not all records" in drafted.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -265,7 +269,7 @@ def test_a_long_file_is_sampled(draft, monkeypatch):
     ],
 )
 def test_names_come_from_the_file(file_name, name, glob):
-    assert (feed_name(file_name), files_glob(file_name)) == (name, glob)
+    assert (feed_name([file_name]), files_glob([file_name])) == (name, glob)
 
 
 @pytest.mark.parametrize(
@@ -276,7 +280,10 @@ def test_names_come_from_the_file(file_name, name, glob):
         (b"id,n\nZo\xeb,1\n", {}, "Set `--encoding`"),
         (b"PK\x03\x04", {}, "workbook"),
         (b"id,n\n1,2\n", {"name": "o.parquet"}, "Parquet"),
-        (b'[\n  {"id": 1}\n]\n', {"name": "o.json"}, "ends in `.jsonl`"),
+        (b'[\n  {"id": 1}\n]\n', {"name": "o.txt"}, "ends in `.json`"),
+        (b'[{"id": 1}', {"name": "o.json"}, "cannot be read as JSON"),
+        (b'{"data": []}', {"name": "o.json"}, "no records"),
+        (b'{"data": []}', {"name": "o.json", "records_at": "rows"}, "only at: data"),
         (b"[1]\n", {"name": "o.jsonl"}, "JSON object"),
         (b"id,n\n1,2\n", {"encoding": "utf-9"}, "not a text codec"),
     ],

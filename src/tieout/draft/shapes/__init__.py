@@ -1,0 +1,1 @@
+"""Find where the columns are in files that no declaration describes yet."""
