@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
     if args.earlier is None:
         sides = recent_sides(manifest)
     else:
-        sides = named_sides(manifest, args.earlier, args.later)
+        sides = named_sides(project.root, manifest, args.earlier, args.later)
     pairs = diff(project, manifest.feed, sides)
     if args.json:
         notes = [

@@ -9,6 +9,7 @@ example:
 """
 
 import argparse
+import io
 import sys
 from pathlib import Path
 
@@ -49,8 +50,8 @@ def run(args: argparse.Namespace) -> int:
         print_json(draft)
         return 0
     # dbt reads YAML as UTF-8, whatever the encoding of the console.
-    sys.stdout.flush()
-    sys.stdout.buffer.write(as_yaml(draft).encode())
-    sys.stdout.buffer.flush()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    print(as_yaml(draft), end="", flush=True)
     print(f"Save this under models/ and replace each {UNANSWERED}.", file=sys.stderr)
     return 0

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import duckdb
 
-from tieout.declaration.feed import Feed
+from tieout.declaration.feed import Column, Feed
 from tieout.diff.sides import Side
-from tieout.reading.cells import landed, read_cell, read_key
+from tieout.reading.cells import SETTLED, is_unfit, landed, read_cell, read_key
 from tieout.reading.functions import define_functions
 from tieout.reading.read import read_file
 from tieout.reading.records import schema_of
@@ -87,14 +87,18 @@ class Bench(Warehouse):
 
         A cell that does not fit its type is `!` and its text.
         """
-        replaced = [
-            f"coalesce(({read_cell(self.feed, c, landed(c))})::varchar, '!' || {landed(c)}) "
-            f"as {quoted(c.name)}"
-            for c in map(self.feed.column, dict.fromkeys(names))
-        ]
+        columns = map(self.feed.column, dict.fromkeys(names))
+        replaced = [f"{self._settled(column)} as {quoted(column.name)}" for column in columns]
         if not replaced:
             return source
         return f"(select * replace ({', '.join(replaced)}) from {source} as landed)"
+
+    def _settled(self, column: Column) -> str:
+        text = landed(column)
+        value, unfit = f"({read_cell(self.feed, column, text)})::varchar", f"'!' || {as_sent(text)}"
+        if column.type == "varchar":
+            return f"if({is_unfit(self.feed, column, text, value)}, {unfit}, {value})"
+        return f"coalesce({value}, {unfit})"
 
 
 @contextmanager
@@ -105,6 +109,11 @@ def open_bench(feed: Feed) -> Iterator[Bench]:
     ):
         connection.execute("set enable_progress_bar = false")
         yield Bench(connection, feed, Path(scratch))
+
+
+def as_sent(text: str) -> str:
+    """SQL for a cell's text without what the reader has noted beside it."""
+    return f"split_part({text}, '{SETTLED}', 1)"
 
 
 def listed(names: Iterable[str], prefix: str = "") -> str:

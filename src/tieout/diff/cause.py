@@ -24,7 +24,9 @@ _GUARDS = {
 
 
 def findings(bench: Bench, earlier: Sheet, later: Sheet, pair: Pair) -> Iterator[Finding]:
-    if earlier.side.sha256 == later.side.sha256 and earlier.is_readable:
+    # Their folders or the formats that their names claim may still differ.
+    is_same = earlier.is_readable and later.is_readable and not (pair.added or pair.changed)
+    if earlier.side.sha256 == later.side.sha256 and is_same:
         yield "none", "The two files have the same bytes."
         return
     for sheet, other in ((earlier, later), (later, earlier)):
@@ -36,6 +38,8 @@ def findings(bench: Bench, earlier: Sheet, later: Sheet, pair: Pair) -> Iterator
                     "undetermined",
                     f"{name} cannot be read, so no key was compared. {reading.detail}",
                 )
+            elif reading.summary_mismatch and not sheet.side.delivery:
+                yield "undetermined", f"{name} does not add up. {reading.summary_mismatch}"
     if earlier.is_readable and later.is_readable:
         yield from _Case(bench, earlier, later, pair).findings()
 
@@ -154,7 +158,8 @@ class _Case:
             1, _LONG_TAIL_SHARE * (pair.removed + self.shared)
         )
         outweighs_the_rest = self.tail > 2 * (pair.added + pair.removed - self.tail)
-        if (is_only_the_tail and is_suspect) or (is_long and outweighs_the_rest):
+        is_whole = all(reading.ends_in_summary for reading in self.later.readings)
+        if not is_whole and ((is_only_the_tail and is_suspect) or (is_long and outweighs_the_rest)):
             yield (
                 "partial_file",
                 (
@@ -188,8 +193,10 @@ class _Case:
 
     def _unkeyed(self) -> Iterator[Finding]:
         sheets = self.earlier, self.later
+        others = [name for name in self.bench.names if name not in self.feed.key]
         unkeyed = [
-            f"select _malformed, {listed(self.bench.names)} from {sheet.view} where _key is null"
+            f"select _malformed, {listed(self.bench.names)} "
+            f"from {self.bench.settled(f'(from {sheet.view} where _key is null)', others)}"
             for sheet in sheets
         ]
         for sheet, own, other in zip(sheets, unkeyed, unkeyed[::-1], strict=True):

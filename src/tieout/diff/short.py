@@ -1,17 +1,25 @@
 """Signs, in a file itself, that its transfer stopped short."""
 
 import re
+import zipfile
+from codecs import BOM_UTF8
 from collections.abc import Iterator
+from pathlib import Path
 
 from tieout.declaration.feed import Feed
 from tieout.diff.bench import Sheet
 from tieout.diff.sides import Side
+from tieout.reading.problems import Problem
+from tieout.reading.source import Source
 
 _CHUNK_BYTES = 1 << 20
+_LAST_BYTES = 1000
 
 
 def signs_of_a_cut(sheet: Sheet, other: Sheet, feed: Feed) -> Iterator[str]:
-    if is_start_of(sheet.side, other.side) and not _ends_a_line(sheet, other):
+    if is_start_of(sheet.side, other.side) and not (
+        sheet.is_readable and _ends_a_line(sheet, other)
+    ):
         yield (
             f"{sheet.side.name} is the first {sheet.side.size:,} bytes of the other file, "
             "and stops partway."
@@ -29,10 +37,8 @@ def signs_of_a_cut(sheet: Sheet, other: Sheet, feed: Feed) -> Iterator[str]:
         claimed = re.sub(r"\D", "", (reading.trailer or {}).get("rows", ""))[:20]
         if reading.problem == "EMPTY_FILE":
             yield f"{name} has 0 bytes."
-        elif "end-of-stream marker" in (reading.detail or ""):
-            yield f"{name} stops before the end of its gzip stream."
-        elif reading.problem and _lacks_its_footer(sheet.side, name):
-            yield f"{name} begins as Parquet and lacks the footer that ends it."
+        elif reading.problem == "UNREADABLE" and (lack := _lacking(sheet.side.paths[name], name)):
+            yield f"{name} {lack}."
         elif reading.looks_cut:
             yield f"{name} has no final line end, and {reading.looks_cut}."
         elif feed.trailer and reading.lines and reading.trailer is None:
@@ -77,9 +83,32 @@ def _ends_a_line(sheet: Sheet, other: Sheet) -> bool:
     return bool(sheet.readings[0].ends_with_line_end) or b"\n" in around or b"\r" in around
 
 
-def _lacks_its_footer(side: Side, name: str) -> bool:
-    with side.paths[name].open("rb") as file:
-        if file.read(4) != b"PAR1":
-            return False
-        file.seek(-4, 2)
-        return file.read() != b"PAR1"
+def _lacking(path: Path, name: str) -> str | None:
+    """For a file that cannot be read: the ending that its format has, and it does not."""
+    with path.open("rb") as file:
+        start = file.read(4)
+        file.seek(max(0, path.stat().st_size - _LAST_BYTES))
+        end = file.read()
+    if start == b"PAR1" and not end[4:].endswith(b"PAR1"):
+        return "begins as Parquet and lacks the footer that ends it"
+    if start == b"PK\x03\x04" and not zipfile.is_zipfile(path):
+        return "begins as a zip or a workbook and lacks the directory that ends it"
+    if start.startswith(b"\x1f\x8b") and _stops_in_gzip(path, name):
+        return "stops before the end of its gzip stream"
+    closing = {b"[": b"]", b"{": b"}"}.get(start.removeprefix(BOM_UTF8).lstrip()[:1])
+    if (
+        name.lower().endswith(".json")
+        and closing
+        and not end.rstrip(b" \t\r\n\0").endswith(closing)
+    ):
+        return "stops before the end of its JSON document"
+    return None
+
+
+def _stops_in_gzip(path: Path, name: str) -> bool:
+    try:
+        for _ in Source(path, name, path.parent).chunks():
+            pass
+    except Problem as error:
+        return isinstance(error.__cause__, EOFError)
+    return False

@@ -10,6 +10,7 @@ from tieout.archive.source_date import span, utc_now
 from tieout.archive.store import file_hash
 from tieout.errors import TieoutError
 from tieout.intake.dates import name_date
+from tieout.intake.naming import name_in_feed
 
 RECENT_DELIVERIES = 7
 
@@ -42,11 +43,11 @@ def recent_sides(manifest: Manifest) -> list[Side]:
     return [Side.of(manifest, delivery) for delivery in manifest.deliveries[-RECENT_DELIVERIES:]]
 
 
-def named_sides(manifest: Manifest, first: str, second: str) -> list[Side]:
+def named_sides(root: Path, manifest: Manifest, first: str, second: str) -> list[Side]:
     """A name that was delivered several times means the latest. Given twice, it means the last two."""
     if first == second and len(versions := _named(manifest, first)) > 1:
         return [Side.of(manifest, delivery) for delivery in versions[-2:]]
-    return [_side(manifest, first), _side(manifest, second)]
+    return [_side(root, manifest, first), _side(root, manifest, second)]
 
 
 def _named(manifest: Manifest, handle: str) -> list[Delivery]:
@@ -58,7 +59,7 @@ def _named(manifest: Manifest, handle: str) -> list[Delivery]:
     ]
 
 
-def _side(manifest: Manifest, handle: str) -> Side:
+def _side(root: Path, manifest: Manifest, handle: str) -> Side:
     if named := _named(manifest, handle):
         return Side.of(manifest, named[-1])
     path = Path(handle)
@@ -68,9 +69,9 @@ def _side(manifest: Manifest, handle: str) -> Side:
             f"{handle} is not a file, nor the name or id of a delivery of {manifest.store.feed}. "
             f"The latest deliveries are:{recent or ' none'}"
         )
-    sha256 = file_hash(path)
-    if same := [delivery for delivery in _named(manifest, path.name) if delivery.sha256 == sha256]:
+    sha256, name = file_hash(path), name_in_feed(root, manifest.feed, path)
+    if same := [delivery for delivery in _named(manifest, name) if delivery.sha256 == sha256]:
         return Side.of(manifest, same[-1])
-    source_date = name_date(manifest.feed, path.name, utc_now()).date
+    source_date = name_date(manifest.feed, name, utc_now()).date
     dated = span(source_date, datetime.min, manifest.feed.zone) if source_date else None
-    return Side({path.name: path}, sha256, dated, None)
+    return Side({name: path}, sha256, dated, None)

@@ -94,7 +94,7 @@ def read_numbers(column: SampleColumn, symbol: str | None) -> Numbers | None:
     values = column.values
     distinct = list(dict.fromkeys(values))
     has_symbol = bool(symbol and any(symbol in value for value in distinct))
-    is_label = has_word(column.name, f"{IDS} count type year")
+    is_label = has_word(column.name, f"{IDS} count pct percent type year")
     is_money = has_symbol or (has_word(column.name, _MONEY) and not is_label)
     if column.stored:
         # The format wrote these digits, so the sender's mark has no say.

@@ -2,8 +2,7 @@
 
 from contextlib import closing
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from tieout.archive.delivery import OUTCOMES, Delivery
 from tieout.archive.manifest import Manifest
@@ -15,6 +14,7 @@ from tieout.errors import TieoutError
 from tieout.health.items import Item
 from tieout.health.state import Load, places
 from tieout.intake.cache import Cache
+from tieout.intake.naming import fits_files, name_in_feed
 from tieout.intake.plan import Plan
 from tieout.judging.step import text_files
 from tieout.labelling.label import label
@@ -60,9 +60,12 @@ def check_files(project: Project, name: str, paths: list[Path]) -> Check:
         raise TieoutError(f"There is no file {missing[0]}.")
     if len(paths) != feed.parts:
         raise TieoutError(f"A delivery of {name} has parts: {feed.parts}. Name that many files.")
-    sidecars = [Path(f"{path}{feed.sidecar.suffix}") for path in paths] if feed.sidecar else []
-    files = {path.name: path.resolve() for path in paths + sidecars if path.is_file()}
-    fits = all(fnmatchcase(path.name, PurePath(feed.files or "").name) for path in paths)
+    files = {name_in_feed(project.root, feed, path): path for path in paths}
+    fits = all(fits_files(feed, name) for name in files)
+    if feed.sidecar:
+        suffix = feed.sidecar.suffix
+        files |= {name + suffix: Path(f"{path}{suffix}") for name, path in files.items()}
+    files = {name: path.resolve() for name, path in files.items() if path.is_file()}
 
     declared = next(entry for entry in declarations if entry["name"] == name)
 
@@ -74,7 +77,7 @@ def check_files(project: Project, name: str, paths: list[Path]) -> Check:
             raise
         except TieoutError as error:
             summary = Summary(False, [], [], [str(error)])
-            check = Check(paths[0].name, "failed", None, False, True, {}, [], summary)
+            check = Check(next(iter(files)), "failed", None, False, True, {}, [], summary)
     return replace(check, fits_pattern=fits)
 
 

@@ -10,13 +10,13 @@ import duckdb
 from tieout.archive.delivery import Delivery
 from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Column, Feed
-from tieout.diff.bench import listed, open_bench
+from tieout.diff.bench import as_sent, open_bench
 from tieout.diff.sides import Side
 from tieout.errors import TieoutError
 from tieout.project.layout import Project
 from tieout.recount.stored import loads_in_force
-from tieout.recount.values import is_invalid, value_reader
 from tieout.sql import literal, quoted
+from tieout.trace.key import typed_key
 from tieout.trace.reasons import why
 from tieout.trace.story import Cells, Event, Story
 from tieout.warehouses.reader import open_warehouse
@@ -29,7 +29,7 @@ _REPEAT = "It repeats the snapshot before, unchanged."
 def trace(project: Project, name: str, texts: list[str]) -> Story:
     manifest = project.manifest(name)
     feed = manifest.feed
-    key = _typed_key(feed, texts)
+    key = typed_key(feed, texts)
     relation = f"{feed.table_prefix}_{feed.name}"
     try:
         loaded, stored, published = _look_up(project, feed, relation, key)
@@ -39,21 +39,6 @@ def trace(project: Project, name: str, texts: list[str]) -> Story:
         ) from error
     events = list(_events(manifest, key, loaded, stored, published))
     return Story(feed.name, key, relation, events, published)
-
-
-def _typed_key(feed: Feed, texts: list[str]) -> Cells:
-    if len(texts) != len(feed.key):
-        raise TieoutError(
-            f"Give one value for each key column of {feed.name}, in this order: {', '.join(feed.key)}."
-        )
-    key = {}
-    for column, text in zip(map(feed.column, feed.key), texts, strict=True):
-        key[column.name] = value = value_reader(column, feed)(text)
-        if is_invalid(value) or (value is None and not column.nullable):
-            raise TieoutError(
-                f"{text!r} is not a valid {column.name} ({column.type}). Write it as a file would."
-            )
-    return key
 
 
 def _look_up(
@@ -166,10 +151,11 @@ def _search(manifest: Manifest, delivery: Delivery, key: Cells) -> list[tuple[st
     """The file, line and cells of each record of the key in an archived delivery."""
     where = " and ".join(f"{quoted(name)} is not distinct from ?" for name in key)
     with open_bench(manifest.feed) as bench:
+        cells = ", ".join(f"{as_sent(name)} as {name}" for name in map(quoted, bench.names))
         sheet = bench.read(Side.of(manifest, delivery))
         found = bench.rows(
-            f"select _file, _line, {listed(bench.names)} from {sheet.view} "
-            f"where _key is not null and {where} order by _row",
+            f"select _file, _line, {cells} "
+            f"from (from {sheet.view} where _key is not null and {where}) order by _row",
             *key.values(),
         )
     return [(row.pop("_file"), row.pop("_line"), row) for row in found]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from tieout.draft.result import Setting
-from tieout.draft.shapes.rows import Table, find_table, has_data
+from tieout.draft.shapes.rows import Table, find_table, has_data, trimmed
 from tieout.draft.shapes.shape import Shape
 from tieout.reading.formats.dialect import Dialect
 from tieout.reading.formats.layout import DELIMITERS
@@ -40,8 +40,10 @@ class Split:
         return bool(self.table.names and not has_data(self.table.names))
 
     @property
-    def score(self) -> tuple[bool, bool, float]:
-        return self.is_well_quoted, self.has_names, self.table.fitting / len(self.table.records)
+    def share(self) -> float:
+        """Of the records that are not too long. A short one is no fault of the quoting."""
+        rows = self.table.records
+        return sum(len(trimmed(row)) <= self.table.width for row in rows) / len(rows)
 
 
 def find_split(lines: list[bytes], header: bool | None) -> Split | None:
@@ -101,8 +103,15 @@ def _delimiters(lines: list[bytes]) -> list[str]:
 def _best_quoting(
     lines: list[bytes], delimiter: str, header: bool | None, fewest: int = 2
 ) -> Split | None:
-    splits = (_split(lines, d, header, fewest) for d in _dialects(b"".join(lines), delimiter))
-    return max(filter(None, splits), key=lambda split: split.score, default=None)
+    """Quotes are text only if they cannot be quotes, and no record is then too long."""
+    dialects = _dialects(b"".join(lines), delimiter)
+    splits = [split for dialect in dialects if (split := _split(lines, dialect, header, fewest))]
+    share = max((split.share for split in splits), default=0)
+    return max(
+        (split for split in splits if split.dialect.quote or split.share == share),
+        key=lambda s: (s.is_well_quoted, bool(s.dialect.quote), s.has_names, s.share),
+        default=None,
+    )
 
 
 def _dialects(data: bytes, delimiter: str) -> Iterator[Dialect]:
