@@ -6,15 +6,14 @@ from tieout.draft.names import alias_of, spelling_of
 from tieout.draft.result import Setting
 from tieout.draft.sample import SampleColumn, SampleFile
 
-_FOUND_BY_THE_READER = ("sheet", "records_at", "trailer")
+_FOUND_BY_THE_READER = ("sheet", "records_at")
 _FEWEST_SHARED = 3
 
 
 def layout_settings(files: list[SampleFile]) -> dict[str, Setting]:
     found: dict[str, list[Setting]] = {}
     for file in files:
-        trailer = {"trailer": Setting(file.records.trailer)} if file.records.trailer else {}
-        for name, setting in (file.shape.settings | trailer).items():
+        for name, setting in file.shape.settings.items():
             found.setdefault(name, []).append(setting)
     settings = {}
     for name, own in found.items():
@@ -28,7 +27,9 @@ def layout_settings(files: list[SampleFile]) -> dict[str, Setting]:
             settings[name] = own[0]
         elif name not in _FOUND_BY_THE_READER:
             settings[name] = Setting.ask("The files differ. Which is right?", choices)
-    return settings
+    # A file that lacks a declared trailer is quarantined.
+    trailer, *others = {file.records.trailer for file in files}
+    return settings | ({"trailer": Setting(trailer)} if trailer and not others else {})
 
 
 def with_renames_joined(columns: list[SampleColumn]) -> list[SampleColumn]:

@@ -65,6 +65,9 @@ def _set_times(drafted: DraftColumn, times: Times, column: SampleColumn) -> None
         drafted.settings["format"] = Setting.ask(question, formats)
     elif formats[1:]:
         question = f"Which comes first in {example}, the day or the month?"
+        if times.is_mixed and len(column.fields) > 1:
+            question += " Both occur. With both listed, each file must show its own."
+            formats.append(list(dict.fromkeys(f for each in times.formats for f in each)))
         drafted.settings["format"] = Setting.ask(question, formats)
     elif formats:
         drafted.settings["format"] = Setting(formats[0])

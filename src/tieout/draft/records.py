@@ -2,7 +2,7 @@
 
 import re
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from tieout.declaration.feed import Feed
@@ -15,22 +15,23 @@ from tieout.reading.source import Source
 Record = dict[str, Any]
 
 _TRAILER_WORD = re.compile(
-    r"\W*(?:t|trl|tlr|trailer|footer|end|eof|count|rows|records)(?![a-z])", re.I
+    r"\W*(?:t|trl|tlr|trailer|footer|end|eof|count|(?:total\W*)?(?:row|record)s?)(?![a-z])", re.I
 )
+_RULE = re.compile(r"[-=_ ]{2,}")
 _NUMBER = re.compile(r"(?<![\d.])(\d+)(?!\.?\d)")
 
 
 @dataclass
 class Records:
     rows: list[Record]
-    """The well-formed ones, each with its `_line`. Footers and a trailer are not among them."""
+    """Each with its `_line`. The odd ones and a trailer are not among them."""
     is_whole: bool
     """Whether the file has no more."""
-    malformed: list[int]
-    footers: list[int] = field(default_factory=list)
-    summaries: set[int] = field(default_factory=set)
+    odd: set[int]
+    """The lines of malformed records, rules and footers."""
+    summaries: set[int]
     """The lines of the rows that are taken for summary lines."""
-    trailer: str | None = None
+    trailer: str | None
     """An expression for the last line, if that counts the records."""
 
     @property
@@ -50,20 +51,24 @@ def read_records(source: Source, feed: Feed, most: int, reads_to_end: bool) -> R
                 break
     names, is_whole = [column.name for column in feed.columns], count <= most
     trailer = _trailer(last, count - 1, names) if last and count > 1 else None
-    footers: list[int] = []
+    odd: list[int] = []
     if is_whole:
         rows = rows[:-1] if trailer else rows
-        while rows[1:] and (_is_footer(rows[-1], names) or rows[-1]["_malformed"] is not None):
-            footers.insert(0, rows.pop()["_line"])
-    malformed = [row["_line"] for row in rows if row["_malformed"] is not None]
-    rows = [row for row in rows if row["_malformed"] is None]
+        while rows[1:] and (_is_footer(rows[-1], names) or _is_odd(rows[-1], names)):
+            odd.append(rows.pop()["_line"])
+    odd += [row["_line"] for row in rows if _is_odd(row, names)]
+    rows = [row for row in rows if not _is_odd(row, names)]
     summaries = {row["_line"] for row in rows if _may_be_summary(row, names)}
     if is_whole and rows[1:] and [row for row in rows if not row[names[0]]] == rows[-1:]:
         summaries.add(rows[-1]["_line"])
     if not rows:
         raise no_records()
     summaries = summaries if len(summaries) < len(rows) else set()
-    return Records(rows, is_whole, malformed, footers, summaries, trailer)
+    return Records(rows, is_whole, set(odd), summaries, trailer)
+
+
+def _is_odd(row: Record, names: list[str]) -> bool:
+    return row["_malformed"] is not None or all(_RULE.fullmatch(row[name] or "") for name in names)
 
 
 def _is_footer(row: Record, names: list[str]) -> bool:
@@ -82,11 +87,9 @@ def _may_be_summary(row: Record, names: list[str]) -> bool:
 def _trailer(batch: Batch, records: int, names: list[str]) -> str | None:
     [row] = batch.table[-1:].to_pylist()
     text = batch.written(row["_line"]).text or ""
-    is_odd = row["_malformed"] is not None or _is_footer(row, names)
-    if not (is_odd or _TRAILER_WORD.match(text)) or not re.match(r"\W*[^\W\d]", text):
-        return None
     above = [batch.written(line).text or "" for line in batch.table["_line"][-3:-1].to_pylist()]
-    if not is_odd and any(map(_TRAILER_WORD.match, above)):
+    is_odd = row["_malformed"] is not None or _is_footer(row, names)
+    if not _TRAILER_WORD.match(text) or (not is_odd and any(map(_TRAILER_WORD.match, above))):
         return None
     for found in _NUMBER.finditer(text[:200]):
         if int(found[1]) == records:

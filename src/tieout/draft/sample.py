@@ -132,13 +132,14 @@ def read_sample(names: dict[Path, str], feed: str, options: Options, scratch: Pa
 def _identified(shape: Shape, notes: list[str]) -> dict[_Identity, Field]:
     """Those that can be declared. Only a name that is there twice keeps its position."""
     counts = Counter(spelling_of(field.header) for field in shape.fields)
+    plain = Counter(spelling_of(field.header) for field in shape.fields if not field.paths)
     seen: Counter[tuple[str, str]] = Counter()
     found = {}
     for number, own in enumerate(shape.fields, 1):
         spelling, alias = spelling_of(own.header), alias_of(own.header)
         if not spelling[0] or normalise(alias) != spelling[0]:
             notes.append(f"Column {own.position or number} is left out: it has no name.")
-        elif counts[spelling] > 1 and not own.position:
+        elif not own.position and (counts if own.paths else plain)[spelling] > 1:
             notes.append(
                 f"{alias!r} is left out: another has the same name once case and punctuation are "
                 "ignored. Ask the sender to rename one."

@@ -37,6 +37,8 @@ class Times:
     """Each list reads the column. None are needed for ISO 8601; several mean a question."""
     misfits: list[str]
     lacks_offset: bool
+    is_mixed: bool = False
+    """Whether no one order reads all that the orders read between them."""
     centuries: list[int] = field(default_factory=list)
     """The likely answers for `years_from`, where that is in doubt."""
     zones: list[str] = field(default_factory=list)
@@ -72,6 +74,7 @@ def read_times(name: str, values: list[str]) -> Times | None:
         [list(patterns) for patterns in dict.fromkeys(map(tuple, lists))],
         misfits,
         lacks_offset=any(not clock["zone"] for clock in timed),
+        is_mixed=all(len(reading) < len(read) - len(iso) for reading in rivals),
         centuries=_centuries(name, rivals),
         zones=zones,
     )

@@ -61,10 +61,12 @@ class Trial:
         """Further questions, and notes on what would not load."""
         settings, notes = {}, []
         for file in files:
-            found = file.records.malformed + file.records.footers
+            found = sorted(file.records.odd)
             if file.is_small:
                 reading, lines = self._read(file, self.feed)
-                found = [n for n, is_whole in lines.items() if not is_whole or n in found]
+                found = [
+                    n for n, is_whole in lines.items() if not is_whole or n in file.records.odd
+                ]
                 if reading.problem and self._reads_without_summaries(file):
                     question = f"{file.name}: {reading.detail}"
                     settings["summary_lines"] = Setting.ask(question, [False, True])
@@ -75,7 +77,7 @@ class Trial:
             if found:
                 notes.append(
                     f"{file.name} has {counted(len(found), 'line')} unlike a record, the first on "
-                    f"line {found[0]}. If the last line holds control totals, set `trailer`."
+                    f"line {found[0]}. For a last line with control totals, set `trailer`."
                 )
         more = len(notes) - _MOST_NOTED
         return settings, notes[:_MOST_NOTED] + [f"And {more:,} more such notes."] * (more > 0)

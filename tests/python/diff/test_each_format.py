@@ -44,7 +44,7 @@ ALIKE = {
     "t_2026-03-02.xlsx": writers.xlsx(TYPED),
     "t_2026-03-03.zip": writers.zipped({"t.csv": PLAIN.replace("-1.50", "1.50 CR")}),
     "t_2026-03-04.json": json.dumps({"data": DOCUMENT}),
-    "t_2026-03-05.csv": PLAIN.replace("007", '="007"') + "Total,,,2.50\nPrinted on Monday\n",
+    "t_2026-03-09.csv": PLAIN.replace("007", '="007"') + "Total,,,2.50\nPrinted on Monday\n",
     "t_2026-03-06.csv": PLAIN.replace("b,27/02/2026,,4.00", "amt,memo,day,id\n4,,27/02/2026,b"),
 }
 ERRORS = writers.xlsx([NAMES, ["007", date(2026, 2, 3), "#REF!", "#DIV/0!"], TYPED[2]])
@@ -150,18 +150,19 @@ def test_trace_follows_a_key_through_every_format(built):
     assert [(event["line"], event["outcome"]) for event in story["records"]] == [
         *[(2, "loaded")] * 3,
         (1, "loaded"),
-        *[(2, "loaded")] * 2,
+        (2, "loaded"),
         (2, "rejected"),
         (2, "quarantined"),
+        (2, "loaded"),
     ]
-    assert [event["values"]["memo"] for event in story["records"][-2:]] == ["#REF!"] * 2
+    assert [event["values"]["memo"] for event in story["records"][-3:-1]] == ["#REF!"] * 2
     assert said(built, "trace", "t", "b", "02/27/2026")["key"] == {"id": "b", "day": "2026-02-27"}
     assert "in several ways" in built.tieout("trace", "t", "007", "03/02/2026", exit=2)
 
 
 @pytest.mark.parametrize("name", list(ALIKE)[1:])
 def test_check_reads_each_form(built, name):
-    path = outside(built, name.replace("03-", "04-", 1), ALIKE[name])
+    path = outside(built, name.replace("03-", "02-", 1), ALIKE[name])
     check = json.loads(built.tieout("check", "t", path, "--json"))
     [load] = check["summary"]["feeds"][0]["attempts"]
     assert (check["status"], check["rejects"]) in (("ok", []), ("duplicate", []))
@@ -170,6 +171,6 @@ def test_check_reads_each_form(built, name):
 
 def test_check_shows_an_error_cell_as_it_was_sent(built):
     book = writers.xlsx([NAMES, ["c", date(2026, 2, 3), None, "#DIV/0!"], TYPED[2]])
-    [reject] = said(built, "check", "t", outside(built, "t_2026-04-09.xlsx", book))["rejects"]
+    [reject] = said(built, "check", "t", outside(built, "t_2026-02-09.xlsx", book))["rejects"]
     assert json.loads(reject["first_text"]) == ["c", "2026-02-03", None, "#DIV/0!"]
     assert "spreadsheet" in reject["hint"]

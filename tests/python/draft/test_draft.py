@@ -4,6 +4,7 @@ import json
 import re
 from datetime import date, datetime
 from decimal import Decimal
+from pathlib import Path
 
 import duckdb
 import pyarrow as pa
@@ -14,7 +15,7 @@ from tieout.commands import draft as command
 from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
 from tieout.draft import sample
-from tieout.draft.files import feed_name, files_glob
+from tieout.draft.files import feed_name, files_glob, inbox_names
 from tieout.draft.propose import draft_feed
 from tieout.draft.render import as_yaml
 from tieout.draft.shapes.shape import Options
@@ -306,3 +307,37 @@ def test_the_command_prints_yaml_or_json(tmp_path, capsys):
     assert "      - name: bills\n" in capsys.readouterr().out
     assert command.run(parser.parse_args([str(file), "--json"])) == 0
     assert json.loads(capsys.readouterr().out)["settings"]["totals"]["value"] == ["net_amount"]
+
+
+def test_a_record_without_numbers_is_no_header(draft):
+    drafted = draft("a,x,1\nb,y,\nc,z,3\nd,w,n/a\ne,q,5\n")
+    assert (drafted.records, drafted.settings["header"].value) == (5, False)
+
+
+def test_short_rows_do_not_make_quotes_text(draft):
+    drafted = draft('land,code,until\n"Bolivia, State of",BOB\nPeru,PEN\nSpain,ESP,2002\n')
+    assert (drafted.records, drafted.notes) == (3, [])
+    assert "quote" not in drafted.settings
+
+
+def test_a_number_in_a_footer_is_no_count(draft):
+    assert "trailer" not in draft("id,amt\na,5.00\nTotal,5.00\nPrinted on 2 March,\n").settings
+
+
+def test_braces_in_a_key_of_a_document_never_reach_dbt(draft):
+    assert "records_at: ANSWER_ME" in as_yaml(draft('{"{{x}}": [{"id": 1}]}', "o.json"))
+
+
+@pytest.mark.parametrize(
+    ("paths", "name", "glob"),
+    [
+        (["/a/2026-03-01/orders.csv", "/a/2026-03-02/orders.csv"], "orders", "inbox/*/orders*"),
+        (["/a/gl_east_1.csv", "/a/gl_west_22.xlsx"], "gl", "inbox/gl_*"),
+        (["/a/gl_1.csv", "/a/b/c/gl_2.csv"], "gl", "inbox/**/gl_*"),
+        (["/a/sales/y=1/part-01.snappy.parquet"], "sales", "inbox/sales/y=*/*.parquet"),
+        (["/a/inbox/bank/2026-03-01.csv"], "bank", "inbox/bank/*.csv"),
+    ],
+)
+def test_the_glob_covers_all_the_files(paths, name, glob):
+    names = inbox_names(list(map(Path, paths)))
+    assert (feed_name(names), files_glob(names)) == (name, glob)

@@ -212,6 +212,18 @@ def test_one_file_asks_what_it_cannot_settle(drafted):
     ]
 
 
+def test_files_that_differ_in_order_are_offered_both_formats(drafted):
+    files = {
+        "t_2026-03-01.csv": "id,day\na,27/02/2026\nb,03/02/2026\n",
+        "t_2026-03-20.csv": "id,day\nc,03/19/2026\nd,03/02/2026\n",
+    }
+    assert drafted(files, format=["%d/%m/%Y", "%m/%d/%Y"])[1::2] == [
+        ("b", "2026-02-03"),
+        ("d", "2026-03-02"),
+    ]
+    assert '| ["%d/%m/%Y", "%m/%d/%Y"]' in drafted.text
+
+
 def test_a_renamed_column_becomes_an_alias(drafted):
     rows = "a,Ann\nb,Bea\nc,Cyd\n"
     files = {"t_2026-03-01.csv": f"id,Name\n{rows}", "t_2026-03-02.csv": f"id,Holder\n{rows}d,Di\n"}

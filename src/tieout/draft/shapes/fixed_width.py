@@ -21,13 +21,14 @@ Run = tuple[int, int]
 def fixed_shape(files: list[list[bytes]], header: bool | None) -> Shape | None:
     """From the first lines of each file. None unless the columns are evident."""
     texts = [[line.decode().rstrip("\r\n") for line in lines if line.strip()] for lines in files]
-    # A summary line, a footer or a trailer need not keep to the columns.
     length = Counter(len(line) for lines in texts for line in lines).most_common(1)[0][0]
+    # A title, a summary line or a trailer need not keep to the columns.
     lines = [
         line
         for lines in texts
         for at, line in enumerate(lines, 1)
-        if at == 1 or not (has_total_word(line) or (at == len(lines) and 2 * len(line) < length))
+        if (at == 1 or not has_total_word(line))
+        and (1 < at < len(lines) or "  " in line or len(line) == length or not lines[2:])
     ]
     if len(lines) < 2 or any("\t" in line for line in lines):
         return None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tieout.draft.result import Setting
 from tieout.draft.shapes.shape import Field, Shape
+from tieout.labelling.hints import LIKE_BLANK
 from tieout.reading.header import BLANKS, HEADER_WITHIN
 from tieout.reading.labels import has_total_word
 
@@ -29,8 +30,10 @@ class Table:
 
     def shape(self, settings: dict[str, Setting], is_told: bool, left: int = 0) -> Shape:
         """`left` is the number of columns before the rows' first cells."""
-        # A last record that is short may have been cut, and a summary line is short by right.
-        short = (row for row in self.records[:-1] if self.width < 2 * len(row) < 2 * self.width)
+        short = [row for row in self.records if self.width < 2 * len(row) < 2 * self.width]
+        # A summary line is short by right, and so is a last line that is unlike the records.
+        if short and short[-1] is self.records[-1] and not _are_alike(short[-1], self.records[0]):
+            short.pop()
         fewest = min((len(r) for r in short if not any(map(has_total_word, r))), default=self.width)
         fields = [
             Field(name, is_left_out=at >= fewest, position=left + at + 1)
@@ -58,7 +61,7 @@ def find_table(rows: list[list[str]], header: bool | None, fewest: int = 2) -> T
                 return Table(at, None, [row, *below], width)
         if sum(map(bool, names)) >= fewest and fitting and 2 * fitting >= len(below):
             table = Table(at, names, below, len(names))
-            if not has_data(names):
+            if _are_names(names):
                 return found if found and _is_blank_in_places(names, found) else table
             found = found if found and found.width >= table.width else table
     return None if header is False else found
@@ -77,6 +80,16 @@ def numbered(width: int) -> list[str]:
 
 def has_data(cells: list[str]) -> bool:
     return any(map(_LIKE_DATA.fullmatch, cells))
+
+
+def _are_names(cells: list[str]) -> bool:
+    return not has_data(cells) and not any(map(LIKE_BLANK.fullmatch, cells))
+
+
+def _are_alike(row: list[str], other: list[str]) -> bool:
+    """Whether both have numbers, in the same places, and start with text of about one length."""
+    kinds = all(has_data([a]) == has_data([b]) for a, b in zip(row, other, strict=False) if a and b)
+    return kinds and has_data(row) and abs(len(row[0]) - len(other[0])) <= 1
 
 
 def _usual_width(sizes: list[tuple[int, int]]) -> int:
@@ -99,7 +112,7 @@ def _is_record(first: list[str], below: list[list[str]]) -> bool:
         return sum(map(any, own)) >= 2 and not any(map(has_data, rows))
     data = {at: cell for at, cell in enumerate(first) if _LIKE_DATA.fullmatch(cell)}
     columns = {at: [row[at] for row in rows if row[at:] and row[at]] for at in data}
-    if any(len(row) >= max(len(first), 2) and all(row) and not has_data(row) for row in rows[:20]):
+    if any(len(row) >= max(len(first), 2) and all(row) and _are_names(row) for row in rows[:20]):
         return False
     for at, cell in data.items():
         forms = set(map(_form, columns[at]))
