@@ -28,7 +28,7 @@ def fixed_shape(files: list[list[bytes]], header: bool | None) -> Shape | None:
         for lines in texts
         for at, line in enumerate(lines, 1)
         if (at == 1 or not has_total_word(line))
-        and (1 < at < len(lines) or "  " in line or len(line) == length or not lines[2:])
+        and (1 < at < len(lines) or "  " in line or 4 * len(line) > 3 * length)
     ]
     if len(lines) < 2 or any("\t" in line for line in lines):
         return None
