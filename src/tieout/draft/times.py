@@ -89,8 +89,8 @@ def _as_numbers(name: str, values: list[str]) -> Times | None:
         whole = [reading for reading in _rivals(values, "UTC") if len(reading) == len(values)]
         formats = [sorted(set(reading.values())) for reading in whole]
         return Times("date", formats, [], lacks_offset=False) if formats else None
-    found = {tuple(formats_for(value)) for value in values}
-    if len(found) > 1 or not has_word(name, _MOMENTS) or len(patterns := found.pop()) != 1:
+    found = {tuple(formats_for(value)) for value in values} if has_word(name, _MOMENTS) else set()
+    if len(found) != 1 or len(patterns := found.pop()) != 1:
         return None
     is_serial, has_clock = patterns == ("excel",), any("." in value for value in values)
     if is_serial and not is_day:

@@ -75,6 +75,7 @@ def drafted(landing):
         ("json", writers.json_document(ROWS)),
         ("json", writers.json_document(ROWS, '{"meta": [{"page": 1}], "result": {"items": %s}}')),
         ("json", writers.json_lines(ROWS)),
+        ("jsonl", writers.json_document(ROWS)),
         ("parquet", writers.parquet(ROWS)),
     ],
     ids=lambda value: value if len(value) < 9 else "",

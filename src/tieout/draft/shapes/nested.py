@@ -13,38 +13,37 @@ import pyarrow as pa
 from tieout.draft.names import IDS, has_word, snake_case
 from tieout.draft.result import Setting
 from tieout.draft.shapes.shape import Field, Options, Shape, first_lines, no_records
-from tieout.reading.formats.json_document import Document, holds_json_lines
+from tieout.reading.formats.json_document import Document, open_json
 from tieout.reading.formats.objects import DECODER, Pairs
 from tieout.reading.formats.parquet import open_parquet
 from tieout.reading.problems import MissingColumn, Unreadable
 from tieout.reading.records import Notes
 from tieout.reading.source import Source
-from tieout.reading.text import Block, read_blocks
 
 _DEEPEST = 5
 _MOST_INNER_KEYS = 100
 """An object with more, over all records, is a map. It stays JSON text."""
 
 
-def json_lines_shape(source: Source, options: Options, most: int) -> Shape:
+def _json_lines_shape(lines: list[bytes]) -> Shape:
     records = []
-    for line in first_lines(source, options.encoding, most):
+    for line in lines:
         with suppress(ValueError, RecursionError):
             records.append(DECODER.decode(line.decode()))
     if not (objects := _objects(records)):
         raise Unreadable(
             "No line is a JSON object. JSON Lines has one whole object on each line. "
-            "For an array, end the file's name in `.json`."
+            "For a document, end the file's name in `.json`."
         )
     return _json_shape(objects, {})
 
 
 def json_shape(source: Source, options: Options, most: int) -> Shape:
-    blocks = read_blocks(source.chunks(), options.encoding, Notes(), is_read_whole=True)
-    top = sum(islice(blocks, 2), Block(b"", 1, 0))
-    if holds_json_lines(top.data):
-        return json_lines_shape(source, options, most)
-    document = Document(chain([top], blocks))
+    claims_lines = source.extension != ".json"
+    blocks, are_lines = open_json(source.chunks(), options.encoding, Notes(), claims_lines)
+    if are_lines:
+        return _json_lines_shape(first_lines(blocks, most))
+    document = Document(blocks)
     try:
         arrays = {
             path: _objects([item[0] for item in islice(items, most)])

@@ -1,13 +1,12 @@
 """What one file shows of its columns, and the settings that lead to them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 
 from tieout.draft.result import Setting
 from tieout.reading.problems import Unreadable
-from tieout.reading.records import Notes
-from tieout.reading.source import Source
-from tieout.reading.text import read_blocks
+from tieout.reading.text import Block
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,6 @@ def no_records() -> Unreadable:
     return Unreadable("There are no records to learn from. Draft from a file that has some.")
 
 
-def first_lines(source: Source, encoding: str, most: int) -> list[bytes]:
+def first_lines(blocks: Iterable[Block], most: int) -> list[bytes]:
     """In UTF-8, with their line ends."""
-    blocks = read_blocks(source.chunks(), encoding, Notes())
     return list(islice((line for b in blocks for line in b.data.splitlines(keepends=True)), most))

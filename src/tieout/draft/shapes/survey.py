@@ -8,13 +8,15 @@ from pathlib import Path
 
 from tieout.draft.shapes.delimited import LINES_SEEN, delimited_shape, find_split, last_split
 from tieout.draft.shapes.fixed_width import fixed_shape
-from tieout.draft.shapes.nested import json_lines_shape, json_shape, parquet_shape
+from tieout.draft.shapes.nested import json_shape, parquet_shape
 from tieout.draft.shapes.shape import Options, Shape, first_lines, no_records
 from tieout.draft.shapes.workbook import workbook_shape
 from tieout.errors import TieoutError
 from tieout.reading.header import HEADER_WITHIN
 from tieout.reading.problems import Problem, Unreadable
+from tieout.reading.records import Notes
 from tieout.reading.source import WORKBOOKS, Source
+from tieout.reading.text import read_blocks
 from tieout.text import normalise
 
 _NOT_A_TABLE = re.compile(rb'\s*(?:\[\s*\{|\{\s*"|<[?!]|<html)', re.IGNORECASE)
@@ -59,11 +61,10 @@ class Survey:
             return parquet_shape(source)
         if source.extension in WORKBOOKS:
             return workbook_shape(source, options)
-        if source.extension in (".jsonl", ".ndjson"):
-            return json_lines_shape(source, options, self._most)
-        if source.extension == ".json":
+        if source.extension in (".json", ".jsonl", ".ndjson"):
             return json_shape(source, options, self._most)
-        return self._text_shape(file, first_lines(source, options.encoding, LINES_SEEN), options)
+        blocks = read_blocks(source.chunks(), options.encoding, Notes())
+        return self._text_shape(file, first_lines(blocks, LINES_SEEN), options)
 
     def _text_shape(self, file: Path, lines: list[bytes], options: Options) -> Shape:
         if not any(line.strip() for line in lines):

@@ -30,15 +30,11 @@ Item = tuple[Any, int, int]
 
 
 def read_json(chunks: Iterator[bytes], feed: Feed, notes: Notes, claims_lines: bool) -> Batches:
-    """Senders name either form after the other, so the extension counts only where the start is silent."""
-    start = next(chunks)
-    claims_lines = claims_lines and not _AN_ARRAY.match(start)
-    blocks = read_blocks(chain([start], chunks), feed.encoding, notes, not claims_lines)
-    top = sum(islice(blocks, 1 if claims_lines else 2), Block(b"", 1, 0))
-    if claims_lines or holds_json_lines(top.data):
-        yield from read_json_lines(chain([top], blocks), feed, notes)
+    blocks, are_lines = open_json(chunks, feed.encoding, notes, claims_lines)
+    if are_lines:
+        yield from read_json_lines(blocks, feed, notes)
         return
-    document = Document(chain([top], blocks))
+    document = Document(blocks)
     notes.ends_with_line_end = None
     try:
         yield from _records(document, feed, notes)
@@ -49,6 +45,20 @@ def read_json(chunks: Iterator[bytes], feed: Feed, notes: Notes, claims_lines: b
         ) from error
     except RecursionError as error:
         raise Unreadable(f"It is nested more than {problems.MAX_NESTING} levels deep.") from error
+
+
+def open_json(
+    chunks: Iterator[bytes], encoding: str, notes: Notes, claims_lines: bool
+) -> tuple[Iterator[Block], bool]:
+    """The text, and whether it is JSON Lines.
+
+    Senders name either form after the other, so the extension counts only where the start is silent.
+    """
+    start = next(chunks)
+    claims_lines = claims_lines and not _AN_ARRAY.match(start)
+    blocks = read_blocks(chain([start], chunks), encoding, notes, not claims_lines)
+    top = sum(islice(blocks, 1 if claims_lines else 2), Block(b"", 1, 0))
+    return chain([top], blocks), claims_lines or holds_json_lines(top.data)
 
 
 def holds_json_lines(start: bytes) -> bool:
