@@ -5,12 +5,11 @@ from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 
-from tieout.declaration.feed import Column
-from tieout.draft.cells import fitting
+from tieout.declaration.feed import Column, Feed
 from tieout.draft.names import IDS, has_word
 from tieout.draft.sample import SampleColumn
 from tieout.labelling.hints import is_currency
-from tieout.reading.amounts import LOOKALIKES
+from tieout.reading.amounts import LOOKALIKES, read_amount
 
 MARKS = (".", ",")
 
@@ -124,7 +123,8 @@ def _is_code(name: str, texts: set[str], is_money: bool) -> bool:
 
 
 def _read(values: list[str], mark: str, symbol: str | None) -> dict[str, Decimal]:
-    return fitting(values, _WIDEST, decimal_mark=mark, currency_symbol=symbol, negative="CR")
+    feed = Feed("sample", (), (), decimal_mark=mark, currency_symbol=symbol, negative="CR")
+    return {v: amount for v in values if (amount := read_amount(v, _WIDEST, feed)) is not None}
 
 
 def _places(text: str, value: Decimal, mark: str) -> int:
