@@ -10,9 +10,9 @@ from typing import Any
 
 from tieout.declaration.feed import Column, Feed
 
-Row = tuple[int, Sequence[str] | None, Sequence[str], Sequence[int], str]
+Row = tuple[int, Sequence[str] | None, Sequence[str], Sequence[int | None], str]
 """A line number and the declared cells, or None if it is malformed. Then, of text and sheets, all the
-cells, the places of the undeclared ones, and the text that a trailer is matched against."""
+cells, the place of each declared one among them, and the text that a trailer is matched against."""
 
 _BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\ufeff\0"
 _DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")

@@ -70,12 +70,12 @@ def _left_to_a_folder(column: Column, feed: Feed) -> Column:
 
 def _filled_in(rows: Iterator[Row], supplied: dict[int, str], feed: Feed) -> Iterator[Row]:
     nulls = {at: null_texts(feed.columns[at], feed) for at in supplied}
-    for line, cells, whole, undeclared, text in rows:
+    for line, cells, whole, places, text in rows:
         if cells:
             cells = [
                 supplied[n] if cleaned(c) in nulls.get(n, ()) else c for n, c in enumerate(cells)
             ]
-        yield line, cells, whole, undeclared, text
+        yield line, cells, whole, places, text
 
 
 def _rows(path: Path, name: str, feed: Feed) -> Iterator[Row]:

@@ -29,7 +29,7 @@ class Layout:
             places = places_in(names, feed)
             self.width = max(n for n, name in enumerate(names, 1) if not is_blank([name]))
         self.found = sum(place is not None for place in places)
-        self.undeclared = sorted(set(range(self.width)).difference(places))
+        self.places = places
         required = (p or 0 for p, c in zip(places, feed.columns, strict=True) if not c.optional)
         self._least = max(required, default=0) + 1
         self._is_as_declared = places == list(range(self.width))
@@ -60,4 +60,4 @@ def grid_rows(lines: Iterable[Line], feed: Feed) -> Iterator[Row]:
                 layout, names = new, words
                 continue
         if layout and not is_blank(cells):
-            yield number, layout.declared(cells), cells, layout.undeclared, text
+            yield number, layout.declared(cells), cells, layout.places, text

@@ -20,7 +20,7 @@ _MAY_HOLD_WORD = re.compile("tota|sum|gesamt|razem|итого|всего|計").s
 _HOLDS_WORD = re.compile(_WORD).search
 _QUALIFIER = "(?:grand|general|général|sub|sous|net)"
 _IS_PLAIN = re.compile(rf"\W*({_QUALIFIER}\W+)?({_WORD})(\W+{_QUALIFIER})?\W*").fullmatch
-_IS_DATE = re.compile(r"\d[-/:]\d|^\d\d?\.\d\d?\.\d\d(\d\d)?$").search
+_IS_DATE = re.compile(r"\d[-/:]\d").search
 
 
 def without_trailer(rows: Iterable[Row], feed: Feed) -> Iterator[Row]:
@@ -75,17 +75,14 @@ class Summaries:
 
     def _filled(self, row: Row) -> dict[int, str]:
         """By a column's place in the declaration, or below zero if it is undeclared."""
-        _, declared, cells, undeclared, _ = row
-        if not declared:
-            return {}
-        own = {
-            at: text
-            for at, text in enumerate(map(cleaned, declared))
-            if text not in self._nulls[at]
-        }
-        return own | {
-            ~at: text for at in undeclared if at < len(cells) and (text := cleaned(cells[at]))
-        }
+        _, declared, cells, places, _ = row
+        if not declared and len(cells) > max(filter(None, places), default=0) + 1:
+            return {}  # A summary may have too few cells, but not too many.
+        if not cells:
+            cells, places = declared or (), range(len(self._nulls))
+        owners = {place: at for at, place in enumerate(places)}
+        texts = ((owners.get(place, ~place), cleaned(cell)) for place, cell in enumerate(cells))
+        return {at: text for at, text in texts if text and (at < 0 or text not in self._nulls[at])}
 
     def _is_text(self, at: int, text: str) -> bool:
         if text in self._currencies or not any(map(str.isalnum, text)):
@@ -96,11 +93,15 @@ class Summaries:
         filled = self._filled(row)
         labels = [at for at, text in filled.items() if _HOLDS_WORD(text.lower())]
         has_total = not self._totals.isdisjoint(filled.keys() - labels)
-        if not has_total or any(self._is_text(at, filled[at]) for at in filled.keys() - labels[:1]):
+        if (
+            not has_total
+            or len(labels) > 1
+            or any(self._is_text(at, filled[at]) for at in filled.keys() - labels)
+        ):
             return None
         if labels:
             return _Candidate(bool(_IS_PLAIN(filled[labels[0]].lower())), frozenset(filled))
-        if not self._keys or not self._keys.isdisjoint(filled) or _is_footer(row):
+        if not (row[1] and self._keys and self._keys.isdisjoint(filled)) or _is_footer(row):
             return None
         return _Candidate(True, frozenset()) if is_last or row[0] == self._last_line else None
 
@@ -117,7 +118,7 @@ class Summaries:
         for row, candidate in self._marked():
             if candidate:
                 lines[candidate] = row[0]
-            else:
+            elif row[1]:
                 filled.update(self._filled(row))
         return filled, max((n for form, n in lines.items() if form.is_summary(filled)), default=0)
 

@@ -52,6 +52,7 @@ def _fitting(lines: list[str], delimiter: str, feed: Feed) -> tuple[int, int]:
 def fixed_rows(lines: Iterator[str], feed: Feed) -> Iterator[Row]:
     spans = [slice(c.span[0] - 1, c.span[1]) if c.span else slice(0, 0) for c in feed.columns]
     in_order = sorted((span for span in spans if span.stop), key=lambda span: span.start)
+    places = [in_order.index(span) if span.stop else None for span in spans]
     least = max((c.span[0] for c in feed.columns if c.span and not c.optional), default=0)
     names = [
         (at, set(map(bare, column.spellings)))
@@ -63,4 +64,4 @@ def fixed_rows(lines: Iterator[str], feed: Feed) -> Iterator[Row]:
         cells = [line[span] for span in spans]
         if not is_blank(cells) and not all(bare(cells[at]) in known for at, known in names):
             whole = [line[span] for span in in_order]
-            yield number, cells if len(line) >= least else None, whole, (), line
+            yield number, cells if len(line) >= least else None, whole, places, line

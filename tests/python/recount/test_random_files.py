@@ -84,6 +84,8 @@ def untidy_rows(chance, has_header=True):
         elif turn == 4:
             cells[chance.choice(kinds)] = chance.choice(TEXTS)
         row = [cells.get(kind) for kind in kinds]
+        if turn == 0:
+            row = chance.choice([row[:-1], [*row, None], [*row, 5]])
         if turn == 5 and has_header:
             kinds, names = header()
         odd = {5: names, 6: names, 7: row[:-1], 8: [*row, chance.choice(TEXTS)], 9: []}
@@ -167,6 +169,7 @@ KINDS = {
     "trailer": ("csv", lambda c: text(c) + b"\nEND 1\n\n", {"trailer": r"^END (?P<rows>\d+)$"}),
     "amount in key": ("csv", text, {"key": ("id", "amt")}),
     "number as key": ("csv", text, {"key": ("qty",)}),
+    "more required": ("csv", text, {"columns": (*COLUMNS[:3], Column("qty", "integer"))}),
     "fixed": ("txt", fixed, {"columns": SPANNED}),
     "lines": ("jsonl", lines, {}),
     "lines named json": ("json", lines, {}),
