@@ -1,19 +1,21 @@
 """A user's project in a scratch folder, driven by real `dbt` and `tieout` commands.
 
-Commands run in processes forked from one that has imported dbt already, and a project starts from
-a saved parse of the package. That takes a build from about five seconds to under two.
+Commands run in processes forked from one that has made a build already (see `warm`). That takes
+the first build of a small project from about nine seconds to under two.
 """
 
 import gc
 import multiprocessing
 import os
 import shutil
+import subprocess
 import sys
 import time
 from datetime import datetime
 from datetime import time as midnight
 from decimal import Decimal
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 import yaml
@@ -21,11 +23,15 @@ import yaml
 REPOSITORY = Path(__file__).parents[2]
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["warm"])
+_FORKS.set_forkserver_preload(["pytest", "harness", "warm"])
 # That process is started afresh, and finds its module only through the environment.
 os.environ["PYTHONPATH"] = os.pathsep.join(
     filter(None, [os.environ.get("PYTHONPATH"), str(Path(__file__).parent)])
 )
+# The first process of a test run makes the folder of compiled Jinja, which all the others share.
+if "TIEOUT_TEST_TEMPLATES" not in os.environ:
+    _TEMPLATES = TemporaryDirectory(prefix="tieout-templates-")
+    os.environ["TIEOUT_TEST_TEMPLATES"] = _TEMPLATES.name
 
 PROFILE = {"type": "duckdb", "path": "warehouse.duckdb", "schema": "main", "threads": 2}
 
@@ -134,6 +140,20 @@ class Project:
         )
         return output
 
+    def cold(self, program, *words):
+        """Run the installed command in a new interpreter, with none of the harness's short cuts."""
+        command = [Path(sys.executable).with_name(program), *words]
+        done = subprocess.run(
+            command,
+            cwd=self.root,
+            env=os.environ | self.env,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        assert done.returncode == 0, done.stdout[-4000:]
+        return done.stdout
+
     def dbt(self, *words, exit=0):
         return self.run("dbt", *words, exit=exit)
 
@@ -146,8 +166,12 @@ class Project:
     def load(self, files, exit=0):
         return self.drop(files).build(exit=exit)
 
+    def opened(self):
+        """Hold this around many queries, so that each need not start a DuckDB of its own."""
+        return duckdb.connect(self.root / "warehouse.duckdb", read_only=True)
+
     def rows(self, sql):
-        with duckdb.connect(self.root / "warehouse.duckdb", read_only=True) as warehouse:
+        with self.opened() as warehouse:
             return [tuple(map(plain, row)) for row in warehouse.execute(sql).fetchall()]
 
     def values(self, sql):

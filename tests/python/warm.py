@@ -1,89 +1,54 @@
 """Imported once by the process that test commands fork from, to do what each would do again.
 
-dbt derives its serialisers and schemas on first use, and compiles each macro anew in every process.
+One load of a small project imports what a build needs, and fills the caches of `shortcuts`.
 """
 
 import gc
 import os
-from contextlib import chdir, redirect_stdout
-from functools import cache
-from importlib import import_module
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from types import SimpleNamespace
 from unittest import mock
 
-FEED = """
+gc.disable()
+
+FEEDS = """
 sources:
   - name: feeds
     tables:
       - name: t
         config: {meta: {tieout: {files: inbox/t_*, delivers: snapshots, publish: history, key: [id]}}}
         columns: [{name: id, data_type: varchar}]
+      - name: f
+        config: {meta: {tieout: {files: inbox/t_*, delivers: changes, publish: fact, key: [id]}}}
+        columns: [{name: id, data_type: varchar}]
 """
 
 
-def compile_macros():
-    from dbt_common.clients.jinja import extract_toplevel_blocks, template_cache
-
-    repository = Path(__file__).parents[2]
-    folders = [repository / "macros", repository / "tests/generic"]
-    for name in ("dbt.include.global_project", "dbt.include.duckdb"):
-        folders.append(Path(import_module(name).__file__).parent)
-    for path in (path for folder in folders for path in folder.rglob("*.sql")):
-        kinds = {"macro", "materialization", "test"}
-        for block in extract_toplevel_blocks(
-            path.read_text().strip(), kinds, collect_raw_data=False
-        ):
-            template_cache.get_node_template(SimpleNamespace(macro_sql=block.full_block))
-
-
-def keep_compiled_jinja():
-    """The package's models and hooks, and tieout's own .sql files, are the same in every project."""
-    from jinja2 import Environment
-
-    compile_anew = Environment.compile
-
-    @cache
-    def compiled(kind, *arguments):
-        return compile_anew(environments[kind], *arguments)
-
-    def compile_once(environment, source, *more, **named):
-        if named or not isinstance(source, str):
-            return compile_anew(environment, source, *more, **named)
-        kind = (type(environment), environment.autoescape, *environment.filters)
-        environments[kind] = environment
-        return compiled(kind, source, *more)
-
-    environments = {}
-    Environment.compile = compile_once
-
-
-def build_once():
+def load_once():
     from dbt.cli.main import dbtRunner
+    from shortcuts import take_shortcuts
 
     from tieout.cli import main
-    from tieout.project.dbt import release_warehouse
 
+    take_shortcuts()
     with (
         TemporaryDirectory() as folder,
         chdir(folder),
-        mock.patch.dict(os.environ, DO_NOT_TRACK="1", DBT_LOG_LEVEL_FILE="none"),
-        redirect_stdout(StringIO()),
+        mock.patch.dict(os.environ, DO_NOT_TRACK="1"),
+        redirect_stdout(StringIO()) as out,
+        redirect_stderr(out),
     ):
         Path("models").mkdir()
-        Path("models/feeds.yml").write_text(FEED)
+        Path("models/feeds.yml").write_text(FEEDS)
         main(["init"])
-        for command in ("parse", "build"):
-            dbtRunner().invoke([command, "--log-level", "none"])
-        release_warehouse()
+        dbtRunner().invoke(["parse", "--log-level", "none"])
+        Path("inbox/t_2026-03-01.csv").write_text("id\n1\n")
+        os.utime("inbox/t_2026-03-01.csv", (0, 0))
+        assert main(["run"]) == 0, out.getvalue()
 
 
-gc.disable()
-for name in ("dbt.cli.main", "pyarrow.parquet", "tieout.operate.run", "tieout.report.write"):
-    import_module(name)
-keep_compiled_jinja()
-compile_macros()
-build_once()
+load_once()
+gc.collect()
 gc.freeze()

@@ -67,11 +67,13 @@ def tables(project):
         "log": "select delivery_id, rows_in, rows_loaded from ops.load_log where status = 'ok'",
         "totals": "from ops.load_totals",
     }
-    return {name: project.rows(f"{query} order by all") for name, query in queries.items()}
+    with project.opened():
+        return {name: project.rows(f"{query} order by all") for name, query in queries.items()}
 
 
 def published(project):
-    return {name: project.rows(f"from {name} order by all") for name in PUBLISHED}
+    with project.opened():
+        return {name: project.rows(f"from {name} order by all") for name in PUBLISHED}
 
 
 def archive(project):
@@ -80,8 +82,9 @@ def archive(project):
 
 
 def assert_no_half_load(project, before, after):
+    old, new = published(before), published(after)
     for name, rows in published(project).items():
-        assert rows in (published(before)[name], published(after)[name]), name
+        assert rows in (old[name], new[name]), name
 
 
 def assert_finished(project, after):
