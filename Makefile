@@ -2,16 +2,21 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 CLUSTER := $(BIN)/python tests/trino/cluster.py
+PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
+LINTS := lint-python lint-models lint-sql
 export DO_NOT_TRACK := 1
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test test-trino lint
+.PHONY: demo test test-long test-trino lint $(LINTS)
 
 demo: .venv/installed profiles.yml
 	@$(BIN)/tieout run
 
 test: lint
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(PYTEST) -m "not long"
+
+test-long: .venv/installed
+	$(PYTEST) -m long
 
 # Also needs Java 17, and micromamba or TRINO_HOME. See docs/trino.md.
 test-trino: .venv/installed
@@ -21,12 +26,19 @@ test-trino: .venv/installed
 	$(CLUSTER) start "$$TIEOUT_TEST_CLUSTER" >/dev/null && $(BIN)/pytest -q tests/trino $(OPTIONS)
 
 lint: .venv/installed
+	@$(MAKE) --no-print-directory --jobs 3 $(LINTS)
+
+lint-python:
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/sqlfluff lint models snapshots
-	$(BIN)/sqlfluff lint --templater jinja src
 	$(BIN)/check-jsonschema --builtin-schema vendor.github-workflows examples/workflows/*.yml
+
+lint-models:
+	$(BIN)/sqlfluff lint models snapshots
+
+lint-sql:
+	$(BIN)/sqlfluff lint --templater jinja src
 
 .PHONY: bench
 bench: .venv/installed

@@ -1,5 +1,6 @@
 """Rows that leave a table, and tables that have no timestamp."""
 
+import pytest
 from capture.shop import (
     HARD_DELETES,
     ORDERS,
@@ -52,6 +53,7 @@ def test_an_emptied_table_deletes_nothing_until_that_is_released(landing):
     assert len(windows(landing)) == 2
 
 
+@pytest.mark.long
 def test_a_table_without_a_timestamp_is_compared_null_safely(project):
     feed = ORDERS | {"delivers": "snapshots", "on_absent": "retire", "updated_at": None}
     rows = "insert into orders (id, amount) values (1, null), (2, 2), (3, null), (4, 4)"

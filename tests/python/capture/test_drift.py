@@ -51,6 +51,7 @@ def test_types_that_parquet_would_alter_are_read_as_text_and_once(landing):
     ]
 
 
+@pytest.mark.long
 def test_a_missed_row_is_loaded_and_a_lost_key_is_listed_while_it_is_published(project):
     rules = {"deleted_when": "amount = 7", "reject": {"NEGATIVE": "amount < 0"}}
     unpublished = "insert into orders values (8, 7, '2026-03-01'), (9, -9, '2026-03-01');"
@@ -79,6 +80,7 @@ def test_a_missed_row_is_loaded_and_a_lost_key_is_listed_while_it_is_published(p
     assert drift(project, "whole") == []
 
 
+@pytest.mark.long
 def test_declaring_hard_deletes_removes_the_lost_keys_and_changes_no_other(project):
     open_shop(project, ORDERS_TABLE + ROWS, orders=ORDERS | {"publish": "history"})
     land_at(project, "2026-03-10")
@@ -92,6 +94,7 @@ def test_declaring_hard_deletes_removes_the_lost_keys_and_changes_no_other(proje
     assert drift(project) == []
 
 
+@pytest.mark.long
 def test_what_is_discarded_is_listed_until_a_rebase_loads_it(project):
     open_shop(project, ORDERS_TABLE + ROWS, orders=ORDERS)
     land_at(project, "2026-03-10")
@@ -131,6 +134,7 @@ def test_a_narrower_type_is_no_change(landing):
     assert len(windows(landing)) == 1
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(int(os.environ.get("TIEOUT_SEEDS", 1))))
 def test_under_random_writes_the_feed_equals_its_table(landing, seed):
     rng = random.Random(seed)

@@ -18,6 +18,7 @@ from capture.shop import (
 from landed import findings, live
 
 
+@pytest.mark.long
 def test_one_cutoff_holds_for_all_tables_while_the_source_is_written(project):
     tables = (
         ORDERS_TABLE
@@ -71,6 +72,7 @@ def test_a_window_is_half_open_and_a_row_without_a_time_is_rejected(loaded):
     assert items(loaded) == {"NO_TIMESTAMP": 1, "REJECTED_RECORDS": 1}
 
 
+@pytest.mark.long
 def test_a_late_commit_counts_once_and_the_archive_alone_rebuilds_it(shop):
     write(shop, "insert into orders values (5, 50, '2026-03-01 23:00')")
     build_at(shop, "2026-03-02T02:00:00+01:00")

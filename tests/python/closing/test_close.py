@@ -80,6 +80,7 @@ def test_a_wrong_request_says_what_to_do(signed_once, words, message):
     assert message in signed_once.tieout(*words, exit=2)
 
 
+@pytest.mark.long
 def test_it_refuses_until_nothing_waits_or_blocks(signed):
     signed.drop({"jobs_2026-04-01.csv": ""})
     assert "jobs_2026-04-01.csv waits in the inbox" in signed.tieout(*CLOSE, exit=2)
@@ -135,6 +136,7 @@ def test_a_load_that_moves_the_period_raises_a_finding_until_it_is_closed_again(
         )
 
 
+@pytest.mark.long
 def test_only_a_real_movement_raises_it_even_one_that_leaves_the_total(signed):
     signed.load({"jobs_2026-04-01.csv": HEADER + "APRIL,2026-04-01,C,T1,5.00,1.00,2026-04-01,\n"})
     assert signed.rows(FINDINGS) == []

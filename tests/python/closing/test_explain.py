@@ -72,6 +72,7 @@ def test_each_group_has_a_bridge_of_its_own(moved_once):
     assert {figure["unexplained"] for figure in groups.values()} == {"0.00"}
 
 
+@pytest.mark.long
 def test_a_changed_rule_is_told_apart_from_new_records(moved, moved_once):
     moved.declare(jobs={"exclude": {"LARGE": "revenue = 128"}}).build("--full-refresh")
     bridge = explain(moved)
@@ -123,6 +124,7 @@ def test_an_edited_dimension_is_no_move_between_groups(signed):
     assert keys(explain(signed, exit=1)) == {"unexplained": ["REGROUPED"]}
 
 
+@pytest.mark.long
 def test_a_redelivery_is_explained_after_the_replaced_records_are_gone(signed):
     path = signed.root / "inbox/jobs_2026-03-30.csv"
     text = (
@@ -157,6 +159,7 @@ def test_an_earlier_load_gives_the_same_bridge_as_a_close_at_that_moment(moved):
     assert sorted(moved.root.glob("archive/dev/*/journal/*")) == journal
 
 
+@pytest.mark.long
 def test_snapshots_with_a_compound_key_and_a_local_month(project):
     columns = {"shop": "integer", "item": "varchar", "at": "timestamp", "amount": "bigint"}
     project.declare(

@@ -52,6 +52,7 @@ def test_another_close_of_the_same_revision_is_no_substitute(signed, tmp_path):
     assert "revision 1 of 2026-03, signed by controller" in signed.tieout("land", exit=1)
 
 
+@pytest.mark.long
 def test_a_damaged_file_of_the_same_size_fails_a_run_and_a_rebuild(signed):
     signed.tieout("run")
     damage(next(store_of(signed).files.glob("*_signed.parquet")))
@@ -85,6 +86,7 @@ def test_the_view_names_the_real_file(signed, tmp_path):
     assert signed.values("select sum(revenue) from ops.signed_jobs") == ["175.00"]
 
 
+@pytest.mark.long
 def test_fewer_places_change_no_signed_amount(project):
     def columns(places):
         return {"id": "varchar", "day": "date", "amt": f"decimal(38,{places})"}

@@ -60,6 +60,7 @@ def test_a_file_that_is_in_quarantine_already_shows_its_rejects(built):
     assert "The archive holds it already" in output
 
 
+@pytest.mark.long
 def test_check_tries_a_changed_declaration(project):
     project.declare(t=SNAPSHOTS).load({"t_2026-03-01.csv": payments(100)})
     project.declare(t={"reject": {"LAST": "id in ('0', '100')"}})
@@ -117,6 +118,7 @@ def story(seed, days):
         yield f"t_2026-03-{day:02}.csv", "id,amt,at\n" + "".join(sent)
 
 
+@pytest.mark.long
 def test_check_foretells_what_the_build_publishes(project):
     """The third file is late."""
     project.declare(**KINDS)

@@ -2,6 +2,7 @@
 
 import getpass
 
+import landed
 import pytest
 from guards.payments import PAYMENTS, SNAPSHOTS, guard, items, payments, verdicts
 
@@ -58,6 +59,7 @@ def test_decisions_are_recorded_acted_on_and_kept_by_a_rebuild(waiting):
     assert guard(waiting, day(2), "TRUNCATED").startswith("failed")
 
 
+@pytest.mark.long
 def test_a_released_redelivery_replaces_and_discarding_it_brings_the_earlier_back(waiting):
     waiting.tieout("release", day(1), *WHY)
     waiting.build(exit=1)
@@ -101,6 +103,7 @@ def test_a_decision_that_cannot_stand_is_not_recorded(built, words, message):
     assert sorted(built.root.glob("archive/dev/t/journal/*")) == journal
 
 
+@pytest.mark.long
 def test_a_second_snapshot_replaces_the_first_or_counts_with_it(project):
     project.declare(t=SNAPSHOTS)
     first, second = payments(2), payments(1, first=2, amount="4.00")
@@ -123,17 +126,18 @@ def test_a_second_snapshot_replaces_the_first_or_counts_with_it(project):
 @pytest.mark.parametrize(
     ("delivers", "is_new_normal"), [("changes", False), ("changes", True), ("snapshots", True)]
 )
-def test_only_a_new_normal_moves_the_baseline(project, delivers, is_new_normal):
-    project.declare(t=PAYMENTS | {"delivers": delivers})
+def test_only_a_new_normal_moves_the_baseline(landing, delivers, is_new_normal):
+    landing.declare(t=PAYMENTS | {"delivers": delivers})
     mondays = dict.fromkeys([day(2), day(9), day(16)], payments(30))
-    project.load(mondays | {day(23): payments(100)}, exit=1)
-    project.tieout("release", day(23), *WHY, *["--new-normal"] * is_new_normal)
-    project.load({day(23): payments(101), day(30): payments(100)}, exit=int(not is_new_normal))
-    found = verdicts(project)
+    landing.load(mondays | {day(23): payments(100)}, exit=1)
+    landing.tieout("release", day(23), *WHY, *["--new-normal"] * is_new_normal)
+    landing.load({day(23): payments(101), day(30): payments(100)}, exit=int(not is_new_normal))
+    found = landed.verdicts(landing)
     expected = ("replaced ok", "ok") if is_new_normal else ("ok VOLUME", "VOLUME")
     assert (found[day(23)], found[day(30)]) == expected
 
 
+@pytest.mark.long
 def test_a_decision_has_the_snapshots_behind_it_judged_again_and_an_arrival_does_not(project):
     """Forty keys leave for good on the 4th, and forty more on the 7th."""
     sizes = {1: 200, 4: 160, 5: 160, 7: 120, 8: 120}

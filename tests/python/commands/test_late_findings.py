@@ -2,6 +2,11 @@
 
 from datetime import date, timedelta
 
+import pytest
+
+pytestmark = pytest.mark.long
+
+
 FEED = {
     "delivers": "changes",
     "publish": "fact",

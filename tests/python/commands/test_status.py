@@ -99,6 +99,7 @@ def test_status_does_not_offer_to_release_a_file_whose_new_copy_waits(built, tmp
     assert "The declaration has changed since the last build" in output
 
 
+@pytest.mark.long
 def test_status_knows_of_decisions_before_a_build_and_of_a_build_that_failed(built, tmp_path):
     project = built.copy(tmp_path / "project")
     project.tieout("release", CUT, "--reason", "whole")
@@ -110,6 +111,7 @@ def test_status_knows_of_decisions_before_a_build_and_of_a_build_that_failed(bui
     assert kinds(project, exit=0) == ["HELD_RECORDS", "REJECTED_RECORDS"]
 
 
+@pytest.mark.long
 def test_a_name_that_two_feeds_share_gives_way_to_an_id(project):
     project.declare(**{name: PAYMENTS | {"files": f"inbox/{name}/*"} for name in "ab"})
     project.load({"a/2026-03-01.csv": "", "b/2026-03-01.csv": ""}, exit=1)
@@ -135,6 +137,7 @@ def test_a_missing_delivery_fails_status_and_freshness(project):
     assert kinds(project, exit=0) == []
 
 
+@pytest.mark.long
 def test_a_table_with_nothing_new_is_noted_and_not_overdue(project):
     rows = "insert into orders values (1, 1, '2026-03-01')"
     open_shop(project, ORDERS_TABLE + rows, orders=ORDERS | DUE)

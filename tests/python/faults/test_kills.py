@@ -48,6 +48,7 @@ def test_the_next_build_finishes_a_killed_one(feed, step, waiting, before, after
     assert set(failures(waiting, feed)) == {"The build stopped before it finished."}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("feed", STEPS)
 def test_a_load_that_is_killed_at_each_step_in_turn_still_ends_well(feed, waiting, before, after):
     for step in STEPS[feed]:
@@ -68,6 +69,7 @@ def build_seconds(before, tmp_path_factory):
     return time.monotonic() - started
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(int(os.environ.get("TIEOUT_KILLS", "2"))))
 def test_a_kill_at_a_random_moment(seed, build_seconds, before, after, tmp_path):
     delay = random.Random(seed).uniform(0.1, 1) * build_seconds
@@ -97,6 +99,7 @@ def wait_until_free(project):
     raise AssertionError("A killed run still holds the warehouse.")
 
 
+@pytest.mark.long
 def test_a_kill_between_landing_and_dbt(before, after, tmp_path):
     waiting = before.copy(tmp_path / "project").drop(SECOND)
     waiting.run("tieout", "run", prepare=at("between", None, kill), exit=-signal.SIGKILL)

@@ -1,5 +1,6 @@
 """dbt's threads share one DuckDB, so feeds that are built side by side must share nothing else."""
 
+import pytest
 import yaml
 from guards.payments import PAYMENTS, payments
 from harness import PROFILE
@@ -7,6 +8,7 @@ from harness import PROFILE
 FEEDS = [f"feed{number:02}" for number in range(8)]
 
 
+@pytest.mark.long
 def test_many_feeds_on_many_threads_load_every_time(project):
     profile = {"project": {"target": "dev", "outputs": {"dev": PROFILE | {"threads": 8}}}}
     (project.root / "profiles.yml").write_text(yaml.safe_dump(profile))

@@ -32,6 +32,7 @@ def test_the_unharmed_load_that_the_others_are_compared_with(after):
     ]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("feed", "step"), [("jobs", "inside fct"), ("staff", "inside dim")])
 def test_the_disk_fills_while_publishing(feed, step, waiting, before, after):
     output = waiting.run("tieout", "run", prepare=at(step, feed, fill_the_disk), exit=1)
@@ -72,6 +73,7 @@ def test_a_second_build_is_turned_away_and_the_first_finishes(waiting, after):
     assert_finished(waiting, after)
 
 
+@pytest.mark.long
 def test_an_analyst_holds_the_warehouse(waiting, before, after):
     with duckdb.connect(waiting.root / "warehouse.duckdb", read_only=True):
         output = waiting.tieout("run", exit=1)
@@ -82,6 +84,7 @@ def test_an_analyst_holds_the_warehouse(waiting, before, after):
     assert_finished(waiting, after)
 
 
+@pytest.mark.long
 def test_a_broken_feed_does_not_stop_another(waiting, before, after):
     model = waiting.root / "models/feeds/jobs/stg_jobs.sql"
     sound = model.read_text()

@@ -14,6 +14,7 @@ from faults.depot import (
     staff,
     tables,
 )
+from marks import long_after_first
 
 BELIEFS = "select id, region, dbt_valid_from, dbt_valid_to from snap_staff"
 ATTEMPTS = "select run_id, feed, delivery_id, started_at from ops.load_log"
@@ -30,6 +31,7 @@ def test_dbt_retry_finishes_a_failed_build(waiting, before, after):
     assert_finished(waiting, after)
 
 
+@pytest.mark.long
 def test_partial_selections_add_up_to_one_build(waiting, before, after):
     for selection in [
         "+landed_jobs +landed_staff",
@@ -48,11 +50,13 @@ def test_partial_selections_add_up_to_one_build(waiting, before, after):
 
 @pytest.mark.parametrize(
     "command",
-    [
-        "dbt build --full-refresh",
-        "dbt build --full-refresh --select fct_jobs dim_staff",
-        "dbt build --full-refresh --select landed_staff landed_jobs",
-    ],
+    long_after_first(
+        [
+            "dbt build --full-refresh",
+            "dbt build --full-refresh --select fct_jobs dim_staff",
+            "dbt build --full-refresh --select landed_staff landed_jobs",
+        ]
+    ),
 )
 def test_a_full_refresh_keeps_the_tables_the_beliefs_and_the_log(command, loaded, after):
     loaded.run(*command.split())
@@ -78,6 +82,7 @@ def test_landing_and_then_plain_dbt_is_one_load(waiting, before, after):
     assert waiting.rows(log) == after.rows(log)
 
 
+@pytest.mark.long
 def test_a_plain_build_follows_a_landing_that_started_afresh(loaded, after):
     loaded.declare(jobs={"columns": FEEDS["jobs"]["columns"] | {"id": "integer"}})
     assert "--full-refresh" in loaded.tieout("land", exit=1)
@@ -91,6 +96,7 @@ def test_a_plain_build_follows_a_landing_that_started_afresh(loaded, after):
     ]
 
 
+@pytest.mark.long
 def test_commands_that_only_look_land_nothing_and_empty_nothing(waiting, before, after):
     for command in ["compile", "docs generate", "source freshness", "build --empty"]:
         waiting.dbt(*command.split())
@@ -100,6 +106,7 @@ def test_commands_that_only_look_land_nothing_and_empty_nothing(waiting, before,
     assert_finished(waiting, after)
 
 
+@pytest.mark.long
 def test_a_build_from_another_folder(waiting, after, tmp_path):
     (waiting.root / "profiles.yml").unlink()
     waiting.tieout("init")
@@ -118,6 +125,7 @@ def day_of_files(day):
     return {f"staff_{date}.csv": staff(*people), f"jobs_{date}.csv": jobs(*work)}
 
 
+@pytest.mark.long
 def test_thirty_files_in_one_build_equal_a_build_a_day(template, tmp_path):
     """Thirty builds are slow, so only a long run (TIEOUT_SEEDS) makes them all. Others make three."""
     project = quick_copy(template, tmp_path / "project").declare(**FEEDS)

@@ -36,6 +36,7 @@ def test_verify_finds_no_difference_and_changes_nothing(loaded, after):
     assert warehouses[0].read_bytes() == warehouses[1].read_bytes()
 
 
+@pytest.mark.long
 def test_verify_reports_planted_differences_and_a_rebuild_mends_them(loaded, after):
     loaded.tamper(
         "update fct_jobs set amount = 33.01 where id = '3';"
@@ -87,6 +88,7 @@ def test_a_build_stops_if_the_archive_lacks_a_delivery(loaded, before, after):
     assert archive(loaded) == archive(before)
 
 
+@pytest.mark.long
 def test_losing_the_end_of_the_journal_does_not_undo_a_decision(loaded):
     loaded.tieout("discard", "jobs_2026-03-04.csv", "--reason", "sent by mistake")
     loaded.build()

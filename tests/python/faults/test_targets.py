@@ -32,6 +32,7 @@ def total(project):
     return project.values("select coalesce(sum(amt), 0) from fct_t")[0]
 
 
+@pytest.mark.long
 def test_a_trial_file_and_a_discard_under_dev_leave_prod_alone(project):
     with_targets(project).drop({"t_2026-03-01.csv": payments(2)}).build("--target", "prod")
     before = contents(project.root / "archive/prod")
@@ -47,6 +48,7 @@ def test_a_trial_file_and_a_discard_under_dev_leave_prod_alone(project):
     assert "tieout adopt" in project.tieout("status", "--profile", "other", exit=2)
 
 
+@pytest.mark.long
 def test_another_target_reads_an_archive_under_its_own_rules_and_writes_nothing(project):
     shared = project.root / "shared"
     with_targets(project, {"tieout_archive": "shared"})
@@ -108,6 +110,7 @@ def test_an_archive_is_handed_over(project):
     assert "does not say which target owns it" in project.build(exit=1)
 
 
+@pytest.mark.long
 def test_dbt_and_the_commands_follow_the_same_variables(project):
     with_targets(project, {"tieout": {"tieout_archive": {"prod": "kept/{{ target.name }}"}}})
     project.env |= {"DBT_ENGINE_TARGET": "prod", "DBT_TARGET": "dev"}
@@ -126,6 +129,7 @@ def test_commands_follow_an_archive_that_the_last_build_was_told(project):
     assert Project(project.root).archive == project.root / "told"
 
 
+@pytest.mark.long
 def test_a_fresh_checkout_tests_a_warehouse_and_is_told_which_target_to_refresh(project):
     with_targets(project).drop({"t_2026-03-01.csv": payments(2)}).build("--target", "prod")
     shutil.rmtree(project.root / ".tieout/prod")

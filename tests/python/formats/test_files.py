@@ -62,6 +62,7 @@ def test_edited_files_stay_and_the_advice_works(old):
     assert old.values("from mine") == old.values("select count(*) from audit_pay")
 
 
+@pytest.mark.long
 def test_a_move_or_a_formatter_is_no_edit(old, upgraded):
     moved = shutil.move(old.root / PAY, old.root / "models/elsewhere")
     for path in moved.iterdir():

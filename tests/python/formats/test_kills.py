@@ -8,6 +8,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import duckdb
+import pytest
 from faults.mishaps import at, kill
 from formats.frozen import narrowed, texts
 
@@ -28,6 +29,7 @@ def dying(function, calls):
     return call
 
 
+@pytest.mark.long
 def test_after_any_change_to_a_file(frozen, upgraded, tmp_path, monkeypatch):
     for done in itertools.count():
         project = narrowed(frozen.copy(tmp_path / str(done)), "stops")
@@ -77,6 +79,7 @@ def test_after_any_statement_of_the_migration(frozen, tmp_path):
     assert "outcomes_pay" not in ends[-1][-1]
 
 
+@pytest.mark.long
 def test_while_the_tables_are_derived(frozen, upgraded, tmp_path):
     project = narrowed(frozen.copy(tmp_path / "project"), "pay", "stops")
     for point, feed in (("after snap", "stops"), ("after fct", "pay")):

@@ -91,6 +91,7 @@ def test_every_loaded_delivery_that_would_be_refused_is_named_at_once(halfway):
     assert [halfway.rows(sql) for sql in STOPPED] == halfway.before
 
 
+@pytest.mark.long
 def test_builds_mix_no_rules_meanwhile_and_a_repeat_finishes(halfway, tmp_path):
     project = halfway.copy(tmp_path / "project").drop({
         "bank_2026-03-06.csv": "id,note,amt\ni,fee,1.00\nTotal,,1.00\n",

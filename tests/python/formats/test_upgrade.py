@@ -48,6 +48,7 @@ def contents(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.glob("*/*/*") if p.is_file()}
 
 
+@pytest.mark.long
 def test_nothing_changes_before_the_upgrade(frozen, upgraded, tmp_path):
     old = frozen.copy(tmp_path / "project").drop(JUNE)
     before = stored(old), contents(old.root / "archive"), texts(old)
@@ -65,6 +66,7 @@ def test_nothing_changes_before_the_upgrade(frozen, upgraded, tmp_path):
     assert (stored(new), contents(new.root / "archive/dev")) == (before[0], evidence)
 
 
+@pytest.mark.long
 def test_an_upgrade_leaves_what_a_new_project_has(frozen, upgraded, project):
     shutil.copyfile(frozen.root / "models/feeds.yml", project.root / "models/feeds.yml")
     project.tieout("init")
@@ -85,6 +87,7 @@ def test_an_upgrade_leaves_what_a_new_project_has(frozen, upgraded, project):
     }
 
 
+@pytest.mark.long
 def test_an_upgrade_keeps_the_evidence_and_prints_what_moves(frozen, upgraded, tmp_path):
     before, evidence = [frozen.rows(sql) for sql in KEPT], contents(frozen.root / "archive")
     old, output = upgraded.copy(tmp_path / "project"), " ".join(upgraded.output.split())
@@ -117,6 +120,7 @@ def test_an_upgrade_keeps_the_evidence_and_prints_what_moves(frozen, upgraded, t
     old.tieout("rebuild", "--verify")
 
 
+@pytest.mark.long
 def test_a_loaded_name_in_doubt_blocks_once_it_may_outrank_a_newer_file(upgraded, tmp_path):
     old = upgraded.copy(tmp_path / "project")
     old.tieout("discard", "jobs_2026-03-04.csv", "--reason", "not ours")
@@ -135,6 +139,7 @@ def test_a_loaded_name_in_doubt_blocks_once_it_may_outrank_a_newer_file(upgraded
     assert old.values("select amt from fct_fees") == ["3.00"]
 
 
+@pytest.mark.long
 def test_an_archive_that_several_targets_could_use_goes_to_the_one_that_is_named(old):
     add_prod(old)
     evidence = contents(old.root / "archive")
@@ -200,6 +205,7 @@ def test_an_archive_that_another_machine_may_write_is_not_claimed_unasked(settin
     assert not list(tmp_path.glob("shared/owner_*"))
 
 
+@pytest.mark.long
 def test_the_logs_move_to_the_schema_that_the_projects_macro_names(old):
     logged = old.rows(KEPT[0])
     old.tamper("create table ops.mine as select 1")

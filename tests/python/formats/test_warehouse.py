@@ -5,6 +5,7 @@ is a fact of changes, which looks up `sites`, a history of snapshots that retire
 March 2, 4 and 6, and the sites of March 1, 3 and 7.
 """
 
+import pytest
 from formats.frozen import thawed
 
 TABLES = {
@@ -20,12 +21,14 @@ TABLES = {
 
 
 def tables(project):
-    return {
-        name: project.rows(f"select {columns} from {name} order by all")
-        for name, columns in TABLES.items()
-    }
+    with project.opened():
+        return {
+            name: project.rows(f"select {columns} from {name} order by all")
+            for name, columns in TABLES.items()
+        }
 
 
+@pytest.mark.long
 def test_format_1_takes_a_further_delivery_a_late_one_and_a_discard(project):
     thawed(project, "warehouse_1.zip")
     logged = project.rows("select run_id, delivery_id from ops.load_log")

@@ -97,6 +97,7 @@ def test_the_manifest_has_the_figures_of_the_file(built):
     ) == [("2026-03-02", len(FIRST), 11, 6, 5, "190.30", "2026-02-27", "2026-03-01")]
 
 
+@pytest.mark.long
 def test_findings_end_with_their_cause_or_a_week_on(built, tmp_path):
     project = built.copy(tmp_path / "project")
     project.drop({"s_2026-02-10.csv": "site,region,at\n" + "".join(

@@ -1,5 +1,6 @@
 """Names, duplicates and lines decide among records that rank equally, and are said to."""
 
+import pytest
 from guards.payments import PAYMENTS, SNAPSHOTS, items, payments
 from landed import findings, live, loaded, verdicts
 
@@ -33,6 +34,7 @@ def in_order(landing, feed="t"):
     )
 
 
+@pytest.mark.long
 def test_a_duplicate_lends_its_name_for_as_long_as_it_stands(project):
     project.declare(t=PAYMENTS, u=PAYMENTS)
     first = {"t_2026-03-01_8.csv": one(10), "t_2026-03-01_9.csv": one(99)}

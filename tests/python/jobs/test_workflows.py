@@ -60,6 +60,7 @@ def disk(project, tmp_path):
     return disk
 
 
+@pytest.mark.long
 def test_a_week_of_the_scheduled_job_and_the_audit_after_it(project, disk):
     def morning(day, *sent, skip=("Prepare", "Docs")):
         project.drop({disk / f"inbox/t_2026-03-0{n}.csv": payments(2, first=n * 10) for n in sent})

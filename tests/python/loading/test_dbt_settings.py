@@ -41,6 +41,7 @@ def configure(project, **sections):
     path.write_text(yaml.safe_dump(settings))
 
 
+@pytest.mark.long
 def test_an_empty_build_is_harmless(project):
     project.declare(**FEEDS).drop(FIRST).build("--empty")
     assert project.rows(REGIONS) == []
@@ -61,6 +62,7 @@ def test_an_empty_build_is_harmless(project):
     assert project.values("select count(*) from ops.load_log where status = 'ok'") == [4]
 
 
+@pytest.mark.long
 def test_a_full_refresh_setting_harms_no_table(project):
     configure(project, models={"+full_refresh": False})
     project.declare(**FEEDS).load(FIRST)
@@ -80,6 +82,7 @@ def test_a_materialization_for_every_package_is_refused_with_the_remedy(project)
     assert "under your project's name" in project.declare(**FEEDS).build(exit=1)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "deletes", [{"+hard_deletes": "new_record"}, {"+invalidate_hard_deletes": True}]
 )

@@ -43,6 +43,7 @@ def test_a_changed_rule_waits_for_the_command_that_it_prints(loaded):
     ) == [3]
 
 
+@pytest.mark.long
 def test_columns_and_types_change_and_the_snapshot_keeps_its_beliefs(loaded):
     columns = {"id": "varchar", "amt": "decimal(20,4)", "area": "varchar"}
     loaded.declare(f={"columns": columns}, h={"columns": columns, "reject": None})
@@ -59,6 +60,7 @@ def test_columns_and_types_change_and_the_snapshot_keeps_its_beliefs(loaded):
     assert loaded.values("select note from snap_h where dbt_valid_to is not null") == ["b"]
 
 
+@pytest.mark.long
 def test_a_new_column_that_old_files_lack_must_be_optional(loaded):
     loaded.declare(f={"columns": COLUMNS | {"tax": "integer"}})
     assert "optional" in loaded.build("--full-refresh", "--select", "landed_f+", exit=1)
@@ -68,6 +70,7 @@ def test_a_new_column_that_old_files_lack_must_be_optional(loaded):
     assert loaded.rows("select id, tax from fct_f") == [(2, None)]
 
 
+@pytest.mark.long
 def test_a_feed_with_nothing_published_needs_no_refresh(project):
     project.declare(t=FEED | {"publish": "history", "columns": COLUMNS | {"missing": "date"}})
     project.load({"t_2026-03-01.csv": FILE}, exit=1)

@@ -54,12 +54,14 @@ def test_the_values_do_collide():
     ]
 
 
+@pytest.mark.long
 def test_a_snapshot_and_a_dimension_take_the_change(changed):
     assert changed.values("select place from fct_whole order by id") == [NEW, None]
     versions = "select place from dim_bins where id is not null order by id, version_number"
     assert changed.values(versions) == [OLD, NEW, None]
 
 
+@pytest.mark.long
 def test_the_log_and_the_findings_count_it(changed):
     assert changed.rows(
         "select feed, rows_updated, rows_unchanged from ops.publish_log "
@@ -70,6 +72,7 @@ def test_the_log_and_the_findings_count_it(changed):
     ) == [("stamped", 1)]
 
 
+@pytest.mark.long
 def test_a_closed_period_shows_it(changed):
     assert changed.values("select feed from ops.open_items where kind = 'CLOSED_PERIOD_MOVED'") == [
         "moves"
@@ -78,11 +81,13 @@ def test_a_closed_period_shows_it(changed):
     assert line["keys"][0]["groups"] == {"bins.place": {"signed": OLD, "current": NEW}}
 
 
+@pytest.mark.long
 def test_diff_shows_it(changed):
     [pair] = json.loads(changed.tieout("diff", "whole", "--json"))
     assert (pair["changed"], pair["cause"]) == (1, "restated")
 
 
+@pytest.mark.long
 def test_diff_sees_an_edit_of_the_table(changed, tmp_path):
     project = changed.copy(tmp_path / "project")
     project.tamper(f"update dim_bins set place = '{OLD}', _line = 9, _delivery_id = null")
@@ -91,6 +96,7 @@ def test_diff_sees_an_edit_of_the_table(changed, tmp_path):
     assert pair["cause"] == "loader"
 
 
+@pytest.mark.long
 def test_a_renamed_column_is_filled_though_the_salt_is_the_same(project):
     """The MD5s of these two declarations begin with the same eight digits."""
     feed = PLACES | {"publish": "history", "columns": {"id": "varchar", "c64746": "varchar"}}

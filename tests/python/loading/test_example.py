@@ -8,7 +8,7 @@ from harness import REPOSITORY
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     project = clone_example(tmp_path_factory.mktemp("example") / "clone")
-    project.summary = project.tieout("run")
+    project.summary = project.cold("tieout", "run")
     return project
 
 
@@ -50,6 +50,7 @@ def test_the_readme_shows_the_real_summary(built):
     assert "\n".join(printed) in (REPOSITORY / "README.md").read_text()
 
 
+@pytest.mark.long
 def test_a_second_build_has_nothing_to_do_and_a_forced_one_changes_nothing(example):
     assert "deprecat" not in example.build().lower()
     example.build("--vars", "{tieout_reload: work_orders_fixture.csv}")
@@ -62,6 +63,7 @@ def test_a_second_build_has_nothing_to_do_and_a_forced_one_changes_nothing(examp
     ) == ["reloaded", "nothing_new", "ok"]
 
 
+@pytest.mark.long
 def test_a_file_loads_beside_the_seed_and_an_edited_seed_replaces_itself(example):
     seed = example.root / "seeds/work_orders_fixture.csv"
     header, *lines = seed.read_text().splitlines(keepends=True)

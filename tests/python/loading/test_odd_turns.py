@@ -1,5 +1,7 @@
 """Values and sequences of events that must not stop a feed, lose rows or mislead."""
 
+import pytest
+
 COLUMNS = {"id": "varchar", "amt": "decimal(38,2)"}
 SNAPSHOTS = {
     "delivers": "snapshots",
@@ -50,6 +52,7 @@ def test_values_that_break_a_rule_a_sum_or_the_calendar_stop_nothing_else(projec
     project.tieout("recount")
 
 
+@pytest.mark.long
 def test_declaring_parts_puts_a_split_snapshot_together(project):
     project.declare(s=SNAPSHOTS).load(
         {"s_2026-03-01_a.csv": "id,amt\na,1\n", "s_2026-03-01_b.csv": "id,amt\nb,1\n"}, exit=1
@@ -61,6 +64,7 @@ def test_declaring_parts_puts_a_split_snapshot_together(project):
     ]
 
 
+@pytest.mark.long
 def test_a_new_normal_moves_only_the_baseline_and_dbt_run_is_no_build(project):
     project.declare(s=SNAPSHOTS).load({"s_2026-03-01_a.csv": "id,amt\nold,1\n"})
     project.load(
@@ -74,6 +78,7 @@ def test_a_new_normal_moves_only_the_baseline_and_dbt_run_is_no_build(project):
     assert current(project) == ["a", "b", "c"]
 
 
+@pytest.mark.long
 def test_findings_on_facts_do_not_depend_on_batching_and_clear_when_mended(project):
     feed = {
         "updated_at": "at",

@@ -231,6 +231,7 @@ def test_a_table_is_a_new_delivery_when_its_content_changes(landing):
     ) == [(1, "retired", None), (2, "loaded", "2.50")]
 
 
+@pytest.mark.long
 def test_keys_and_totals_may_share_names_with_the_ledgers(project):
     key, totals = ["delivery_id", "load_id", "starts"], ["opening", "closing", "records", "amount"]
     others = ["source_order", "start_at", "is_in_force", "step", "file_name", "retires", "changes"]

@@ -74,6 +74,7 @@ def loaded(template, tmp_path_factory):
     return project
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("feed", FEEDS)
 def test_the_recount_agrees_and_a_feed_can_be_investigated(loaded, feed):
     loaded.tieout("recount", feed, "--all")
@@ -85,6 +86,7 @@ def test_the_recount_agrees_and_a_feed_can_be_investigated(loaded, feed):
     assert feed in loaded.tieout("rows", feed)
 
 
+@pytest.mark.long
 def test_the_first_and_last_months_hold_all_of_their_rows(loaded):
     figures = [
         json.loads(loaded.tieout("explain", "west", period, "--json"))["rows"]
@@ -95,6 +97,7 @@ def test_the_first_and_last_months_hold_all_of_their_rows(loaded):
     assert loaded.values(moved) == ["12.00", "14.00"]
 
 
+@pytest.mark.long
 def test_the_other_commands_work(loaded, tmp_path):
     assert "west" in loaded.tieout("status")
     assert ".html" in loaded.tieout("report")

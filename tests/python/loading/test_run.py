@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from marks import long_after_first
 
 FEED = {
     "delivers": "changes",
@@ -43,6 +44,7 @@ def test_an_idle_run_is_logged_without_dbt_until_something_changes(settled):
     assert "matches_winners" in settled.tieout("run", exit=1)
 
 
+@pytest.mark.long
 def test_a_project_with_a_model_of_its_own_is_always_built(settled):
     (settled.root / "models/clock.sql").write_text(
         "{{ config(materialized='table') }} select epoch_us(now())"
@@ -102,6 +104,7 @@ def test_a_run_leaves_out_what_stands_but_no_test(project):
     assert views <= made(project, 4)
 
 
+@pytest.mark.long
 def test_a_default_selector_still_decides_what_is_built(settled):
     (settled.root / "models/other.sql").write_text("select 1 as one")
     edit(
@@ -125,7 +128,7 @@ def test_a_feed_that_fails_to_land_early_stops_its_models(settled):
 FETCH = "copy (select 2 as id, 2 as n) to 'inbox/t_2026-03-02.csv'"
 
 
-@pytest.mark.parametrize("place", ["properties", "project", "model"])
+@pytest.mark.parametrize("place", long_after_first(["properties", "project", "model"]))
 def test_the_files_that_a_users_code_fetches_land_in_the_same_run(settled, place):
     if place == "properties":
         [path] = settled.root.glob("models/**/_t.yml")

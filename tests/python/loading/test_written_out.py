@@ -10,6 +10,9 @@ from example import WRITTEN_OUT, clone_example, generated_files
 
 from tieout.cli import main
 
+pytestmark = pytest.mark.long
+
+
 JOBS = "ingest_id,work_order_id,service_date,customer_id,technician_id,status,revenue,direct_cost,updated_at"
 STAFF = "technician_id,region,since"
 
@@ -79,7 +82,8 @@ FIGURES = {
 
 def state(project):
     queries = TABLES | FIGURES
-    return {name: project.rows(f"from ({sql}) order by all") for name, sql in queries.items()}
+    with project.opened():
+        return {name: project.rows(f"from ({sql}) order by all") for name, sql in queries.items()}
 
 
 @pytest.fixture(scope="module")

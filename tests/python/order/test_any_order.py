@@ -84,6 +84,7 @@ def departures_from_clean_load(project, clean, story):
         yield from differences(what, project.rows(query), clean.rows(query))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("first_seed", first_seeds())
 def test_any_order_gives_the_models_answer(first_seed, project, tmp_path):
     feeds = stories(first_seed)
@@ -101,7 +102,10 @@ def test_any_order_gives_the_models_answer(first_seed, project, tmp_path):
             for name in discards:
                 project.tieout("discard", name, "--reason", "sent by mistake")
         project.build(*options, *(NO_TESTS if options or build < BUILDS - 1 else ()))
-        faults = [f for story in feeds for f in departures_from_model(project, story, build + 1)]
+        with project.opened():
+            faults = [
+                f for story in feeds for f in departures_from_model(project, story, build + 1)
+            ]
         assert not faults, "\n".join([f"After build {build + 1} in {project.root}:", *faults])
     if options:
         project.dbt("test", *options)
@@ -109,5 +113,6 @@ def test_any_order_gives_the_models_answer(first_seed, project, tmp_path):
     for story in feeds:
         clean.drop(story.accepted())
     clean.build(*options, *NO_TESTS)
-    faults = [f for story in feeds for f in departures_from_clean_load(project, clean, story)]
+    with project.opened(), clean.opened():
+        faults = [f for story in feeds for f in departures_from_clean_load(project, clean, story)]
     assert not faults, "\n".join(faults)

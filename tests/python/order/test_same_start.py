@@ -22,6 +22,7 @@ def files_of(chance, stem):
     return {f"{stem}{suffix}.csv": chance.choice(texts) for suffix in suffixes}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "seed", range(1 + int(os.environ.get("TIEOUT_SEEDS", "0").rpartition("-")[2]) // 50)
 )

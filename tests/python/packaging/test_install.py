@@ -13,6 +13,7 @@ import pytest
 import yaml
 from guards.payments import PAYMENTS, SNAPSHOTS, payments
 from harness import REPOSITORY, Project
+from marks import long_after_first
 
 from tieout import __version__
 
@@ -102,7 +103,7 @@ def test_the_wheel_has_both_halves_and_none_of_the_example(wheel, repository):
     assert not [name for name in names if "work_orders" in name or "technicians" in name]
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", long_after_first(["wheel", "git"]))
 def test_an_install_gives_a_working_project(source, wheel, repository, customer, tmp_path):
     installed = Environment(tmp_path / "env")
     installed.install(wheel if source == "wheel" else f"git+{repository.as_uri()}")
@@ -115,6 +116,7 @@ def test_an_install_gives_a_working_project(source, wheel, repository, customer,
     assert customer.values("select count(*) from dim_t where is_current") == [2]
 
 
+@pytest.mark.long
 def test_the_dbt_package_installs_from_git_and_needs_its_python_part(
     wheel, repository, customer, tmp_path
 ):

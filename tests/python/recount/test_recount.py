@@ -149,6 +149,7 @@ def test_it_says_what_it_lacks(loaded):
     assert "no warehouse" in loaded.tieout("recount", exit=2)
 
 
+@pytest.mark.long
 def test_random_feeds_of_every_kind_agree(project, monkeypatch):
     feeds = stories(0)
     project.declare(**{story.name: story.feed for story in feeds})

@@ -2,6 +2,7 @@ import re
 import shutil
 
 import duckdb
+import pytest
 
 from tieout.project.layout import Project
 from tieout.report import stretches
@@ -67,6 +68,7 @@ def test_a_large_load_is_sampled_and_says_so(troubled, tmp_path, monkeypatch):
     assert "by region" not in html
 
 
+@pytest.mark.long
 def test_feeds_with_no_money_and_no_dates(project, report_of):
     columns = {"id": "integer", "name": "varchar", "n": "integer"}
     feed = {"delivers": "snapshots", "key": ["id"], "sequence": "n", "columns": columns}
@@ -89,6 +91,7 @@ def test_a_failed_control_is_the_verdict(example, report_of):
     assert report.text("items").count("control_total") == 1
 
 
+@pytest.mark.long
 def test_tests_that_a_large_table_skips_do_not_pass(example, report_of):
     example.build("--vars", "{tieout_whole_check_rows: 0, tieout_reload: work_orders}")
     results = report_of(example).controls("work_orders")
@@ -120,6 +123,7 @@ def test_it_works_with_less_and_less(example, report_of):
     assert "is missing. Restore it" in report_of(example).text("items")
 
 
+@pytest.mark.long
 def test_a_run_that_never_started_is_reported_until_one_succeeds(example, report_of):
     write_report(Project(example.root), errors=["bad <yaml>"])
     report = report_of(example)

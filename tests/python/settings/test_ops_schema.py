@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from marks import long_after_first
 from settings.setups import DATED, move, one_payment, set_targets
 
 from tieout.project.layout import Project
@@ -37,15 +38,17 @@ def project(declared, tmp_path):
 
 @pytest.mark.parametrize(
     ("prefix", "body", "schema"),
-    [
-        ("", "{{ name or target.schema }}", "ops"),
-        (
-            "default__",
-            "{{ 'Our-' ~ name if node.package_name == 'tieout' else 'main' }}",
-            "Our-ops",
-        ),
-        ("duckdb__", "{{ dbt.default__generate_schema_name(name, node) }}", "main_ops"),
-    ],
+    long_after_first(
+        [
+            ("", "{{ name or target.schema }}", "ops"),
+            (
+                "default__",
+                "{{ 'Our-' ~ name if node.package_name == 'tieout' else 'main' }}",
+                "Our-ops",
+            ),
+            ("duckdb__", "{{ dbt.default__generate_schema_name(name, node) }}", "main_ops"),
+        ]
+    ),
 )
 def test_each_form_of_the_macro_is_followed(project, prefix, body, schema):
     name_schemas(project, body, prefix)
@@ -56,6 +59,7 @@ def test_each_form_of_the_macro_is_followed(project, prefix, body, schema):
     assert "1.00" in project.tieout("rows", "t")
 
 
+@pytest.mark.long
 def test_two_targets_in_one_file_keep_apart(project, tmp_path):
     set_targets(project, dev={"schema": "dev"}, prod={})
     name_schemas(project, FOR_ENV)
@@ -89,6 +93,7 @@ def test_two_targets_in_one_file_keep_apart(project, tmp_path):
     assert project.values(LEDGERS) == ["dev", "ops"]
 
 
+@pytest.mark.long
 def test_commands_follow_a_prefix_from_the_environment(project):
     name_schemas(project, "{{ env_var('PREFIX') }}_{{ name or 'data' }}")
     project.env["PREFIX"] = "a"
@@ -104,11 +109,13 @@ def test_commands_follow_a_prefix_from_the_environment(project):
 
 @pytest.mark.parametrize(
     ("schema", "body", "shared"),
-    [
-        ("main", "{{ name or target.name }}", "prod and dev would share the logs in ops"),
-        ("main", FOR_ENV, "prod and dev would share main."),
-        ("dev", "{{ name or target.schema }}", "belong to the target with schema main"),
-    ],
+    long_after_first(
+        [
+            ("main", "{{ name or target.name }}", "prod and dev would share the logs in ops"),
+            ("main", FOR_ENV, "prod and dev would share main."),
+            ("dev", "{{ name or target.schema }}", "belong to the target with schema main"),
+        ]
+    ),
 )
 def test_targets_that_would_share_half_are_stopped(project, schema, body, shared):
     set_targets(project, dev={"schema": schema}, prod={})
@@ -121,6 +128,7 @@ def test_targets_that_would_share_half_are_stopped(project, schema, body, shared
     assert project.values("select distinct target_name from ops._target") == ["prod"]
 
 
+@pytest.mark.long
 def test_ledgers_move_when_the_schema_gets_another_name(project, tmp_path):
     project.declare(sites=SITES).load({"sites_2026-03-01.csv": "site,region\nA,North\n"})
     project.tieout("close", "t", "2026-03", "--by", "Ann")

@@ -52,6 +52,7 @@ def test_commands_use_the_attached_file(project):
     assert "3.00 -> 7.00" in check(project)
 
 
+@pytest.mark.long
 def test_no_setting_takes_a_scratch_build_out_of_its_folder(project, tmp_path):
     def write(name):
         return f"copy (select 1) to '{tmp_path / name}.csv'"
@@ -106,6 +107,7 @@ def test_a_model_that_writes_a_file_itself_is_stopped(project, tmp_path):
     assert not (tmp_path / "out.csv").exists()
 
 
+@pytest.mark.long
 def test_the_scratch_archive_is_private_and_links_to_the_files(project, tmp_path):
     files = project.root / "archive/dev/t/files"
     files.symlink_to(files.rename(tmp_path / "moved"))
