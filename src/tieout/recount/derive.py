@@ -2,27 +2,20 @@
 
 import hashlib
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 from uuid import UUID
 
 from tieout.archive.delivery import Delivery
 from tieout.declaration.feed import Feed
 from tieout.recount.records import Key, Place, Record
+from tieout.recount.slices import Slices
 from tieout.recount.times import OPEN_END, written
 from tieout.recount.values import INVALID, Value, pieces
-
-
-class Ruling(NamedTuple):
-    """What the feed's SQL rules made of a record, according to the warehouse."""
-
-    exclusion: str | None = None
-    rejection: str | None = None
-    is_deleted: bool = False
 
 
 class Judged(NamedTuple):
@@ -31,7 +24,6 @@ class Judged(NamedTuple):
     reason: str | None = None
     counts: bool = False
     """Whether it takes part in deciding what its key shows."""
-    is_deleted: bool = False
 
     @property
     def is_clean(self) -> bool:
@@ -54,15 +46,19 @@ class _Spell:
     retired_at: str | None = None
 
 
-_NO_RULING = Ruling()
-
-
 class Deriver:
-    def __init__(self, feed: Feed, ok: Sequence[Delivery], with_unreadable_keys: set[int]) -> None:
-        self._feed = feed
+    def __init__(
+        self,
+        feed: Feed,
+        ok: Sequence[Delivery],
+        with_unreadable_keys: set[int],
+        slices: Slices | None = None,
+    ) -> None:
+        self._feed, self._slices, self._suspended = feed, slices, with_unreadable_keys
         self._starts = [written(delivery.start) for delivery in ok]
         self._future_after = [written(delivery.end + feed.hold_after) for delivery in ok]
-        self.reached = max((written(delivery.end) for delivery in ok), default="")
+        self._reaches = list(accumulate((written(delivery.end) for delivery in ok), max))
+        self.reached = max(self._reaches, default="")
         self._parts = {
             (order, file.name): part
             for order, delivery in enumerate(ok)
@@ -82,22 +78,41 @@ class Deriver:
             if column.track and column.name not in (*feed.updated_at, feed.sequence)
         ]
 
-    def judge(self, records: list[Record], rulings: dict[Place, Ruling]) -> list[Judged]:
+    def judge(self, records: list[Record]) -> list[Judged]:
         """The records come, and go back, in source order."""
-        if len(records) == 1:
-            ruling = rulings.get(records[0].place, _NO_RULING)
-            return [self._alone(records[0], ruling, ruling.is_deleted)]
-        # A snapshot's repeats are not stored, but a rule sees nothing except a record's values.
-        deletes = {r.values for r in records if rulings.get(r.place, _NO_RULING).is_deleted}
+        if len(records) == 1 or not self._feed.key:
+            return list(map(self.alone, records))
         beaten = dict(self._beaten(records))
-        return [
-            Judged(r, beaten[r.place])
-            if r.place in beaten
-            else self._alone(r, rulings.get(r.place, _NO_RULING), r.values in deletes)
-            for r in records
-        ]
+        return [Judged(r, beaten[r.place]) if r.place in beaten else self.alone(r) for r in records]
+
+    def alone(self, record: Record) -> Judged:
+        """The outcome of a record that has no rival in its delivery."""
+        if record.unranked:
+            return Judged(record, "rejected", record.unranked)
+        is_future = self._is_future(record)
+        counts = not is_future or (
+            not self._feed.is_snapshots and record.updated_at <= self.reached
+        )
+        if record.exclusion:
+            return Judged(record, "excluded", record.exclusion, counts)
+        if record.fault and not record.is_deleted:
+            return Judged(record, "rejected", record.fault, counts)
+        return Judged(record, "held" if is_future else "loaded", None, counts)
+
+    def occurrences(self, judged: list[Judged]) -> Iterable[list[Judged]]:
+        """Equal records of a feed without a key, by the row that each is a version of."""
+        if self._feed.delivers == "additions":
+            return ([entry] for entry in judged)
+        seen: Counter[int] = Counter()
+        rows: dict[int, list[Judged]] = defaultdict(list)
+        for entry in judged:
+            seen[entry.record.place[0]] += 1
+            rows[seen[entry.record.place[0]]].append(entry)
+        return rows.values()
 
     def fact(self, judged: list[Judged]) -> tuple[Value, ...] | None:
+        if self._slices and not (judged := self._since_retirement(judged, self._slices)):
+            return None
         top = judged[0]
         if len(judged) > 1 or self._retiring:
             spell = self._spells(judged)[-1]
@@ -105,7 +120,7 @@ class Deriver:
             if spell.retired_at or not candidates:
                 return None
             top = max(candidates, key=lambda entry: self._rank(entry.record))
-        return top.record.values if top.is_clean and not top.is_deleted else None
+        return top.record.values if top.is_clean and not top.record.is_deleted else None
 
     def versions(self, judged: list[Judged]) -> list[Version]:
         versions: list[Version] = []
@@ -159,18 +174,32 @@ class Deriver:
             ranked.sort(key=self._rank)
             yield from ((record.place, "superseded") for record in ranked[:-1])
 
-    def _alone(self, record: Record, ruling: Ruling, is_deleted: bool) -> Judged:
-        if record.unranked:
-            return Judged(record, "rejected", record.unranked)
-        is_future = self._is_future(record)
-        counts = not is_future or (
-            not self._feed.is_snapshots and record.updated_at <= self.reached
-        )
-        if ruling.exclusion:
-            return Judged(record, "excluded", ruling.exclusion, counts)
-        if not is_deleted and (fault := record.invalid or ruling.rejection):
-            return Judged(record, "rejected", fault, counts)
-        return Judged(record, "held" if is_future else "loaded", None, counts, is_deleted)
+    def _since_retirement(self, judged: list[Judged], slices: Slices) -> list[Judged]:
+        """The counting records after the last delivery that was whole for the key and lacked it."""
+        standing: list[Judged] = []
+        following = [*(entry.record.place[0] for entry in judged[1:]), len(self._starts)]
+        for entry, until in zip(judged, following, strict=True):
+            if entry.counts:
+                standing.append(entry)
+            first = entry.record.place[0] + 1
+            if first < until and self._is_retired(standing, first, until, slices):
+                standing = []
+        return standing
+
+    def _is_retired(self, standing: list[Judged], first: int, until: int, slices: Slices) -> bool:
+        """By one of the deliveries from `first` to before `until`, which all lack the key."""
+        for record in sorted((entry.record for entry in standing), key=self._rank, reverse=True):
+            # A future record decides from the delivery that reaches it. Before, the next one does.
+            due = bisect_left(self._reaches, record.updated_at) if self._is_future(record) else 0
+            covering = slices.covering(record.values)
+            lacking = covering[
+                bisect_left(covering, max(first, due)) : bisect_left(covering, until)
+            ]
+            if not self._suspended.issuperset(lacking):
+                return True
+            if (until := min(until, due)) <= first:
+                break
+        return False
 
     def _spells(self, judged: list[Judged]) -> list[_Spell]:
         retiring = self._retiring
@@ -205,7 +234,7 @@ class Deriver:
                 elif is_restated:
                     time = max(time, start)
                 if time < (spell.retired_at or OPEN_END):
-                    values = None if entry.is_deleted else record.values
+                    values = None if record.is_deleted else record.values
                     arrivals.append((time, self._rank(record), values))
             arrivals.sort(key=lambda arrival: arrival[:2])
             best = None
@@ -216,6 +245,13 @@ class Deriver:
                     yield time, values
             if spell.retired_at:
                 yield spell.retired_at, None
+
+
+def without_key(record: Record) -> Judged:
+    """It is ignored, unless its key cannot be read."""
+    if record.unranked:
+        return Judged(record, "rejected", record.unranked)
+    return Judged(record, "excluded", record.exclusion)
 
 
 def md5(text: str) -> str:

@@ -42,7 +42,9 @@ def read_rows(path: Path, name: str, feed: Feed) -> Iterator[Row]:
         rows = _rows(path, name.lower(), in_file)
         return without_trailer(rows, feed) if feed.trailer else rows
 
-    rows = Summaries(lines, in_file).records() if feed.summary_lines and feed.totals else lines()
+    rows = (
+        Summaries(lines, in_file).records() if feed.summary_lines and feed.amounts_sent else lines()
+    )
     try:
         yield from _filled_in(rows, supplied, feed) if supplied else rows
     except (csv.Error, zipfile.BadZipFile, ValueError, EOFError) as error:

@@ -19,7 +19,11 @@ class Layout:
     def __init__(self, names: Sequence[str] | None, feed: Feed) -> None:
         places: Sequence[int | None]
         if names is None:
-            in_file = [column for column in feed.columns if column.position != NO_CELL]
+            in_file = [
+                column
+                for column in feed.columns
+                if column.position != NO_CELL and not column.derived
+            ]
             by_name = {
                 column.name: (column.position or n) - 1 for n, column in enumerate(in_file, 1)
             }

@@ -28,7 +28,7 @@ class Lookup:
 
         folds = [history.column(name).fold for name in history.key]
         columns = [*feed.lookups[history.name], str(feed.business_date)]
-        columns += [f"{history.name}_key", f"{history.name}_match", *feed.key]
+        columns += [f"{history.name}_key", f"{history.name}_match", *feed.identity]
         facts = stored.stream(f"select {as_text(columns)} from {stored.table}")
         self._piles.add(
             "facts",

@@ -49,7 +49,7 @@ def _matches(names: Sequence[str], feed: Feed) -> list[tuple[Column, str, int]]:
         for column in feed.columns
         for spelling in column.spellings
         for place in places.get(bare(spelling), ())
-        if (distance := _distance(names[place], spelling, column.name in feed.totals)) is not None
+        if (distance := _distance(names[place], spelling, column in feed.amounts_sent)) is not None
     ]
     matches: list[tuple[Column, str, int]] = []
     taken: set[int | tuple[str, str]] = set()

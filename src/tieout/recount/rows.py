@@ -64,8 +64,10 @@ class RowCheck:
             return
         self._add(self._agreed, found)
         sent = {entry.record.place: entry.record.values for entry in judged}
+        # Equal rows of a fact come from a line each.
+        take = sent.get if self._is_history else sent.pop
         for _, values, (delivery, file, line), _ in published:
-            if sent.get((self._orders.get(delivery, -1), file, line)) != values:
+            if take((self._orders.get(delivery, -1), file, line), None) != values:
                 where = f"{file} line {line}"
                 subject = self._result.relation, key_text(key)
                 self._result.compare(*subject, "origin", "a line with these values", where)
@@ -83,6 +85,9 @@ class RowCheck:
 
     def _rows(self, key: Key, judged: list[Judged]) -> list[Row]:
         if not self._is_history:
+            if not self._feed.key:
+                facts = map(self._deriver.fact, self._deriver.occurrences(judged))
+                return [(values, ()) for values in facts if values is not None]
             values = self._deriver.fact(judged)
             return [] if values is None else [(values, ())]
         is_sampled = (

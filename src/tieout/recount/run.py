@@ -1,8 +1,10 @@
 """Recount one feed."""
 
 import gc
+import sqlite3
 import tempfile
 from collections.abc import Iterator
+from contextlib import closing
 from decimal import localcontext
 from pathlib import Path
 
@@ -12,14 +14,15 @@ from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
 from tieout.project.layout import Project
-from tieout.recount.derive import Deriver, Judged, Ruling
+from tieout.recount.derive import Deriver, without_key
 from tieout.recount.lookups import Lookup
 from tieout.recount.numbers import EXACT
 from tieout.recount.outcomes import OutcomeCheck
 from tieout.recount.piles import Entry, Piles
-from tieout.recount.records import Record, read_records
+from tieout.recount.records import Record, delivery_records
 from tieout.recount.result import Recount
 from tieout.recount.rows import RowCheck
+from tieout.recount.slices import Slices
 from tieout.recount.stored import Stored
 from tieout.warehouses.reader import open_warehouse
 
@@ -28,8 +31,16 @@ def recount(project: Project, name: str, all_versions: bool = False) -> Recount:
     # Millions of tuples come and go, none in a cycle. Searching them would double the time.
     gc.disable()
     try:
-        with tempfile.TemporaryDirectory(prefix="tieout-") as scratch, localcontext(EXACT):
-            return _recount(project, project.manifest(name), all_versions, Path(scratch))
+        with (
+            tempfile.TemporaryDirectory(prefix="tieout-") as scratch,
+            closing(sqlite3.connect(Path(scratch, "slices"))) as database,
+            localcontext(EXACT),
+        ):
+            manifest = project.manifest(name)
+            slices = (
+                Slices(manifest.feed, manifest.ok, database) if manifest.feed.replaces else None
+            )
+            return _recount(project, manifest, slices, all_versions, Path(scratch))
     except (duckdb.BinderException, duckdb.CatalogException) as error:
         raise TieoutError(
             f"The tables of {name} do not fit its declaration: {str(error).splitlines()[0]} "
@@ -39,7 +50,9 @@ def recount(project: Project, name: str, all_versions: bool = False) -> Recount:
         gc.enable()
 
 
-def _recount(project: Project, manifest: Manifest, all_versions: bool, scratch: Path) -> Recount:
+def _recount(
+    project: Project, manifest: Manifest, slices: Slices | None, all_versions: bool, scratch: Path
+) -> Recount:
     feed, ok = manifest.feed, manifest.ok
     orders = {delivery.id: order for order, delivery in enumerate(ok)}
     result = Recount(feed.name, f"{feed.table_prefix}_{feed.name}", deliveries=len(ok))
@@ -52,30 +65,30 @@ def _recount(project: Project, manifest: Manifest, all_versions: bool, scratch: 
         piles = Piles(scratch, size, len(feed.columns))
         last_lot = stored.last_lot() if feed.publish == "history" and not all_versions else None
         piles.add("published", stored.published(last_lot))
-        piles.add("rulings", stored.rulings(orders))
         outcomes = OutcomeCheck(stored, manifest, orders, scratch)
         lookups = [Lookup(stored, project.manifest(name).feed, scratch) for name in feed.lookups]
 
     with_unreadable_keys: set[int] = set()
 
-    def keyed_records() -> Iterator[Entry]:
-        for order, file in ((n, file) for n, delivery in enumerate(ok) for file in delivery.files):
-            for entry in read_records(manifest.path(file), file.name, feed, order):
-                if entry[0] is not None:
-                    yield entry
-                else:
-                    record = Record(*entry)
-                    outcomes.count(Judged(record, "rejected", record.unranked))
+    def keyed_records(order: int) -> Iterator[Entry]:
+        for entry in delivery_records(manifest, ok[order], order):
+            if entry[0] is not None:
+                yield entry
+            else:
+                record = Record(*entry)
+                outcomes.count(without_key(record))
+                if record.unranked:
                     with_unreadable_keys.add(order)
 
-    piles.add("records", keyed_records())
-    deriver = Deriver(feed, ok, with_unreadable_keys)
+    for order in range(len(ok)):
+        keyed = keyed_records(order)
+        piles.add("records", slices.noted(order, keyed) if slices else keyed)
+    deriver = Deriver(feed, ok, with_unreadable_keys, slices)
     rows = RowCheck(feed, orders, deriver, last_lot, result)
-    for records, rulings, published in piles.groups("records", "rulings", "published"):
+    for records, published in piles.groups("records", "published"):
         result.keys += len(records)
         for key, entries in records.items():
-            caught = {place: Ruling(*ruling) for _, place, ruling in rulings.get(key, ())}
-            judged = deriver.judge(list(map(Record._make, entries)), caught)
+            judged = deriver.judge(list(map(Record._make, entries)))
             for entry in judged:
                 outcomes.count(entry)
             rows.check(key, judged, published.pop(key, ()))
@@ -89,9 +102,7 @@ def _recount(project: Project, manifest: Manifest, all_versions: bool, scratch: 
 
 
 def _taken_on_trust(feed: Feed) -> list[str]:
-    rules = [*feed.exclude, *feed.reject, *(["deleted_when"] if feed.deleted_when else [])]
-    taken = [f"which records the SQL rules catch ({', '.join(rules)})"] if rules else []
-    return taken + [
+    return [
         f"the versions in dim_{name} that lookups choose from, which that feed's recount checks"
         for name in feed.lookups
     ]

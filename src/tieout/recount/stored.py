@@ -54,7 +54,7 @@ class Stored:
         return str(lots[0]["lot"]) if len(lots) == 2 else None
 
     def published(self, last_lot: str | None) -> Iterator[Entry]:
-        """Each row's key, values, origin and, in a dimension, the columns of its version."""
+        """Each row's identity, values, origin and, in a dimension, the columns of its version."""
         feed = self.feed
         names = [column.name for column in feed.columns]
         version, where = "", "true"
@@ -68,27 +68,8 @@ class Stored:
             f"select {as_text([*feed.key, *names])}, _delivery_id, _file_name, _line, {version} "
             f"from {self.table} where {where}"
         ):
-            yield row[:keyed], row[keyed:width], row[width : width + 3], row[width + 3 :]
-
-    def rulings(self, orders: dict[str, int]) -> Iterator[Entry]:
-        """The key, place and `Ruling` of each record that one of the feed's SQL rules caught."""
-        feed = self.feed
-        if not (feed.exclude or feed.reject or feed.deleted_when):
-            return
-        caught_any = "_line is not null and (_is_deleted or _outcome in ('excluded', 'rejected'))"
-        for *key, delivery, file, line, outcome, reasons, is_deleted in self.stream(
-            f"select {as_text(feed.key)}, _delivery_id, _file_name, _line, _outcome, _reasons, "
-            f"_is_deleted from {self.warehouse.relation(f'records_{feed.name}', caught_any)} "
-            f"where _load_id in (select load_id from ({loads_in_force(feed)})) "
-            f"and {caught_any}"
-        ):
-            rules = feed.exclude if outcome == "excluded" else feed.reject
-            rule = next(
-                (name for name in (reasons or "").split(",") if _is_ruling(name, rules)), None
-            )
-            caught = (rule, None) if outcome == "excluded" else (None, rule)
-            place = (orders.get(delivery, -1), file, line)
-            yield tuple(key), place, (*caught, bool(is_deleted and feed.deleted_when))
+            values = row[keyed:width]
+            yield row[:keyed] or values, values, row[width : width + 3], row[width + 3 :]
 
     def audited(self) -> dict[tuple[str, str], int]:
         """Records by delivery and outcome."""
@@ -107,8 +88,3 @@ class Stored:
         ):
             if delivery in orders:
                 yield (orders[delivery], file, line), outcome, reason or None
-
-
-def _is_ruling(reason: str, rules: dict[str, str]) -> bool:
-    """A rule held, or one raised an error."""
-    return reason in rules or reason.startswith("ERROR_IN_")

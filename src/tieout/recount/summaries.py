@@ -52,9 +52,12 @@ class Summaries:
     def __init__(self, rows: Callable[[], Iterator[Row]], feed: Feed) -> None:
         self._rows = rows
         self._nulls = [null_texts(column, feed) for column in feed.columns]
-        self._totals = {at for at, c in enumerate(feed.columns) if c.name in feed.totals}
-        self._keys = {at for at, c in enumerate(feed.columns) if c.name in feed.key} - self._totals
-        self._texts = self._keys | {at for at, c in enumerate(feed.columns) if not c.is_numeric}
+        self._totals = {at for at, c in enumerate(feed.columns) if c in feed.amounts_sent}
+        sent = [(at, c) for at, c in enumerate(feed.columns) if not c.derived]
+        keys = {at for at, c in sent if c.name in feed.key} - self._totals
+        self._texts = keys | {at for at, c in sent if not c.is_numeric}
+        self._keys = keys if any(c.name in feed.key for _, c in sent) else self._texts
+        """What a last line without a label leaves blank."""
         self._currencies = CURRENCIES | {feed.currency_symbol}
 
     def records(self) -> Iterator[Row]:

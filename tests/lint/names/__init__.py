@@ -54,6 +54,7 @@ globals().update(
     is_ignored="false",
     unfit=["false"],
     expression="amount",
+    expressions=["amount < 0"],
     balance="running",
     amount="amount",
     **slice_names(replace(_FEED, replaces="month")),

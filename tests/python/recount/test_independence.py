@@ -21,7 +21,13 @@ from tieout.reading.amounts import read_amount
 from tieout.recount import piles
 from tieout.recount.values import folded, is_invalid, value_reader
 
-PIPELINE = ("tieout.reading", "tieout.labelling", "tieout.landing", "tieout.judging")
+PIPELINE = (
+    "tieout.reading",
+    "tieout.labelling",
+    "tieout.landing",
+    "tieout.judging",
+    "tieout.slicing",
+)
 
 
 def test_it_imports_nothing_from_the_pipeline():

@@ -73,9 +73,7 @@ def test_a_sound_warehouse_agrees_and_what_was_trusted_is_said(built):
     assert jobs["agrees"] and jobs["totals"] == {"amt": {"expected": "30.00", "found": "30.00"}}
     assert (staff["keys"], staff["keys_checked_by_version"]) == (1500, 1000)
     assert staff["taken_from_warehouse"] == []
-    assert "from the warehouse: which records the SQL rules catch (NEGATIVE)" in built.tieout(
-        "recount", "jobs"
-    )
+    assert "from the warehouse: the versions in dim_staff" in built.tieout("recount", "jobs")
 
 
 def test_two_one_cent_edits_that_cancel(loaded):
