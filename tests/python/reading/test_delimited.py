@@ -219,6 +219,12 @@ def test_a_later_header_may_be_blank_above_a_column_of_numbers(read):
     assert read("memo,amt,id\nx,1,a\nid,,amt\nb,,2\n").cells == [("a", "1"), ("b", "2")]
 
 
+def test_a_later_header_may_trade_an_optional_column_for_a_new_one(read):
+    columns = [ID, Column("amt", "integer"), Column("qty", "integer", optional=True)]
+    text = "amt,qty,id\n886000,,k\nid,amt,x\nb,2,y\n"
+    assert read(text, columns=columns).cells == [("k", "886000", None), ("b", "2", None)]
+
+
 def test_one_cell_that_is_a_name_makes_no_header(read):
     result = read("id,state\n1,ID\nid,state\n2,NY\n", columns=[ID])
     assert result.cells == [("1",), ("2",)]

@@ -1,4 +1,10 @@
+import json
+import random
+
 import pytest
+
+from tieout.declaration.feed import Column
+from tieout.reading.formats import json_document, json_forms
 
 A, B = '{"id": "a", "amt": 1.50}', '{"id": "b", "amt": 2}'
 
@@ -61,3 +67,54 @@ def test_records_at_settles_which_array(read):
 )
 def test_refusals(read, text, problem, phrase):
     read(text, "t.json").refused(problem, phrase)
+
+
+VALUES = [
+    None,
+    True,
+    7,
+    -0.5,
+    1e30,
+    "",
+    " x ",
+    ":",
+    'a":b',
+    "é\\",
+    "},{",
+    {"k": 1},
+    [{"id": 1}, {"id": 2}],
+]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("mark", [".", ","])
+def test_objects_of_one_form_read_as_any_other(read, monkeypatch, indent, mark):
+    rng = random.Random(f"{indent}{mark}")
+
+    def value():
+        return rng.choice(VALUES if rng.random() < 0.1 else VALUES[:6])
+
+    def record(n):
+        inner = {"amt": value(), "x": value()} if rng.random() < 0.8 else None
+        return {"id": n, "note": value(), "after": inner, **({"amt": 1.5} if n % 3 else {})}
+
+    records = [record(n) for n in range(900)]
+    settings = {"decimal_mark": mark, "delivers": "snapshots", "summary_lines": False}
+    settings["columns"] = [
+        Column("id", "varchar"),
+        Column("note", "varchar"),
+        Column("amt", "decimal(18,2)", aliases=("after.amt",)),
+        *[Column("after", "varchar")] * (mark == ","),
+    ]
+    files = {"t.json": json.dumps({"data": records, "more": [{"id": 1}]}, indent=indent)}
+    files["t.jsonl"] = "\n".join(
+        json.dumps(r, separators=(",", ":") if indent else None) for r in records
+    )
+    monkeypatch.setattr(json_document, "_LEAP_CHARACTERS", 9000)
+    monkeypatch.setattr(json_document, "_BATCH_ITEMS", 20)
+    monkeypatch.setattr(json_forms, "_FEWEST", 2)
+    quick = {name: read(text, name, **settings) for name, text in files.items()}
+    monkeypatch.setattr(json_forms, "_MOST_FORMS", 0)
+    monkeypatch.setattr(json_document.Document, "leap", lambda self: None)
+    assert quick == {name: read(text, name, **settings) for name, text in files.items()}
+    assert [len(result.rows) for result in quick.values()] == [900, 900]

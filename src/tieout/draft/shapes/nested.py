@@ -14,7 +14,7 @@ from tieout.draft.names import IDS, has_word, snake_case
 from tieout.draft.result import Setting
 from tieout.draft.shapes.shape import Field, Options, Shape, first_lines, no_records
 from tieout.reading.formats.json_document import Document, open_json
-from tieout.reading.formats.objects import DECODER, Pairs
+from tieout.reading.formats.json_values import DECODER, Pairs
 from tieout.reading.formats.parquet import open_parquet
 from tieout.reading.problems import MissingColumn, Unreadable
 from tieout.reading.records import Notes

@@ -90,7 +90,10 @@ def _read(rows: Rows, header: Header, feed: Feed) -> _Found:
     table = table_of(columns.lines, columns.cells, feed)
     names = _names_pattern((*header.names, *(s for c in feed.columns for s in c.spellings)))
     declared = [one_array(table[name]) for name in columns.cells]
-    marks = [*_maybe_no_record(declared, columns.padding), *_maybe_header(declared, header, names)]
+    marks = [
+        *_maybe_no_record(declared, columns.padding),
+        *_maybe_header(declared, header, names, feed),
+    ]
     doubtful = columns.lines.filter(reduce(pc.or_kleene, marks)).to_pylist() if marks else []
     odd = {line: rows.cells(line) for line in sorted(doubtful + columns.ragged)}
 
@@ -143,13 +146,13 @@ def _maybe_no_record(declared: list[pa.Array], padding: list[pa.Array]) -> Itera
 
 
 def _maybe_header(
-    declared: list[pa.Array], header: Header, names: re.Pattern[str]
+    declared: list[pa.Array], header: Header, names: re.Pattern[str], feed: Feed
 ) -> Iterator[pa.Array]:
-    """A full column without a letter rules out a header. Else one more than it has extra names tell."""
+    """A full column without a letter rules out a header. Else a few columns will hold a name."""
     are_words = all(re.search("[A-Za-z]", header.names[at]) for at in header.positions.values())
     full = sorted((c for c in declared if not c.null_count), key=pa.Array.get_total_buffer_size)
     if not are_words or all(map(has_letters, full)):
-        enough = min(header.width - len(declared) + 1, _MOST_PROBED)
+        enough = min(header.width - sum(not c.optional for c in feed.columns) + 1, _MOST_PROBED)
         for cells in full[:enough] if len(full) >= enough else declared:
             yield pc.match_substring_regex(cells, f"^(?:{names.pattern})$", ignore_case=True)
 

@@ -4,15 +4,17 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import accumulate, chain, islice, repeat
 from typing import Any
 
 import pyarrow as pa
 
 from tieout.declaration.feed import Feed
 from tieout.reading import problems
+from tieout.reading.formats.json_forms import Sorted, sorted_by_form
 from tieout.reading.formats.json_lines import read_json_lines
-from tieout.reading.formats.objects import DECODER, Objects, is_record
+from tieout.reading.formats.json_values import DECODER, is_record
+from tieout.reading.formats.objects import Objects
 from tieout.reading.problems import Ambiguous, MissingColumn, Problem, Unreadable
 from tieout.reading.records import Batch, Batches, Notes, with_malformed
 from tieout.reading.text import Block, read_blocks
@@ -23,6 +25,8 @@ _USUAL_KEYS = ("data", "items", "records", "results", "rows", "value")
 _SPACE = re.compile(r"[ \t\r\n]*")
 _AFTER_ITEM = re.compile(r"[ \t\r\n]*(?:,[ \t\r\n]*|(?=([]}])))")
 _AN_ARRAY = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[\s*\{")
+_LEAP_CHARACTERS = 4 << 20
+_BETWEEN = re.compile(r'\}[ \t\n]*,[ \t\n]*(\{[ \t\n]*"[^"]{0,200}")')
 _TWO_LINES = re.compile(rb"\s*(\{[^\r\n]*\})[ \t]*[\r\n]\s*\S")
 
 Item = tuple[Any, int, int]
@@ -91,6 +95,26 @@ class Document:
         if self._next():
             raise json.JSONDecodeError("Text follows the document", self.text, self._at)
 
+    def leap(self) -> tuple[Sorted, list[int]] | None:
+        """Between two items of an array: many objects at once, and where each starts.
+
+        It guesses that what stands between the next two stands between all, and checks each piece.
+        """
+        found = _BETWEEN.match(self.text, self._at - 1)
+        if not found:
+            return None
+        gap, start = found[0], found.start(1)
+        rest = self.text[start : start + _LEAP_CHARACTERS]
+        marked = rest.replace(gap, f"}}\0{found[1]}")  # No text holds a NUL.
+        texts = marked.split("\0")[:-1]
+        pieces = sorted_by_form(pa.array(texts, pa.string()))
+        if pieces.failures or not texts:
+            return None
+        between = len(gap) - len(found[1]) - 1
+        *starts, end = accumulate((len(text) + between for text in texts), initial=start)
+        self._at = end - between
+        return pieces, starts
+
     def _within(self, path: tuple[str, ...]) -> Iterator[tuple[str, Iterator[Item]]]:
         if len(path) > problems.MAX_NESTING:
             raise RecursionError
@@ -141,7 +165,7 @@ def _records(document: Document, feed: Feed, notes: Notes) -> Batches:
         if not (is_named or (not feed.records_at and _has_columns(first, text, feed))):
             others[path] = first
         elif found is None:
-            found, tables = path, _tables(chain(first, items), text, feed, notes)
+            found, tables = path, _tables(chain(first, items), document, feed, notes)
         else:
             raise Ambiguous(
                 f"The arrays {found[:80]!r} and {path[:80]!r} both have the declared columns. "
@@ -157,25 +181,31 @@ def _records(document: Document, feed: Feed, notes: Notes) -> Batches:
         whole = [(DECODER.raw_decode(text, start)[0], start, len(text.rstrip()))]
         if feed.records_at or not _has_columns(whole, text, feed):
             raise _no_records(whole, others, text, feed)
-        tables = _tables(iter(whole), text, feed, notes)
+        tables = _tables(iter(whole), document, feed, notes)
     yield from map(Batch, tables)
 
 
-def _tables(items: Iterator[Item], text: str, feed: Feed, notes: Notes) -> list[pa.Table]:
+def _tables(items: Iterator[Item], document: Document, feed: Feed, notes: Notes) -> list[pa.Table]:
     """Records are numbered by position, and then by line if each starts on its own."""
-    objects, tables, lines = Objects(feed, notes), [], list[int]()
-    line, counted = 1, 0
-    while batch := list(islice(items, _BATCH_ITEMS)):
+    text, objects, tables, starts = document.text, Objects(feed, notes), [], list[int]()
+    size = _ITEMS_SEEN
+    while batch := list(islice(items, size)):
         records, malformed = {}, {}
-        for position, (value, start, end) in enumerate(batch, len(lines) + 1):
-            line, counted = line + text.count("\n", counted, start), start
-            lines.append(line)
+        for position, (value, start, end) in enumerate(batch, len(starts) + 1):
+            starts.append(start)
             if is_record(value, text[start:end]):
                 records[position] = value
             else:
                 malformed[position] = text[start:end]
         table = objects.table(list(records.values()), list(records))
         tables.append(with_malformed(table, malformed, feed))
+        while len(batch) == size and (leap := document.leap()):
+            positions = pa.arange(len(starts) + 1, len(starts) + 1 + len(leap[1]))
+            tables.append(objects.table_of_sorted(leap[0], positions))
+            starts += leap[1]
+        size = _BATCH_ITEMS
+    ends = map(text.count, repeat("\n"), [0, *starts], starts)
+    lines = list(accumulate(ends, initial=1))[1:]
     if tables and not objects.any_seen:
         raise Unreadable("No item of the array is an object. Ask for an array of objects.")
     objects.finish()

@@ -1,8 +1,7 @@
-"""Pick the declared cells out of JSON objects, keeping every number's digits as they were written."""
+"""Pick the declared cells out of JSON objects."""
 
-import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, repeat
@@ -13,49 +12,15 @@ import pyarrow.compute as pc
 
 from tieout.declaration.feed import Column, Feed
 from tieout.reading import problems
+from tieout.reading.cleaning import bytes_of
+from tieout.reading.formats.json_forms import Form, Sorted
+from tieout.reading.formats.json_values import DECODER, Pairs, json_text
 from tieout.reading.formats.keys import Choice, Place, choice_of, header_of, places_among
 from tieout.reading.formats.native import with_mark
 from tieout.reading.header import Header
 from tieout.reading.records import Notes, table_of
 
-Pairs = tuple[tuple[str, Any], ...]
-
-DECODER = json.JSONDecoder(
-    object_pairs_hook=tuple, parse_float=str.encode, parse_int=str.encode, parse_constant=str.encode
-)
-"""An object is a tuple of pairs, which keeps a repeated key in sight. A number is its bytes."""
-
 _ABSENT = object()
-_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-
-
-def is_record(value: Any, text: str) -> bool:
-    """An object, within the limit on nesting, and without half a surrogate pair, which is no text."""
-    if type(value) is not tuple:
-        return False
-    if len(text) > 2 * problems.MAX_NESTING < 2 * (text.count("{") + text.count("[")):
-        level: list[Any] = [value]
-        for _ in range(problems.MAX_NESTING):
-            inner = (v if type(v) is list else [pair[1] for pair in v] for v in level)
-            level = [v for v in chain.from_iterable(inner) if type(v) in (list, tuple)]
-        if level:
-            return False
-    if "\\u" in text and _SURROGATE.search(text):
-        try:
-            json_text(value).encode()
-        except UnicodeError:
-            return False
-    return True
-
-
-def json_text(value: Any) -> str:
-    if isinstance(value, bytes):
-        return value.decode()
-    if isinstance(value, tuple):
-        return "{" + ",".join(f"{json_text(k)}:{json_text(v)}" for k, v in value) + "}"
-    if isinstance(value, list):
-        return "[" + ",".join(map(json_text, value)) + "]"
-    return json.dumps(value, ensure_ascii=False)
 
 
 class Objects:
@@ -67,24 +32,57 @@ class Objects:
         self._present: set[Column] = set()
         self.any_seen = False
 
+    def table_of_sorted(self, found: Sorted, lines: pa.Array) -> pa.Table:
+        """`lines` has one for each text that was sorted, record or not."""
+        tables = [self._of_form(form, texts, lines.take(at)) for form, texts, at in found.regular]
+        if found.others or not tables:
+            others = lines.take(pa.array(list(found.others), pa.int64()))
+            tables.append(self.table(list(found.others.values()), others.to_pylist()))
+        return pa.concat_tables(tables).sort_by("_line") if tables[1:] else tables[0]
+
     def table(self, records: list[Pairs], lines: Sequence[int]) -> pa.Table:
-        feed, top = self._feed, _Level(records, lines, self._feed)
-        self.any_seen |= bool(records)
+        top = _Level(records, lines, self._feed)
+        return self._table(top, pa.array(lines, pa.int64()), self._texts)
+
+    def _of_form(self, form: Form, texts: pa.Array, lines: pa.Array) -> pa.Table:
+        """Where the columns are is worked out once, on the form's own object."""
+        pieces = form.pieces(texts)
+
+        def texts_of(values: list[Any], column: Column) -> tuple[pa.Array, Sequence[int]]:
+            if values[0] is _ABSENT:
+                return pa.nulls(len(texts), pa.string()), range(len(texts))
+            if not isinstance(values[0], bytes):  # An object, which is wanted whole.
+                raise _Irregular
+            strings, numbers = form.values(pieces, int(values[0]))
+            return pc.coalesce(strings, self._numbers(numbers, column)), []
+
+        try:
+            return self._table(_Level([form.object], [lines[0]], self._feed), lines, texts_of)
+        except _Irregular:
+            return self.table(list(map(DECODER.decode, texts.to_pylist())), lines.to_pylist())
+
+    def _table(
+        self,
+        top: "_Level",
+        lines: pa.Array,
+        texts_of: Callable[[list[Any], Column], tuple[pa.Array, Sequence[int]]],
+    ) -> pa.Table:
+        feed = self._feed
+        self.any_seen |= len(lines) > 0
         self._keys.update(dict.fromkeys(top.keys))
         problems.check_width(len(self._keys), f"By line {self._notes.lines} the file")
-        places, numbers = places_among(top.keys, feed), pa.array(lines, pa.int64())
-        cells = {}
+        places, cells = places_among(list(self._keys), feed), {}
         for column in feed.columns:
-            found = [self._texts(top.at(place, column), column) for place in places[column.name]]
+            found = [texts_of(top.at(place, column), column) for place in places[column.name]]
             if found:
                 cells[column.name] = pc.coalesce(*(texts for texts, _ in found))
-            absent = set(range(len(records))) if all(gaps for _, gaps in found) else set()
+            absent = set(range(len(lines))) if all(gaps for _, gaps in found) else set()
             absent.intersection_update(*(gaps for _, gaps in found))
-            if len(absent) < len(records):
+            if len(absent) < len(lines):
                 self._present.add(column)
             if absent and column in feed.amounts_sent and not column.optional:
-                self._notes.left_out.setdefault(column.name, []).append(numbers.take(list(absent)))
-        return table_of(numbers, cells, feed)
+                self._notes.left_out.setdefault(column.name, []).append(lines.take(list(absent)))
+        return table_of(lines, cells, feed)
 
     @property
     def header(self) -> Header:
@@ -115,21 +113,21 @@ class Objects:
         gaps = (
             [at for at, value in enumerate(values) if value is _ABSENT] if object in kinds else []
         )
-        numbers = None
-        if bytes in kinds:
-            only = values
-            if not kinds <= {bytes, type(None)}:
-                only = [value if type(value) is bytes else None for value in values]
-            numbers = pa.array(only, pa.string())
-            if b"." in bytes(numbers.buffers()[2]):
-                self._notes.typed.add(column.name)
-            numbers = with_mark(numbers, column, self._feed)
-            if only is values:
-                return numbers, gaps
+        numbers = pa.array(
+            [value if type(value) is bytes else None for value in values], pa.string()
+        )
         if not kinds <= {str, type(None)}:
             values = [value if type(value) is str else _other_text(value) for value in values]
-        texts = pa.array(values, pa.string())
-        return (texts if numbers is None else pc.coalesce(numbers, texts)), gaps
+        return pc.coalesce(pa.array(values, pa.string()), self._numbers(numbers, column)), gaps
+
+    def _numbers(self, numbers: pa.Array, column: Column) -> pa.Array:
+        if numbers.null_count < len(numbers) and b"." in bytes_of(numbers):
+            self._notes.typed.add(column.name)
+        return with_mark(numbers, column, self._feed)
+
+
+class _Irregular(Exception):
+    pass
 
 
 def _other_text(value: Any) -> str | None:
