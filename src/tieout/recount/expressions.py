@@ -97,7 +97,7 @@ def _evaluated(expressions: list[str], columns: list[Column], values: Values) ->
 
 @lru_cache(maxsize=1024)
 def _query(expressions: tuple[str, ...], columns: tuple[Column, ...]) -> str:
-    return render("recount/sql/evaluate.sql", expressions=expressions, columns=columns)
+    return render("recount/sql/evaluate.sql", expressions=expressions, inputs=columns)
 
 
 @cache

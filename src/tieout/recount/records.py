@@ -44,13 +44,13 @@ def delivery_records(manifest: Manifest, delivery: Delivery, order: int) -> Iter
     """The fields of each `Record`."""
     for file in delivery.files:
         corrections = delivery.corrections_to(file)
-        yield from _records(manifest.path(file), file.name, manifest.feed, order, corrections)
+        yield from read_records(manifest.path(file), file.name, manifest.feed, order, corrections)
 
 
-def _records(
-    path: Path, name: str, feed: Feed, order: int, corrections: dict[int, Correction]
+def read_records(
+    path: Path, name: str, feed: Feed, order: int, corrections: dict[int, Correction] | None = None
 ) -> Iterator[Entry]:
-    """The work goes column by column, which is quicker."""
+    """Those of one file. The work goes column by column, which is quicker."""
 
     def read() -> Iterator[Row]:
         rows = read_rows(path, name, feed)

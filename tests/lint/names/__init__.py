@@ -55,6 +55,7 @@ globals().update(
     unfit=["false"],
     expression="amount",
     expressions=["amount < 0"],
+    inputs=_FEED.columns,
     balance="running",
     amount="amount",
     **slice_names(replace(_FEED, replaces="month")),

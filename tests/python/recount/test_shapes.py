@@ -14,6 +14,7 @@ KEYED = KEYLESS | {"key": ["id"]}
 # `old` is in no slice of the second file, and `void` is in all of them.
 SALES = [["old,02-27,1", "void,03-02,2", "a,03-02,4"], ["a,03-02,4", "b,03-03,8"]]
 FARES = [["old,02-27,1", *["bus,03-02,2"] * 3], ["bus,03-02,2"] * 2]
+IMAGES = [["a,03-01,1"], ["a,03-01,-1", ",03-01,-2"]]
 SHAPES = {
     "additions": (KEYLESS | {"delivers": "additions"}, FARES, "11.00"),
     "statements": (KEYLESS | {"replaces": "dates"}, FARES, "5.00"),
@@ -22,7 +23,7 @@ SHAPES = {
     "monthly": (KEYED | {"replaces": "month"}, SALES, "13.00"),
     "dated": (KEYED | {"replaces": "dates"}, SALES, "13.00"),
     "rolling": (KEYED | {"replaces": "2d"}, SALES, "13.00"),
-    "ignoring": (KEYED | {"ignore": {"OLD": "amt < 0"}}, [["a,03-01,1"], ["a,03-01,-1", ",03-01,-2"]], "1.00"),
+    "ignoring": (KEYED | {"ignore": {"OLD": "amt < 0"}}, IMAGES, "1.00"),
     "derived": (
         KEYED | {"totals": ["net"], "columns": COLUMNS | {"net": {"type": MONEY, "from": "amt * 0.01"}}},
         [["a,03-01,100", "b,03-01,0.5"]],

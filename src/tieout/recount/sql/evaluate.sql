@@ -1,10 +1,10 @@
 -- Each expression for each record of `texts`: whether it raised an error, and its result as text.
 with typed as (
     select
-        place as _place
-        {% for column in columns %}
-        , cast(c{{ loop.index0 }} as {{ column.type }}) as {{ column.name | quoted }}  -- noqa: LT04
+        {% for column in inputs %}
+        cast(c{{ loop.index0 }} as {{ column.type }}) as {{ column.name | quoted }},
         {% endfor %}
+        place as _place
     from texts
 )
 
