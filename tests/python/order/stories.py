@@ -1,7 +1,10 @@
-"""Random feeds: a declaration, its files, and the order in which they turn up. One per seed."""
+"""Random feeds: a declaration and its files. One per seed."""
 
 import random
 from datetime import datetime, timedelta
+
+from order.arrivals import Arrivals
+from order.model import Model, cells_of
 
 KINDS = [
     ("history", "changes", None),
@@ -11,6 +14,11 @@ KINDS = [
     ("fact", "snapshots", "keep"),
     ("fact", "snapshots", "retire"),
 ]
+SHAPES = [
+    *(("fact", "changes", None, replaces) for replaces in ("columns", "month", "dates", "days")),
+    ("fact", "additions", None, None),
+    ("fact", "snapshots", None, None),
+]
 KEYS = [
     {"id": {"type": "varchar"}},
     {"id": {"type": "integer"}},
@@ -18,27 +26,33 @@ KEYS = [
     {"id": {"type": "integer"}, "part": {"type": "varchar", "nullable": True}},
 ]
 SPELLINGS = ["{:%Y-%m-%d}", "{0.year}_{0.month}_{0.day}", "{0.day}{0:%b%Y}", "{:%d.%m.%Y}"]
-BUILDS = 4
 # New York's clocks go forward on the 8th.
 FIRST_DAY = datetime(2026, 3, 4)
-# Files differ by fewer than 20 records, so the volume guard lets all of them through.
-FEWEST, MOST = 20, 39
 
 
 class Story:
-    """`builds` holds, for each build, the files to drop and the names to discard before it."""
+    """A feed with a key, whose files are whole for no slice."""
 
-    def __init__(self, seed, history=None):
+    # Files differ by fewer than 20 records, so the volume guard lets all of them through.
+    FEWEST, MOST = 20, 39
+
+    def __init__(self, seed, kind, history=None):
         self.random, self.name, self.history = random.Random(seed), f"seed{seed}", history
         self.spelling = self.random.choice(SPELLINGS)
-        self.feed = self.declaration(*KINDS[seed % len(KINDS)])
+        self.feed = self.declaration(*kind)
+        self.header = [c for c, spec in self.feed["columns"].items() if "from" not in spec]
         # An orderly source sends its files in date order, and stamps changes with the file's day.
         self.is_orderly = self.chance(0.35)
         self.churn = self.random.choice([0.1, 0.25, 0.6])
         self.sequence, self.table, self.absent, self.last = 0, {}, set(), []
         self.keys = self.some_keys(14 if self.feed["delivers"] == "changes" else 26)
-        self.files = {name: self.text(self.records(at)) for name, at in self.file_names()}
-        self.builds = self.arrivals()
+        self.files, self.times = {}, dict(self.file_names())
+        for name, at in self.times.items():
+            # Equal files are made on purpose, and not by chance.
+            while (text := self.text(self.records(at))) in self.files.values():
+                pass
+            self.files[name] = text
+        self.arrivals = Arrivals(self)
 
     def chance(self, share):
         return self.random.random() < share
@@ -46,6 +60,7 @@ class Story:
     def declaration(self, publish, delivers, on_absent):
         pick = self.random.choice
         key, has_time, has_sequence = pick(KEYS), self.chance(0.75), self.chance(0.4)
+        self.key_columns = list(key)
         columns = key | {
             "colour": {"type": "varchar", "fold": "lower"},
             "note": {"type": "varchar", "track": publish == "fact" or self.chance(0.3)},
@@ -70,10 +85,20 @@ class Story:
             "deleted_when": "gone",
             "file_date": "%d.%m.%Y" if self.spelling == SPELLINGS[-1] else None,
             "ties": self.random.choice([None, "last_line"]),
+            "replaces": None,
             "max_rejected": 1,
             "max_retired": 1 if on_absent == "retire" else None,
             "columns": columns,
         }
+        if self.chance(0.4):
+            columns["op"] = {"type": "varchar"}
+            feed["ignore"] = {"BEFORE": "op = 'before'"}
+        if self.chance(0.4):
+            columns["net"] = {"type": "decimal(18,2)", "from": "amount * 0.1"}
+            feed["totals"] = pick([["net"], ["amount", "net"]])
+        if has_sequence and self.chance(0.3):
+            columns["place"] = {"type": "integer", "from": "1000 - seq"}
+            feed["sequence"] = "place"
         if self.history:
             theirs = self.history.feed
             refs = {f"ref_{c}": {"type": theirs["columns"][c]["type"]} for c in theirs["key"]}
@@ -82,7 +107,7 @@ class Story:
         return feed
 
     def some_keys(self, count):
-        if "part" in self.feed["key"]:
+        if "part" in self.key_columns:
             return [(str(n // 3), ["", "-", "1:a"][n % 3]) for n in range(count)]
         blank = [("",)] if self.feed["columns"]["id"].get("nullable") else []
         return [(str(n),) for n in range(count)] + blank
@@ -101,7 +126,7 @@ class Story:
             first, second = self.random.choice([("", " (1)"), ("", "-v2"), ("_9", "_10")])
             yield f"{spelt}{first}.csv", day + timedelta(hours=18)
             if self.chance(0.3):
-                is_changes = self.feed["delivers"] == "changes"
+                is_changes = self.feed["delivers"] != "snapshots"
                 name = f"{spelt}{second}" if is_changes else f"{stem}T12-00-00"
                 yield f"{name}.csv", day + timedelta(hours=12)
 
@@ -115,11 +140,13 @@ class Story:
         fresh = {
             "colour": pick(["red", "RED", " red", "blue", "blue", "green", ""] * 2 + ["test"]),
             "note": pick("xyz"),
-            "amount": pick(["10", "10.00", "10", "25.50", "25.5", ""] * 2 + ["-5", "lots"]),
+            "amount": pick(["10", "10.00", "10", "25.50", "25.5", ""] * 2 + ["-5", "lots", "0.05"]),
         }
         kept = {c: old[c] for c in fresh if old and self.chance(0.5)}
-        record = dict(zip(self.feed["key"], key, strict=True)) | fresh | kept
+        record = dict(zip(self.key_columns, key, strict=True)) | fresh | kept
         record["gone"] = "y" if self.chance(0.1) else "n"
+        if "op" in self.header:
+            record["op"] = pick(["before", "after", "after", "after", "", ""])
         if self.feed["updated_at"]:
             steps = [0, 0, -1] if self.is_orderly else [0, 0, -1, -2, -3, -4, -7, -12, -20, 1, 2, 9]
             record["changed"] = self.moment("changed", now + timedelta(hours=6 * pick(steps)))
@@ -164,20 +191,20 @@ class Story:
         return self.spoil(records, now)
 
     def spoil(self, records, now):
-        records = [dict(record) for record in records[: MOST - 4]]
+        records = [dict(record) for record in records[: self.MOST - 4]]
         records += self.random.sample(records, min(len(records), self.random.choice([0, 0, 2])))
-        for column in filter(None, [self.feed["updated_at"], self.feed["sequence"]]):
+        for column in (column for column in ("changed", "seq") if column in self.header):
             if records and self.chance(0.25):
                 self.random.choice(records)[column] = self.random.choice(["", "soon"])
         if self.chance(0.25):
             unreadable = [{"id": "", "note": "x"}, {"id": "one"}, {"extra": "cell"}]
             records.append(self.change(self.keys[0], now) | self.random.choice(unreadable))
-        while len(records) < FEWEST:
-            key = (str(100 + len(records)), "-")[: len(self.feed["key"])]
+        while len(records) < self.FEWEST:
+            key = (str(100 + len(records)), "-")[: len(self.key_columns)]
             records.append(self.table.setdefault(key, self.change(key, now)))
-        if not self.feed["ties"]:
+        if self.feed["key"] and not self.feed["ties"]:
             # A delivery is quarantined if the hash alone would make a choice that matters.
-            tracked = [c for c, spec in self.feed["columns"].items() if spec.get("track", True)]
+            tracked = [c for c in self.header if self.feed["columns"][c].get("track", True)]
             weighty = tracked if self.feed["updated_at"] else ["amount", "gone"]
             firsts = {}
             for record in records:
@@ -189,9 +216,9 @@ class Story:
         return records
 
     def text(self, records):
-        lines = [",".join(record.values()) + "\n" for record in records]
+        lines = [",".join((dict.fromkeys(self.header) | r).values()) + "\n" for r in records]
         self.random.shuffle(lines)
-        return ",".join(self.feed["columns"]) + "\n" + "".join(lines)
+        return ",".join(self.header) + "\n" + "".join(lines)
 
     def first_attempt(self, name):
         """A file that the named one can re-deliver: other values, and for changes no other key."""
@@ -201,34 +228,83 @@ class Story:
             name = self.random.choice(names[: names.index(name) + 1])
         text = self.files[name].replace("blue", "pink").replace(",y", ",n")
         header, *lines = text.splitlines(keepends=True)
-        return header + "".join(self.random.sample(lines, max(FEWEST, len(lines) - 3)))
+        return header + "".join(self.random.sample(lines, max(self.FEWEST, len(lines) - 3)))
 
-    def arrivals(self):
-        builds = [({}, []) for _ in range(BUILDS)]
-        turns = [self.random.randrange(BUILDS) for _ in self.files]
-        for name, turn in zip(self.files, sorted(turns) if self.is_orderly else turns, strict=True):
-            builds[turn][0][name] = self.files[name]
-            if turn and self.chance(0.05 if self.is_orderly else 0.25):
-                builds[self.random.randrange(turn)][0][name] = self.first_attempt(name)
-        if self.chance(0.5):
-            turn = self.random.randrange(BUILDS - 1)
-            if builds[turn][0]:
-                name = self.random.choice(list(builds[turn][0]))
-                if sum(name in files for files, _ in builds) == 1:
-                    builds[self.random.randrange(turn + 1, BUILDS)][1].append(name)
-        return builds
 
-    def accepted(self, builds=BUILDS):
-        """The files in force after that many builds."""
-        accepted = {}
-        for files, discards in self.builds[:builds]:
-            accepted = {name: text for name, text in accepted.items() if name not in discards}
-            accepted |= files
-        return accepted
+class Shape(Story):
+    """A fact with slices or without a key. Its files are short, so that each leaves slices alone."""
+
+    FEWEST = 0
+
+    def declaration(self, publish, delivers, on_absent, replaces):
+        pick = self.random.choice
+        if delivers == "snapshots":
+            on_absent = pick(["keep", "retire", "retire"])
+        feed = super().declaration(publish, delivers, on_absent)
+        columns, has_key = feed["columns"], replaces and self.chance(0.65)
+        columns |= {"doc": {"type": "integer"}, "day": {"type": pick(["date", "timestamp"])}}
+        if not has_key:
+            columns |= {column: {"type": columns[column]["type"]} for column in feed["key"]}
+            feed |= {"key": None, "ties": None}
+        if replaces == "columns":
+            replaces = pick([["doc"], ["doc", "gone"], ["lot"], *[self.key_columns[-1:]] * 2])
+            columns |= {"lot": {"type": "integer", "from": "doc % 2"}} if "lot" in replaces else {}
+            replaces = ["doc"] if replaces == ["id"] else replaces
+        elif replaces == "days":
+            replaces = pick(["1d", "3d", "6d"])
+        if replaces:
+            feed |= {"replaces": replaces, "max_retired": 1}
+        return feed | {"business_date": "day"}
+
+    def some_keys(self, count):
+        return super().some_keys(8 if self.feed["key"] else 5)
+
+    def file_names(self):
+        # A file that is dated by a month comes first in source order, and may end last.
+        for month, last in [(2, 28), (3, 9)]:
+            if self.feed["delivers"] != "snapshots" and self.chance(0.15):
+                yield f"{self.name}_2026-{month:02}.csv", datetime(2026, month, last, 18)
+        yield from super().file_names()
+
+    def change(self, key, now):
+        pick, old = self.random.choice, self.table.get(key, {})
+        day = now.replace(hour=pick([0, 6, 22])) - timedelta(pick([-1, 0, 0, 1, 1, 2, 3, 5, 9]))
+        slices = {
+            "doc": pick(["1", "2", "02", "3"] * 3 + ["", "x"]),
+            "day": self.moment("day", day) if self.chance(0.9) else pick(["", "never"]),
+        }
+        kept = {column: old[column] for column in slices if old and self.chance(0.5)}
+        return super().change(key, now) | slices | kept
+
+    def records(self, now):
+        records, fewest = [], self.feed["delivers"] == "snapshots"
+        for key in self.random.choices(self.keys, k=self.random.randint(fewest, 9)):
+            if key not in self.table or self.chance(0.7 if self.feed["key"] else self.churn / 2):
+                self.table[key] = self.change(key, now)
+            records.append(self.table[key])
+        return self.spoil(records, now)
+
+    def first_attempt(self, name):
+        """It has other rows only where the named file may drop them: in its slices."""
+        if self.feed["delivers"] == "snapshots":
+            return self.text(self.records(self.times[name]))
+        sent = [cells for cells in cells_of(self.files[name]) if cells and self.chance(0.7)]
+        model = Model(self.feed, {name: self.files[name]}, {})
+        for number in range(3 if self.feed["replaces"] and model.lacks(name, ()) else 0):
+            other = self.change(self.keys[0], self.times[name]) | {"id": str(50 + number)}
+            if model.covers(name, model.read(name, self.text([other]), {})[0]):
+                sent.append(other)
+        text = self.text(sent)
+        return text.replace("blue", "pink") if self.feed["key"] else text
 
 
 def stories(first_seed):
-    """One feed of each kind. Each fact looks up one of the histories."""
-    histories = [Story(first_seed + n) for n in range(3)]
-    turn = first_seed // len(KINDS)
-    return histories + [Story(first_seed + 3 + n, histories[(n + turn) % 3]) for n in range(3)]
+    """Six seeds. In turn, two such groups are of every kind, and two of every shape."""
+    turn, seeds = first_seed // len(KINDS), range(first_seed, first_seed + len(KINDS))
+    if turn % 4 < 2:
+        histories = [Story(seed, kind) for seed, kind in zip(seeds, KINDS[:3], strict=False)]
+        facts = [Story(seeds[3 + n], KINDS[3 + n], histories[(n + turn) % 3]) for n in range(3)]
+        return histories + facts
+    history = Story(f"{first_seed}h", KINDS[turn % 3])
+    looked_up = [history if (n + turn) % 3 == 0 else None for n in range(len(SHAPES))]
+    return [history, *map(Shape, seeds, SHAPES, looked_up)]

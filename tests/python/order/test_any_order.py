@@ -8,8 +8,12 @@ from collections import Counter
 
 import pytest
 from harness import plain
-from order.model import Model, look_up
-from order.stories import BUILDS, KINDS, stories
+from order.arrivals import BUILDS, deliver_together
+from order.model import look_up
+from order.stories import KINDS, stories
+
+from tieout.project.layout import Project
+from tieout.recount.run import recount
 
 LARGE_TABLES = ("--vars", "{tieout_whole_check_rows: 0}")
 # The generic tests are half the cost of a build, so they run once, at the end.
@@ -17,7 +21,7 @@ NO_TESTS = ("--exclude-resource-type", "test")
 
 
 def first_seeds():
-    first, _, end = os.environ.get("TIEOUT_SEEDS", "12").rpartition("-")
+    first, _, end = os.environ.get("TIEOUT_SEEDS", "18").rpartition("-")
     return range(int(first or 0) // len(KINDS) * len(KINDS), int(end), len(KINDS))
 
 
@@ -30,7 +34,7 @@ def differences(what, found, expected):
 
 def departures_from_model(project, story, builds):
     name, columns = story.name, list(story.feed["columns"])
-    model = Model(story.feed, story.accepted(builds))
+    model = story.arrivals.model(builds)
     listed = ", ".join(f'own."{column}"' for column in columns)
 
     def compare(table, selected, expected, join=""):
@@ -53,7 +57,7 @@ def departures_from_model(project, story, builds):
         ", ".join(f'"{column}"' for column in columns if column != "amount"),
         [[v for c, v in r.values.items() if c != "amount"] for r in model.held()],
     )
-    if not story.history:
+    if story.feed["publish"] == "history":
         ranges = ["effective_from", "effective_to", "version_number", "is_current"]
         yield from compare(
             f"dim_{name}",
@@ -62,8 +66,10 @@ def departures_from_model(project, story, builds):
             "where effective_from is not null",
         )
         return
-    history = story.history
-    versions = list(Model(history.feed, history.accepted(builds)).versions())
+    if not (history := story.history):
+        yield from compare(f"fct_{name}", listed, [fact.values() for fact in model.facts()])
+        return
+    versions = list(history.arrivals.model(builds).versions())
     expected = []
     for fact in model.facts():
         key = tuple(fact[column] for column in story.feed["lookups"][history.name])
@@ -78,7 +84,12 @@ def departures_from_model(project, story, builds):
 
 
 def departures_from_clean_load(project, clean, story):
-    for prefix in ["fct" if story.history else "dim", "held", "rejected", "audit"]:
+    for prefix in [
+        "fct" if story.feed["publish"] == "fact" else "dim",
+        "held",
+        "rejected",
+        "audit",
+    ]:
         query = f"select columns(*)::varchar from {prefix}_{story.name}"
         what = f"{prefix}_{story.name} against one load"
         yield from differences(what, project.rows(query), clean.rows(query))
@@ -97,10 +108,7 @@ def test_any_order_gives_the_models_answer(first_seed, project, tmp_path):
 
     for build in range(BUILDS):
         for story in feeds:
-            files, discards = story.builds[build]
-            project.drop(files)
-            for name in discards:
-                project.tieout("discard", name, "--reason", "sent by mistake")
+            story.arrivals.play(project, build)
         project.build(*options, *(NO_TESTS if options or build < BUILDS - 1 else ()))
         with project.opened():
             faults = [
@@ -111,8 +119,16 @@ def test_any_order_gives_the_models_answer(first_seed, project, tmp_path):
         project.dbt("test", *options)
 
     for story in feeds:
-        clean.drop(story.accepted())
+        assert recount(Project(project.root), story.name).differences == [], story.name
+
+    deliver_together(clean, feeds)
     clean.build(*options, *NO_TESTS)
     with project.opened(), clean.opened():
         faults = [f for story in feeds for f in departures_from_clean_load(project, clean, story)]
     assert not faults, "\n".join(faults)
+
+    if not options:
+        project.forget_all_but_the_archive()
+        project.build(*NO_TESTS)
+        faults = [f for story in feeds for f in departures_from_clean_load(project, clean, story)]
+        assert not faults, "\n".join(["After a rebuild:", *faults])

@@ -5,7 +5,8 @@ from datetime import datetime
 
 import pytest
 from landed import Landing
-from order.stories import BUILDS, stories
+from order.arrivals import deliver_together
+from order.stories import stories
 from reading import writers
 
 from tieout.project.layout import Project
@@ -151,8 +152,7 @@ def test_it_says_what_it_lacks(loaded):
 def test_random_feeds_of_every_kind_agree(project, monkeypatch):
     feeds = stories(0)
     project.declare(**{story.name: story.feed for story in feeds})
-    for story in feeds:
-        project.drop(story.accepted(BUILDS))
+    deliver_together(project, feeds)
     project.build()
     monkeypatch.setattr(piles, "CELLS_IN_MEMORY", 500)
     for story in feeds:
