@@ -6,6 +6,7 @@ from tieout.errors import TieoutError
 from tieout.intake.changes import read_with
 from tieout.intake.plan import Plan
 from tieout.judging.comparisons import comparisons
+from tieout.landing.refresh import newly_corrected
 from tieout.sql import Row
 from tieout.warehouses.ledgers import Ledgers
 
@@ -37,14 +38,18 @@ def changed_loads(
     attempts, affected, read = (
         {delivery.id for delivery in some} for some in (plan.attempts, plan.affected, plan.window)
     )
+    compared = {
+        id: {*row.get("expected", []), *row.get("together", [])} for id, row in wanted.items()
+    }
+    corrected = newly_corrected(manifest, in_force)
     standing = {
         id for id, load in in_force.items()
         if id in wanted and wanted[id].items() <= load.items() and id not in attempts
+        and corrected.isdisjoint(compared[id])
     }  # fmt: skip
     needed = [id for id in wanted if id not in standing]
     for id in needed:
-        compared = {*wanted[id].get("expected", []), *wanted[id].get("together", [])}
-        if not (compared <= read and (id in attempts or id in affected)):
+        if not (compared[id] <= read and (id in attempts or id in affected)):
             raise TieoutError(
                 f"The archive changed while {manifest[id].name} was being loaded. Run the build again."
             )

@@ -56,12 +56,16 @@ def must_start_afresh(
 def reloads(context: Context, manifest: Manifest, feed: Feed, loads: dict[str, Row]) -> set[str]:
     wanted = set(context.reload)
     then = _read_with(loads)
-    corrected = {id for id in then if then[id]["corrections"] != len(manifest[id].corrections)}
     return (
-        corrected
+        newly_corrected(manifest, loads)
         | reranked(manifest, feed, then)
         | {d.id for d in manifest.ok if d.figures.is_borrowed or wanted & {d.id, d.name, feed.name}}
     )
+
+
+def newly_corrected(manifest: Manifest, loads: dict[str, Row]) -> set[str]:
+    then = _read_with(loads)
+    return {id for id in then if then[id]["corrections"] != len(manifest[id].corrections)}
 
 
 def insist_on_readable(context: Context, cache: Cache, deliveries: list[Delivery]) -> None:

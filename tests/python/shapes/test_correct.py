@@ -101,3 +101,12 @@ def test_an_archive_that_has_lost_a_correction_stops_the_feed(project):
         if entry >= made:
             entry.unlink()
     assert "holds a correction" in project.land(exit=1)
+
+
+def test_the_next_snapshot_does_not_inherit_a_correction(landing):
+    landing.declare(t=FEED | {"delivers": "snapshots", "on_absent": "retire"})
+    text = "id,day,amt\na,,1\nb,,2\n"
+    landing.load({NAME: text, "t_2026-03-02.csv": text})
+    correct(landing, 2, "--set", "amt=9")
+    correct(landing, 3, "--set", "id=c")
+    assert rows(landing) == [("a", None, "2.00"), ("b", None, "4.00")]
