@@ -36,6 +36,8 @@ class _Line:
     texts: list[str]
     """Its keys, texts and dates, but for a currency."""
     has_word: bool
+    has_key: bool | None
+    """None where only totals and folders make the key, or there is none."""
     may_be_footer: bool
     is_whole: bool
 
@@ -53,6 +55,7 @@ class Summaries:
             and c.name not in feed.totals
             and (c.name in feed.key or not c.is_numeric)
         ]
+        self._keys = [name for name in feed.key if name not in (*feed.totals, *supplied)]
         self._above = dict.fromkeys(self._totals, Sums())
         self._group = dict(self._above)
         """Of the records since the last summary line. Such lines in a row share a group."""
@@ -188,6 +191,7 @@ class Summaries:
             claims={} if written.is_long else claims,
             texts=texts,
             has_word=bool(words),
+            has_key=all(row[name] for name in self._keys) if self._keys else None,
             may_be_footer=len(only.split()) > 1 and not any(map(self._is_amount, claims.items())),
             is_whole=is_whole,
         )
@@ -235,8 +239,9 @@ class Summaries:
             return False
         if line.has_word:
             return is_plain_label(line.texts[0]) or not self._ever_filled <= line.filled
-        names = [name for name in self._labels if name in self._feed.key] or self._labels
-        return is_last and line.is_whole and not line.filled.issuperset(names)
+        if line.has_key is None:
+            return is_last and line.is_whole and not (self._always_filled or set()) <= line.filled
+        return is_last and line.is_whole and not line.has_key
 
     def _sums_for(self, name: str) -> Iterator[tuple[int, int]]:
         """Each sum that a summary line may state, and how many records make it up."""

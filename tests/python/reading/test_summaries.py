@@ -99,6 +99,19 @@ def test_the_last_record_shows_too_what_the_records_fill(read):
     assert read("id,amt,note\na,1,\nTotal for A,1,\nb,1,x\n").cells == [("a", "1"), ("b", "1")]
 
 
+def test_without_a_key_a_last_line_must_stand_out(read):
+    columns = [Column("note", "varchar"), Column("n", "integer"), Column("amt", "integer")]
+    for text, rows in ((",1,1\n,2,2\n,3,3\n", 3), (",,3\n", 1), ("a,1,1\nb,,2\n,,3\n", 2)):
+        reading = read(f"note,n,amt\n{text}", columns=columns, key=()).reading
+        assert (reading.rows, reading.summary_mismatch) == (rows, None)
+
+
+def test_a_key_that_is_worked_out_may_be_blank_too(read):
+    key = Column("k", "integer", derived="n + 1", optional=True)
+    columns = [Column("n", "integer"), Column("amt", "integer"), key]
+    assert read("n,amt\n1,1\n2,2\n,3\n", columns=columns, key=("k",)).reading.rows == 2
+
+
 def test_an_amount_in_the_key_is_still_checked(read):
     result = read("id,amt\na,1\nb,2\nTotal,4\n", key=("id", "amt"))
     assert (result.reading.rows, "says 4.00" in result.reading.summary_mismatch) == (2, True)
