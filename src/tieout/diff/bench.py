@@ -11,7 +11,7 @@ import duckdb
 
 from tieout.declaration.feed import Column, Feed
 from tieout.diff.sides import Side
-from tieout.reading.cells import SETTLED, is_unfit, landed, read_cell, read_key
+from tieout.reading.cells import SETTLED, is_unfit, landed, read_cell, read_key, rule
 from tieout.reading.functions import define_functions
 from tieout.reading.read import read_file
 from tieout.reading.records import schema_of
@@ -27,7 +27,10 @@ class Sheet:
     side: Side
     readings: list[Reading]
     view: str
-    """Each record's cells as text, with `_file`, `_line`, `_row` (its position) and `_key`."""
+    """Each record's cells as text, with `_file`, `_line`, `_row` (its position) and `_key`.
+
+    A record that `_is_ignored` has no key.
+    """
     folder: Path
 
     @property
@@ -54,7 +57,8 @@ class Bench(Warehouse):
     def count_keys(self, rows: str) -> int:
         return int(self.rows(f"select count(distinct _key) as n from {rows}")[0]["n"])
 
-    def read(self, side: Side) -> Sheet:
+    def read(self, side: Side, is_corrected: bool = False) -> Sheet:
+        """As it was sent, unless its delivery's corrections are asked for."""
         view = f"sheet_{next(self._numbers)}"
         folder = self.scratch / view
         folder.mkdir()
@@ -62,15 +66,15 @@ class Bench(Warehouse):
         parts = ["select *, '' as _file, 0 as _row from no_records"]
         for number, (name, path) in enumerate(side.paths.items()):
             out, above = folder / f"{number}.parquet", sum(reading.rows for reading in readings)
-            readings.append(read_file(path, name, self.feed, out))
+            corrections = side.corrections.get(name) if is_corrected else None
+            readings.append(read_file(path, name, self.feed, out, corrections))
             if readings[-1].rows:
                 parts.append(
                     f"select *, {literal(name)}, file_row_number + {above} from {parquet(out)}"
                 )
-        records = f"({' union all '.join(parts)})"
-        keyed = f"(select *, ({read_key(self.feed)})::varchar as _key from {records} as landed)"
-        keyed = self.settled(keyed, self.feed.key)
-        if any(self.feed.column(name).type != "varchar" for name in self.feed.key):
+        keyed = self._keyed(f"({' union all '.join(parts)})")
+        is_plain = all(self.feed.column(name).type == "varchar" for name in self.feed.key)
+        if self.feed.ignore or not (self.feed.key and is_plain):
             # The view is read many times, and such a key is typed once.
             typed = folder / "typed.parquet"
             self.connection.execute(f"copy {keyed} to {literal(typed)} (compression uncompressed)")
@@ -92,6 +96,33 @@ class Bench(Warehouse):
         if not replaced:
             return source
         return f"(select * replace ({', '.join(replaced)}) from {source} as landed)"
+
+    def _keyed(self, records: str) -> str:
+        """Without a declared key, a row is known by its values and by which occurrence of them it is."""
+        feed, is_ignored, key = self.feed, "false", read_key(self.feed)
+        if feed.ignore:
+            values = ", ".join(
+                f"{read_cell(feed, c, landed(c))} as {quoted(c.name)}" for c in feed.columns
+            )
+            is_ignored = (
+                f"_row in (select _row from (select _row, _malformed, {values} from {records} as landed) "
+                f"where _malformed is null and ({' or '.join(map(rule, feed.ignore.values()))}))"
+            )
+        if not feed.key:
+            pieces = ", ".join(f"piece({self._settled(column)})" for column in feed.columns)
+            key = f"if(landed._malformed is null, md5(concat({pieces})), null)"
+        keyed = (
+            f"(select *, if(_is_ignored, null, ({key})::varchar) as _key "
+            f"from (select *, {is_ignored} as _is_ignored from {records}) as landed)"
+        )
+        if feed.key:
+            return self.settled(keyed, feed.key)
+        occurrence = "row_number() over (partition by _key order by _row)"
+        return f"(select * replace (_key || '-' || {occurrence} as _key) from {keyed})"
+
+    def typed(self, source: str, names: Iterable[str]) -> str:
+        """Rows of a sheet with one spelling in these columns too. Its key has one already."""
+        return self.settled(source, [name for name in names if name not in self.feed.key])
 
     def _settled(self, column: Column) -> str:
         text = landed(column)

@@ -24,6 +24,10 @@ _GUARDS = {
 
 
 def findings(bench: Bench, earlier: Sheet, later: Sheet, pair: Pair) -> Iterator[Finding]:
+    for file in (pair.earlier, pair.later):
+        if file.corrected:
+            corrected = counted(file.corrected, "corrected record")
+            yield "none", f"{file.name} has {corrected}, and is compared as it was sent."
     # Their folders or the formats that their names claim may still differ.
     is_same = earlier.is_readable and later.is_readable and not (pair.added or pair.changed)
     if earlier.side.sha256 == later.side.sha256 and is_same:
@@ -32,14 +36,15 @@ def findings(bench: Bench, earlier: Sheet, later: Sheet, pair: Pair) -> Iterator
     for sheet, other in ((earlier, later), (later, earlier)):
         for sign in signs_of_a_cut(sheet, other, bench.feed):
             yield "partial_file", sign
+        is_outside = sheet.side.delivery is None  # The guards speak for the others.
         for name, reading in zip(sheet.side.paths, sheet.readings, strict=True):
             if reading.problem not in (None, "EMPTY_FILE"):
                 yield (
                     "undetermined",
                     f"{name} cannot be read, so no key was compared. {reading.detail}",
                 )
-            elif reading.summary_mismatch and not sheet.side.delivery:
-                yield "undetermined", f"{name} does not add up. {reading.summary_mismatch}"
+            elif fault := reading.summary_mismatch or reading.balance_break:
+                yield from [("undetermined", f"{name} does not add up. {fault}")] * is_outside
     if earlier.is_readable and later.is_readable:
         yield from _Case(bench, earlier, later, pair).findings()
 
@@ -145,11 +150,19 @@ class _Case:
         keys = counted(pair.removed, "key")
         if not pair.removed:
             return
-        if not self.covers_the_same:
+        if pair.retired:
+            amounts = " and ".join(f"{n} {money(a)}" for n, a in pair.retired_totals.items())
             yield (
-                "none",
-                f"The later file does not repeat {keys}, as is usual in a feed of changes.",
+                "undetermined",
+                f"The later file lacks {counted(pair.retired, 'row')} of the slices that it replaces"
+                f"{f', with {amounts}' if amounts else ''}. Loading it retires them.",
             )
+        if not self.covers_the_same:
+            others = counted(pair.removed - pair.retired, "key")
+            why = "which lie outside its slices" if self.feed.replaces else "as is usual"
+            why += "" if self.feed.replaces else f" in a feed of {self.feed.delivers}"
+            if pair.removed > pair.retired:
+                yield "none", f"The later file does not repeat {others}, {why}."
             return
         is_only_the_tail = self.tail == pair.removed and not pair.added
         is_suspect = self.is_resent or lacks_its_line_end(self.later, self.earlier)
@@ -167,7 +180,7 @@ class _Case:
                     f"{counted(self.tail, 'key')} of the earlier file."
                 ),
             )
-        else:
+        elif pair.removed > pair.retired:
             yield (
                 "undetermined",
                 (
@@ -178,9 +191,10 @@ class _Case:
 
     def _added(self) -> Iterator[Finding]:
         pair, timing = self.pair, self.timing
+        is_whole = self.covers_the_same or isinstance(self.feed.replaces, str)
         if timing.early_export:
             yield "early_export", timing.early_export
-        elif pair.added and (self.is_resent or (self.covers_the_same and timing.backdated)):
+        elif pair.added and (self.is_resent or (is_whole and timing.backdated)):
             yield (
                 "undetermined",
                 (
@@ -193,10 +207,10 @@ class _Case:
 
     def _unkeyed(self) -> Iterator[Finding]:
         sheets = self.earlier, self.later
-        others = [name for name in self.bench.names if name not in self.feed.key]
+        names, where = self.bench.names, "where _key is null and not _is_ignored"
         unkeyed = [
-            f"select _malformed, {listed(self.bench.names)} "
-            f"from {self.bench.settled(f'(from {sheet.view} where _key is null)', others)}"
+            f"select _malformed, {listed(names)} "
+            f"from {self.bench.typed(f'(from {sheet.view} {where})', names)}"
             for sheet in sheets
         ]
         for sheet, own, other in zip(sheets, unkeyed, unkeyed[::-1], strict=True):

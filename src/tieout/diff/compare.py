@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from tieout.declaration.feed import Feed
 from tieout.diff.bench import Bench, Sheet, alike, listed
 from tieout.diff.result import Cells, Change, Pair
+from tieout.diff.slices import retired_by
 from tieout.recount.times import local_time
 from tieout.sql import quoted
 from tieout.text import exact
@@ -29,6 +30,8 @@ def compare(bench: Bench, earlier: Sheet, later: Sheet, pair: Pair) -> None:
     pair.added, pair.added_keys = _only_in(bench, later, "later_row", "earlier_row")
     pair.removed, pair.removed_keys = _only_in(bench, earlier, "earlier_row", "later_row")
     _describe_changes(bench, pair)
+    if bench.feed.replaces and pair.removed:
+        pair.retired, pair.retired_totals = retired_by(bench, earlier, later)
 
 
 def statement_columns(feed: Feed) -> list[str]:
@@ -67,7 +70,7 @@ def _find_changes(bench: Bench, earlier: Sheet, later: Sheet) -> None:
             for sheet in (earlier, later)
         ),
     )
-    values = bench.settled("suspects", [name for name in bench.names if name not in feed.key])
+    values = bench.typed("suspects", bench.names)
     rank = [f"coalesce({listed(feed.updated_at)})"] if feed.updated_at else []
     rank += [f"try_cast({quoted(feed.sequence)} as double)"] if feed.sequence else []
     bench.keep(
@@ -103,9 +106,12 @@ def _only_in(bench: Bench, sheet: Sheet, own: str, other: str) -> tuple[int, lis
     count = bench.rows(f"select count(*) as n {alone}")[0]["n"]
     if not count:
         return 0, []
+    rows = (
+        f"(from {sheet.view} where _row in (select {own} {alone} order by {own} limit {EXAMPLES}))"
+    )
+    names = bench.feed.identity
     return count, bench.rows(
-        f"select {listed(bench.feed.key)} from {sheet.view} "
-        f"where _row in (select {own} {alone} order by {own} limit {EXAMPLES}) order by _row"
+        f"select {listed(names)} from {bench.typed(rows, names)} order by _row"
     )
 
 

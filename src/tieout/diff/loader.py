@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import reduce
 from pathlib import Path
 
 import duckdb
@@ -11,6 +12,7 @@ from tieout.diff.result import FileFacts
 from tieout.errors import TieoutError
 from tieout.project.layout import Project
 from tieout.recount.stored import Stored
+from tieout.recount.values import EXACT
 from tieout.sql import among, literal, parquet, quoted
 from tieout.text import counted, exact, money
 from tieout.warehouses.reader import open_warehouse
@@ -32,7 +34,8 @@ class Loader:
         except (TieoutError, duckdb.Error) as error:
             self.unavailable = str(error).splitlines()[0]
 
-    def disagreements(self, sheet: Sheet, facts: FileFacts) -> list[str]:
+    def disagreements(self, sheet: Sheet) -> list[str]:
+        facts = FileFacts.of(sheet)
         id = facts.delivery_id
         if self.unavailable or id is None:
             return []
@@ -41,7 +44,16 @@ class Loader:
             return [
                 f"{facts.name} is {facts.status} in the archive, but the warehouse {held} it. Run: tieout run"
             ]
-        return [*self._logs(id, facts), *self._published(id, sheet)] if id in self._rows else []
+        if id not in self._rows:
+            return []
+        if not facts.corrected:
+            return [*self._logs(id, sheet), *self._published(id, sheet)]
+        corrected = self._bench.read(sheet.side, is_corrected=True)
+        found = [*self._logs(id, corrected), *self._published(id, corrected)]
+        self._bench.release(corrected)
+        return [
+            f"{sentence} It has corrections, which count from the next run." for sentence in found
+        ]
 
     def _copy(self, stored: Stored, delivery_ids: list[str]) -> None:
         feed = self._feed
@@ -71,17 +83,20 @@ class Loader:
         named = f"{stored.table} where _delivery_id in {among(delivery_ids)}"
         copy(self._bench.names, "_delivery_id, _file_name as _file, _line", named, self._named)
 
-        copy(["_key"], "", f"({_wrong_keys(stored)})", self._wrong)
+        copy(["_key", "_delivery_id", "_file"], "_line", f"({_wrong_keys(stored)})", self._wrong)
 
-    def _logs(self, id: str, facts: FileFacts) -> Iterator[str]:
+    def _logs(self, id: str, sheet: Sheet) -> Iterator[str]:
+        facts = FileFacts.of(sheet)
         if self._rows[id] != facts.rows:
             yield (
                 f"{facts.name} has {counted(facts.rows, 'record')}, "
                 f"and ops.load_log accounts for {self._rows[id]:,}."
             )
-        for name, amount in facts.totals.items():
+        for name, sent in facts.totals.items():
+            added = (Decimal(reading.corrected.get(name, 0)) for reading in sheet.readings)
+            amount = reduce(EXACT.add, added, Decimal(sent))
             logged = self._totals.get((id, name)) or Decimal(0)
-            if logged != Decimal(amount):
+            if logged != amount:
                 yield (
                     f"{name} is {money(amount)} in {facts.name}, "
                     f"and {money(exact(logged))} in ops.load_totals."
@@ -98,14 +113,19 @@ class Loader:
         bench.keep(
             "sent", f"select {cells} from {sheet.view} semi join unlike using (_file, _line)"
         )
-        sent = bench.settled("sent", [name for name in bench.names if name not in feed.key])
+        sent = bench.typed("sent", bench.names)
+        # Rows without a key are known to the warehouse by other keys than here.
+        wrong = f"_key in (select _key from {parquet(self._wrong)})"
+        if not feed.key:
+            own = f"{parquet(self._wrong)} where _delivery_id = {literal(id)}"
+            wrong = f"(_file, _line) in (select (_file, _line) from {own})"
         [found] = bench.rows(
             f"""select count(*) as keys, min(label) as example from (
-                select concat_ws(', ', {listed(feed.key)}) as label
+                select concat_ws(', ', {listed(feed.identity)}) as label
                 from unlike as a anti join {sent} as b on {on}
                 union
-                select concat_ws(', ', {listed(feed.key)}) from {sheet.view}
-                where _key in (select _key from {parquet(self._wrong)})
+                select concat_ws(', ', {listed(feed.identity)}) from {sheet.view}
+                where {wrong}
             )"""
         )
         if found["keys"]:
@@ -124,7 +144,7 @@ def _wrong_keys(stored: Stored) -> str:
         shown = [name for name in shown if feed.column(name).track and name not in stamps]
         where = "is_current"
     return f"""
-        select a._key
+        select a._key, a._delivery_id, a._file_name as _file, a._line
         from {stored.warehouse.relation(f"_deciding_{feed.name}")} as a
         left join (from {stored.table} where {where}) as b on a._key = b._key
         where a._outcome in ('loaded', 'held') and not a._is_deleted

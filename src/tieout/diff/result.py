@@ -32,6 +32,9 @@ class FileFacts:
     rows: int
     sha256: str
     totals: dict[str, str]
+    """As it was sent."""
+    corrected: int
+    """How many of its records are read with a correction."""
 
     @classmethod
     def of(cls, sheet: Sheet) -> "FileFacts":
@@ -51,6 +54,7 @@ class FileFacts:
             rows=sheet.rows,
             sha256=side.sha256,
             totals=totals,
+            corrected=sum(map(len, side.corrections.values())),
         )
 
 
@@ -87,6 +91,9 @@ class Pair:
     """By the business date that the earlier file gave them."""
     restated_totals: dict[str, str] = field(default_factory=dict)
     """What the changed rows add to each total."""
+    retired: int = 0
+    """Removed keys that lie in a slice which the later file `replaces`."""
+    retired_totals: dict[str, str] = field(default_factory=dict)
     columns_moved: dict[str, int] = field(default_factory=dict)
     nearly_all_moved: int = 0
     added_keys: list[Cells] = field(default_factory=list)

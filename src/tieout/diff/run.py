@@ -20,7 +20,7 @@ def diff(project: Project, feed: Feed, sides: list[Side]) -> list[Pair]:
         faults: list[str] = []
         for side in sides:
             later = bench.read(side)
-            earlier_faults, faults = faults, loader.disagreements(later, FileFacts.of(later))
+            earlier_faults, faults = faults, loader.disagreements(later)
             if earlier:
                 pair = _pair(bench, earlier, later, [*earlier_faults, *faults])
                 if loader.unavailable:

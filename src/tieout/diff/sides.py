@@ -32,6 +32,14 @@ class Side:
     def size(self) -> int:
         return sum(path.stat().st_size for path in self.paths.values())
 
+    @property
+    def corrections(self) -> dict[str, dict[int, dict[str, str]]]:
+        """By file name and line, the cells that are read in place of those sent."""
+        if not (delivery := self.delivery):
+            return {}
+        found = {file.name: delivery.corrections_to(file) for file in delivery.files}
+        return {name: {n: c.after for n, c in own.items()} for name, own in found.items() if own}
+
     @classmethod
     def of(cls, manifest: Manifest, delivery: Delivery) -> "Side":
         paths = {file.name: manifest.path(file) for file in delivery.files}

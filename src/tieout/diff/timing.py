@@ -94,5 +94,5 @@ def _timed(bench: Bench, sheet: Sheet, where: str = "") -> str:
     day = quoted(feed.business_date) if feed.business_date else "_stamp"
     return (
         f"(select _key, {stamp} as _stamp, case when {day} >= '0' then {day} end as _day "
-        f"from {bench.settled(source, [name for name in names if name not in feed.key])})"
+        f"from {bench.typed(source, names)})"
     )

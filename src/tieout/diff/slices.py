@@ -1,0 +1,50 @@
+"""Which keys of the earlier file the later one retires, under `replaces`."""
+
+from tieout.archive.source_date import local_day, utc_now
+from tieout.diff.bench import Bench, Sheet
+from tieout.reading.amounts import scale_of
+from tieout.slicing.slices import slice_names
+from tieout.sql import quoted
+from tieout.text import exact
+
+
+def retired_by(bench: Bench, earlier: Sheet, later: Sheet) -> tuple[int, dict[str, str]]:
+    """Their number and totals, as far as these two files tell. The table `keys` must be on the bench."""
+    feed = bench.feed
+    if bench.rows(f"from {later.view} where _key is null and not _is_ignored limit 1"):
+        return 0, {}
+    sums = "".join(f", coalesce(sum({quoted(name)}), 0)" for name in feed.totals)
+    lacked = _sliced(bench, earlier, "_key in (select _key from keys where later_row is null)")
+    [(count, *amounts)] = bench.connection.execute(
+        f"""select count(*){sums} from (
+            from {lacked} qualify row_number() over (partition by _key order by _row desc) = 1
+        ) where {_is_covered(bench, later)}"""
+    ).fetchall()
+    totals = zip(map(feed.column, feed.totals), amounts, strict=True)
+    return count, {c.name: exact(amount, scale_of(c)) for c, amount in totals if count}
+
+
+def _is_covered(bench: Bench, later: Sheet) -> str:
+    feed, own = bench.feed, _sliced(bench, later, "_key is not null")
+    if feed.slice_columns:
+        return f"_slice in (select _slice from {own})"
+    if feed.replaces == "month":
+        return f"date_trunc('month', _slice) in (select date_trunc('month', _slice) from {own})"
+    if feed.replaces == "dates":
+        return f"_slice between (select min(_slice) from {own}) and (select max(_slice) from {own})"
+    side = later.side
+    end = side.delivery.end if side.delivery else side.span[1] if side.span else utc_now()
+    age = f"date '{local_day(end, feed.zone)}' - _slice"
+    return f"{age} between 0 and {int(str(feed.replaces)[:-1]) - 1}"
+
+
+def _sliced(bench: Bench, sheet: Sheet, condition: str) -> str:
+    """Its records' totals and `_slice`."""
+    feed = bench.feed
+    names = list(dict.fromkeys([*(feed.slice_columns or [str(feed.business_date)]), *feed.totals]))
+    values = ", ".join(
+        f"try_cast({quoted(name)} as {feed.column(name).type}) as {quoted(name)}" for name in names
+    )
+    source = bench.typed(f"(from {sheet.view} where {condition})", names)
+    typed = f"(select _key, _row, {values} from {source})"
+    return f"(select *, {slice_names(feed)['slice']} as _slice from {typed})"
