@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 from tieout.declaration.shape import name_faults
 from tieout.declaration.values import is_text_codec
+from tieout.draft.amounts import with_amount, with_balance
 from tieout.draft.files import feed_name, file_date, files_glob, inbox_names
 from tieout.draft.places import column_settings, layout_settings, with_renames_joined
 from tieout.draft.profile import profile_columns
@@ -14,6 +15,7 @@ from tieout.draft.result import Draft, Setting, likeliest
 from tieout.draft.roles import propose_roles
 from tieout.draft.sample import Sample, read_sample
 from tieout.draft.shapes.shape import Options
+from tieout.draft.slices import with_slice
 from tieout.draft.trial import Trial
 from tieout.errors import TieoutError
 
@@ -33,18 +35,18 @@ def draft_feed(files: list[Path], name: str | None = None, options: Options | No
     with TemporaryDirectory(prefix="tieout-") as folder:
         scratch, listed = Path(folder), list(names.values())
         sample = read_sample(names, name, options, scratch)
-        draft = _propose(name, listed, sample, options, [])
+        draft = _propose(name, listed, sample, options, [], scratch)
         # Which lines are summaries depends on the totals, and the types depend on which are records.
         if summed := Trial.of(draft, scratch).summed_columns(sample.files):
-            draft = _propose(name, listed, sample, options, summed)
+            draft = _propose(name, listed, sample, options, summed, scratch)
         if Trial.of(draft, scratch).settle_summaries(sample.files):
-            draft = _propose(name, listed, sample, options, summed)
+            draft = _propose(name, listed, sample, options, summed, scratch)
         asked, notes = Trial.of(draft, scratch).findings(sample.files)
     return replace(draft, settings=draft.settings | asked, notes=notes + draft.notes)
 
 
 def _propose(
-    name: str, files: list[str], sample: Sample, options: Options, summed: list[str]
+    name: str, files: list[str], sample: Sample, options: Options, summed: list[str], scratch: Path
 ) -> Draft:
     columns = with_renames_joined(sample.columns())
     profile = profile_columns(columns)
@@ -69,7 +71,7 @@ def _propose(
         drafted = profile.columns[column.name]
         drafted.settings |= column_settings(column, len(sample.files), column.name in totals)
     is_longer = not all(file.records.is_whole for file in sample.files)
-    return Draft(
+    draft = Draft(
         name=name,
         files=files,
         records=len(sample.origins),
@@ -77,3 +79,7 @@ def _propose(
         columns=list(profile.columns.values()),
         notes=[*[_LONGER] * is_longer, *sample.notes, *profile.notes, *notes],
     )
+    by_name = {column.name: column for column in columns}
+    draft = with_amount(draft, by_name)
+    draft = with_balance(draft, lambda one: Trial.of(one, scratch).keeps_balance(sample.files))
+    return with_slice(draft, Trial.of(draft, scratch).feed, sample, by_name)

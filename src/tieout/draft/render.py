@@ -57,10 +57,13 @@ def _value(value: Value) -> str:
         return str(value).lower()
     if isinstance(value, list):
         return f"[{', '.join(map(_value, value))}]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_value(k)}: {_value(v)}" for k, v in value.items()) + "}"
     # YAML reads some bare words, such as no and null, as other than text.
     if _PLAIN.fullmatch(value) and yaml.safe_load(value) == value:
         return value
-    return yaml.safe_dump(value, default_style='"', allow_unicode=True, width=math.inf).strip()
+    style = "'" if '"' in value and "'" not in value and value.isprintable() else '"'
+    return yaml.safe_dump(value, default_style=style, allow_unicode=True, width=math.inf).strip()
 
 
 def _comment(text: str | None) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from tieout.declaration.faults import UNANSWERED
 
-Value = str | int | list[str] | list[int]
+Value = str | int | list[str] | list[int] | dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,8 @@ class Setting:
     """The question, or the evidence for the value."""
     choices: list[Value] = field(default_factory=list)
     """For a question: the answers that fit the sample."""
+    is_unlikely: bool = False
+    """For a question: whether the likeliest answer is to delete it."""
 
     @classmethod
     def ask(cls, question: str, choices: list[Value]) -> "Setting":
@@ -22,7 +24,9 @@ class Setting:
 
     @property
     def likeliest(self) -> Value | None:
-        return next(iter(self.choices), None) if self.value == UNANSWERED else self.value
+        if self.value != UNANSWERED:
+            return self.value
+        return None if self.is_unlikely else next(iter(self.choices), None)
 
 
 @dataclass

@@ -37,7 +37,7 @@ class Trial:
         names = [
             c.name
             for c in self.feed.columns
-            if can_be_total(c) and c.name not in self.feed.totals and any(r.get(c.name) for r in lines)
+            if can_be_total(c) and c not in self.feed.amounts_sent and any(r.get(c.name) for r in lines)
         ]  # fmt: skip
         found = []
         for name in names[:_MOST_TRIED]:
@@ -45,6 +45,13 @@ class Trial:
             reading, _ = self._read(file, replace(self.feed, totals=(name,), key=key))
             found += [name] * (reading.summary_lines > 0 and not reading.summary_mismatch)
         return found
+
+    def keeps_balance(self, files: list[SampleFile]) -> bool:
+        """In at least half of the files that have two records. One of the others may lack a line."""
+        tried = [file for file in files if file.is_small and file.records.kept[1:]][:_MOST_TRIED]
+        readings = [self._read(file, self.feed)[0] for file in tried]
+        kept = sum(not (reading.problem or reading.balance_break) for reading in readings)
+        return bool(tried) and 2 * kept >= len(tried)
 
     def settle_summaries(self, files: list[SampleFile]) -> bool:
         """Replace the guesses at summary lines with the reader's. Gives whether any differed."""
@@ -70,9 +77,8 @@ class Trial:
                 if reading.problem and self._reads_without_summaries(file):
                     question = f"{file.name}: {reading.detail}"
                     settings["summary_lines"] = Setting.ask(question, [False, True])
-                elif reading.problem or reading.summary_mismatch:
+                elif detail := reading.detail or reading.summary_mismatch or reading.balance_break:
                     reason = reading.problem or "CONTROL_MISMATCH"
-                    detail = reading.detail or reading.summary_mismatch
                     notes.append(f"{file.name} would be quarantined as {reason}. {detail}")
             if found:
                 notes.append(

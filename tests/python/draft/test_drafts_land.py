@@ -1,13 +1,11 @@
 """A draft, with its questions answered, lands the very files with the right values."""
 
 import json
-import re
 from datetime import date, datetime
 from decimal import Decimal
 
 import pytest
-import yaml
-from landed import records, verdicts
+from landed import records
 from reading import writers
 
 ROWS = [
@@ -24,37 +22,6 @@ ID   Item                 Day           Amount
 008  the "Blue", it's|a;  2026-03-02     -8.25
 A9                        2026-03-02      0.10
 """
-
-
-@pytest.fixture
-def drafted(landing):
-    """Draft, give exactly these answers, land, and give the loaded records in the files' order."""
-
-    def land(files, *options, rejected=0, **answers):
-        landing.drop(files)
-        text = landing.tieout(
-            "draft", *(f"inbox/{name}" for name in files), "--name", "t", *options
-        )
-        text = text.rpartition("Save this")[0]
-        answers |= {"delivers": "changes", "publish": "fact"}
-        assert set(re.findall(r"(\w+): ANSWER_ME", text)) == answers.keys(), text
-        for name, answer in answers.items():
-            text = text.replace(f"{name}: ANSWER_ME", f"{name}: {json.dumps(answer)}")
-        (landing.root / "models/t.yml").write_text(text, encoding="utf-8")
-        landing.land()
-        assert verdicts(landing).keys() and set(verdicts(landing).values()) == {"ok"}, text
-        assert len(verdicts(landing)) == len(files), text
-        found = f"from {records()} join ops._deliveries on _delivery_id = delivery_id"
-        assert landing.values(f"select count(*) {found} where _outcome = 'rejected'") == [rejected]
-        [table] = yaml.safe_load(text)["sources"][0]["tables"]
-        land.text, land.settings = text, table["config"]["meta"]["tieout"]
-        land.names = [column["name"] for column in table["columns"]]
-        names = ", ".join(f'"{name}"' for name in land.names)
-        return landing.rows(
-            f"select {names} {found} where _outcome <> 'rejected' order by source_order, _line"
-        )
-
-    return land
 
 
 @pytest.mark.parametrize(
