@@ -11,8 +11,8 @@ from tieout.diff.bench import Bench, Sheet, alike, listed
 from tieout.diff.result import FileFacts
 from tieout.errors import TieoutError
 from tieout.project.layout import Project
+from tieout.recount.numbers import EXACT
 from tieout.recount.stored import Stored
-from tieout.recount.values import EXACT
 from tieout.sql import among, literal, parquet, quoted
 from tieout.text import counted, exact, money
 from tieout.warehouses.reader import open_warehouse

@@ -27,7 +27,8 @@ Sample = dict[str, SampleColumn]
 def with_amount(draft: Draft, sample: Sample) -> Draft:
     """With a column that has `from`, as the total in place of those that it is worked out from."""
     totals = list(likeliest(draft.settings).get("totals", []))
-    found = _of_two_columns(draft, sample) or _of_a_sign(totals, sample) or _of_cents(draft, sample)
+    signed = _of_a_sign(totals, sample)
+    found = _of_two_columns(draft, sample) or signed or _of_cents(draft, sample)
     if not found:
         return draft
     inputs, setting = found
@@ -45,7 +46,7 @@ def with_amount(draft: Draft, sample: Sample) -> Draft:
     ]
     totals = [name, *(total for total in totals if total not in inputs)]
     settings = draft.settings | {"totals": Setting(totals, "Their sums must tie out.")}
-    if "case lower" in str(setting.likeliest):
+    if found is signed:
         condition = f"{name} is null and {in_sql(inputs[0])} is not null"
         settings["reject"] = Setting({"UNKNOWN_SIGN": condition})
     derived = DraftColumn(name, data_type, {"from": setting})

@@ -35,9 +35,8 @@ def drafted(landing):
         land.text, land.settings = text, table["config"]["meta"]["tieout"]
         land.names = [column["name"] for column in table["columns"]]
         names = ", ".join(f'"{name}"' for name in land.names)
-        return landing.rows(
-            f"select {names} {found} where _outcome not in ('rejected', 'retired') order by source_order, _line"
-        )
+        sent = "_outcome not in ('rejected', 'retired')"
+        return landing.rows(f"select {names} {found} where {sent} order by source_order, _line")
 
     return land
 

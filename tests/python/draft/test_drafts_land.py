@@ -62,7 +62,7 @@ def test_each_format(drafted, extension, content):
     ids=["delimited", "workbook", "fixed"],
 )
 def test_a_file_without_a_header(drafted, extension, content):
-    assert drafted({f"t_2026-03-02.{extension}": content}, key="column_1") == LOADED
+    assert drafted({f"t_2026-03-02.{extension}": content}, key="column_1", replaces=None) == LOADED
 
 
 def test_words_alone_are_records_if_other_files_or_the_user_say_so(drafted, landing):
