@@ -28,7 +28,7 @@ def with_amount(draft: Draft, sample: Sample) -> Draft:
     """With a column that has `from`, as the total in place of those that it is worked out from."""
     totals = list(likeliest(draft.settings).get("totals", []))
     signed = _of_a_sign(totals, sample)
-    found = _of_two_columns(draft, sample) or signed or _of_cents(draft, sample)
+    found = _of_two_columns(draft, sample) or signed or _of_cents(draft, totals, sample)
     if not found:
         return draft
     inputs, setting = found
@@ -120,16 +120,26 @@ def _of_a_sign(totals: list[str], sample: Sample) -> tuple[list[str], Setting] |
     return None
 
 
-def _of_cents(draft: Draft, sample: Sample) -> tuple[list[str], Setting] | None:
-    names = [c.name for c in draft.columns if _is_exact(c) and has_word(c.name, _MINOR_UNITS)]
+def _of_cents(draft: Draft, totals: list[str], sample: Sample) -> tuple[list[str], Setting] | None:
+    """A name may say so. Whole amounts beside a currency leave it open."""
+    currency = next((name for name in sample if has_word(name, "currency ccy")), None)
+    named = [c.name for c in draft.columns if _is_exact(c) and has_word(c.name, _MINOR_UNITS)]
+    whole = [
+        name
+        for name in totals
+        if currency
+        and not has_word(name, "qty quantity hours")
+        and all(value.lstrip("-").isdigit() for value in sample[name].values)
+    ]
+    names = named or whole
     if len(names) != 1 or has_word(names[0], "per pct"):
         return None
-    unit = "0.01"
-    if currency := next((name for name in sample if has_word(name, "currency ccy")), None):
+    amount, unit = in_sql(names[0]), "0.01"
+    if currency:
         listed = ", ".join(map(literal, _WITHOUT_CENTS))
         unit = f"if(upper({in_sql(currency)}) in ({listed}), 1, 0.01)"
-    question = f"Is {names[0]} in hundredths?"
-    return names, Setting.ask(question, [f"{in_sql(names[0])} * {unit}"])
+    question = f"Is {names[0]} in minor units such as cents, or in whole ones?"
+    return names, Setting.ask(question, [f"{amount} * {unit}", amount])
 
 
 def _is_exact(column: DraftColumn) -> bool:

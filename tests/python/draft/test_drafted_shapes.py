@@ -80,6 +80,11 @@ def test_an_amount_in_two_columns_is_asked_about(drafted, text):
     assert drafted.settings["totals"] == drafted.names[-1:]
 
 
+def test_whole_amounts_beside_a_currency_may_be_cents(drafted):
+    files = {"t_2026-03-01.csv": "id,currency,amount\na,usd,1999\nb,jpy,500\n"}
+    assert [row[-1] for row in drafted(files, **{"from": ...})] == ["19.99", "500.00"]
+
+
 def test_an_unknown_sign_is_rejected_later(drafted, landing):
     drafted({"t_2026-03-01.csv": "id,dc,amt\na,C,1.00\nb,D,2.00\n"}, **{"from": ...})
     landing.load({"t_2026-03-02.csv": "id,dc,amt\nc,X,1.00\n"})
