@@ -97,6 +97,22 @@ models:
       - {name: rows_undated, description: Rows without a readable `updated_at`.}
       - {name: keys_gone, description: Keys that the table had lost.}
 
+  - name: tieout_corrections
+    config: *log
+    description: One row per cell that `tieout correct` has changed, as of the last landing. Withdrawn ones are left out.
+    columns:
+      - {name: feed, description: The feed.}
+      - {name: delivery_id, description: The delivery.}
+      - {name: file_name, description: The file that has the record.}
+      - {name: line, description: The line on which the record starts.}
+      - {name: column_name, description: The declared column.}
+      - {name: as_sent, description: The sender's text. Null for a blank or a malformed record.}
+      - {name: as_corrected, description: The text that is read in its place.}
+      - {name: corrected_by, description: Who last corrected the record.}
+      - {name: corrected_at, description: "When, in UTC."}
+      - {name: reason, description: Why.}
+      - {name: status, description: The delivery's status. A correction counts only while that is `ok`.}
+
   - name: tieout_load_log
     config: *log
     description: >

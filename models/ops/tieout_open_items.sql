@@ -4,6 +4,7 @@
 -- depends_on: {{ tieout.input('tieout_load_totals') }}
 -- depends_on: {{ tieout.input('tieout_publish_log') }}
 -- depends_on: {{ tieout.input('tieout_windows') }}
+-- depends_on: {{ tieout.input('tieout_corrections') }}
 with loads as (
     select
         delivery_id,

@@ -1,9 +1,10 @@
 """A close as the archive keeps it. docs/archive.md describes the stored form."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from tieout.archive.corrections import Counts
 from tieout.archive.manifest import Manifest
 from tieout.archive.store import Store
 from tieout.declaration.feed import READING_RULES, Declared
@@ -20,7 +21,7 @@ class Basis:
 
     declared: Declared
     deliveries: list[Row]
-    """The ok ones, each with `id`, `file_name` and `sha256`."""
+    """The ok ones, each with `id`, `file_name`, `sha256` and its number of `corrections`."""
     horizon: str | None
     """The last instant that they cover. Records updated after it were held."""
     reading_rules: int = 1
@@ -29,13 +30,26 @@ class Basis:
     def ids(self) -> list[str]:
         return [delivery["id"] for delivery in self.deliveries]
 
+    @property
+    def corrections(self) -> dict[str, int]:
+        """By delivery id. Closes from before there were corrections do not have the number."""
+        return {delivery["id"]: delivery.get("corrections", 0) for delivery in self.deliveries}
+
     @classmethod
-    def of(cls, manifest: Manifest, ids: set[str]) -> "Basis":
+    def of(cls, manifest: Manifest, published: Counts) -> "Basis":
         assert manifest.declared is not None
-        deliveries = [d for d in manifest.deliveries if d.id in ids]
+        deliveries = [d for d in manifest.deliveries if d.id in published]
         return cls(
             manifest.declared,
-            [{"id": d.id, "file_name": d.name, "sha256": d.sha256} for d in deliveries],
+            [
+                {
+                    "id": d.id,
+                    "file_name": d.name,
+                    "sha256": d.sha256,
+                    "corrections": published[d.id],
+                }
+                for d in deliveries
+            ],
             max((d.end.isoformat() for d in deliveries), default=None),
             READING_RULES,
         )
@@ -62,6 +76,8 @@ class Close:
     """By feed: this one and those that it looks up."""
     files: dict[str, Row]
     """`signed` and `others`, each with `stored`, `sha256` and `size`."""
+    corrected: Row = field(default_factory=dict)
+    """If corrections bear on the period: their `rows`, and what they add to its `totals`."""
 
     def path(self, store: Store, part: str, verify: bool = True) -> Path:
         file = self.files[part]

@@ -11,6 +11,7 @@ from tieout.errors import TieoutError
 from tieout.project.layout import Project
 from tieout.recount.stored import loads_in_force
 from tieout.sql import literal, quoted
+from tieout.warehouses.ledgers import Ledgers
 from tieout.warehouses.reader import Warehouse
 
 Manifests = dict[str, Manifest]
@@ -55,9 +56,10 @@ class Book:
 
     @cached_property
     def basis(self) -> dict[str, Basis]:
-        published = self.warehouse.rows("from ops.deliveries where status = 'ok'")
-        ids = {row["delivery_id"] for row in published}
-        return {name: Basis.of(manifest, ids) for name, manifest in self.manifests.items()}
+        return {
+            name: Basis.of(manifest, Ledgers(self.warehouse.engine, name).published_corrections())
+            for name, manifest in self.manifests.items()
+        }
 
     @cached_property
     def groups(self) -> list[str]:
@@ -95,13 +97,17 @@ class Book:
 
     def records(self, where: str) -> str:
         """Some stored records of the published deliveries. The condition suits both engines."""
+        stored = self.warehouse.relation(f"records_{self.name}", where)
+        return self.dated(f"(from {stored} where {where})", by="load_id")
+
+    def dated(self, records: str, by: str = "delivery_id") -> str:
+        """Those of some records that are of a published load, each with its business day and order."""
         return f"""
             select
                 records.* replace (records._key::varchar as _key), {self._day("records")} as _day,
-                loads.source_order as _source_order, loads.start_at as _start
-            from {self.warehouse.relation(f"records_{self.name}", where)} as records
-            inner join ({loads_in_force(self.feed)}) as loads on records._load_id = loads.load_id
-            where {where}
+                loads.source_order as _source_order
+            from {records} as records
+            inner join ({loads_in_force(self.feed)}) as loads on records._{by} = loads.{by}
         """
 
     def deciding(self, columns: str) -> str:
@@ -113,7 +119,12 @@ class Book:
                 else _outcome
             end as _state
             from (
-                select records.* replace (records._key::varchar as _key), {self._day("records")} as _day
+                select
+                    records.* replace (
+                        records._key::varchar as _key,
+                        if(records._outcome = 'retired', null, records._reasons) as _reasons
+                    ),
+                    {self._day("records")} as _day
                 from {self.warehouse.relation(f"_deciding_{self.name}")} as records
             )
         """

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
 
+from tieout.archive.corrections import Shown
 from tieout.closes.record import Basis, Row
 from tieout.closing.movers import CAUSES, Comparison
 from tieout.health.state import places
@@ -55,6 +56,9 @@ class Bridge:
     changed_rules: dict[str, list[str]]
     new_deliveries: list[Row]
     backed_out_deliveries: list[Row]
+    correction_count: int
+    corrections: list[Shown]
+    """Those made since to deliveries that count now, withdrawals too. The newest, unless all are asked for."""
 
     @property
     def is_explained(self) -> bool:
@@ -67,6 +71,8 @@ def bridge_of(comparison: Comparison, start: Row, is_whole: bool) -> Bridge:
     [whole] = _figures(comparison, None, limit)
     lines = [_line(comparison, cause, limit) for cause in (*CAUSES, "unexplained")]
     then, now = _deliveries(comparison.position.basis), _deliveries(comparison.book.basis)
+    corrections = [one for own in comparison.corrections.values() for one in own]
+    corrections.sort(key=lambda one: one.at)
     return Bridge(
         comparison.book.name,
         comparison.period.name,
@@ -78,6 +84,8 @@ def bridge_of(comparison: Comparison, start: Row, is_whole: bool) -> Bridge:
         comparison.rules,
         [delivery for id, delivery in now.items() if id not in then],
         [delivery for id, delivery in then.items() if id not in now],
+        len(corrections),
+        corrections if is_whole else corrections[-SHOWN:],
     )
 
 

@@ -106,6 +106,6 @@ def _accepted(events: list[Event]) -> list[str]:
 
 
 def _times(events: list[Event]) -> list[datetime]:
-    """When files arrived and decisions were taken."""
-    field = {"file": "arrived_at", "decision": "at"}
+    """When files arrived and decisions were taken, about files or records."""
+    field = {"file": "arrived_at", "decision": "at", "correction": "at"}
     return [datetime.fromisoformat(e[field[e["event"]]]) for e in events if e["event"] in field]

@@ -40,6 +40,8 @@ class Figures:
     book: Book
     period: Period
     position: Position
+    as_sent: str | None
+    """A relation of the corrected records as they came, if there are any."""
 
     def signed(self) -> Row:
         return self._sums(parquet(self.position.signed))[0]
@@ -72,6 +74,25 @@ class Figures:
             name: self._sums(f"{others} where {condition}", extra)[0]
             for name, condition in conditions.items()
         }
+
+    def corrected(self) -> Row:
+        """What corrections add to the signed, rejected and excluded amounts. Empty if none bears on them."""
+        if not self.as_sent:
+            return {}
+        holds, totals = self.period.holds, list(map(quoted, self.book.feed.totals))
+        moves = "".join(
+            f", if({holds('now._day')}, coalesce(now.{total}, 0), 0)"
+            f" - if({holds('sent._day')}, coalesce(sent.{total}, 0), 0) as {total}"
+            for total in totals
+        )
+        deciding = self.book.deciding(", ".join(["_delivery_id, _file_name, _line, _day", *totals]))
+        [found] = self._sums(f"""(
+            select _line {moves}
+            from ({deciding}) as now
+            inner join {self.as_sent} as sent using (_delivery_id, _file_name, _line)
+            where now._state <> 'deleted' and ({holds("now._day")} or {holds("sent._day")})
+        )""")
+        return found if found["rows"] else {}
 
     def _sums(self, source: str, extra: str = "", rows: str = "count(*)") -> list[Row]:
         feed = self.book.feed

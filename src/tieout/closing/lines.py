@@ -31,6 +31,7 @@ def signing_lines(signing: Signing) -> list[str]:
             rows.append([f"  {column}: {more:,} more", *[""] * (len(close.totals) + 1)])
     labels = {"rejected": "rejected", "excluded": "excluded", "undated": "in no period (no date)"}
     rows += [row(labels[name], sums) for name, sums in close.left_out.items() if sums["rows"]]
+    rows += [row("of these, by corrections", close.corrected)] if close.corrected else []
     lines = [printable(title), *table(rows)]
 
     if unknown := sum(close.left_out[name]["unknown_amounts"] for name in ("rejected", "excluded")):
@@ -42,6 +43,10 @@ def signing_lines(signing: Signing) -> list[str]:
             Decimal(tie["difference"])
         )
         lines.append(f"  {total}: {money(tie['expected'])} expected = {' + '.join(parts)}")
+        if moved := Decimal(close.corrected.get("totals", {}).get(total, 0)):
+            line = f"    corrections add {money(moved)} to what the sender's files say"
+            is_all = moved.copy_negate() == Decimal(tie["difference"])
+            lines.append(line + ", and the outside figure lacks just that" * is_all)
     for name, basis in close.basis.items():
         last = "".join(f", the last {printable(d['file_name'])}" for d in basis.deliveries[-1:])
         lines.append(f"  from {name}: {counted(len(basis.ids), 'delivery', 'deliveries')}{last}")
@@ -94,6 +99,12 @@ def bridge_lines(bridge: Bridge) -> list[str]:
         names = [delivery["file_name"] for delivery in deliveries]
         more = f" and {len(names) - SHOWN:,} more" if len(names) > SHOWN else ""
         notes += [f"{label}: {', '.join(names[:SHOWN])}{more}"] if names else []
+    notes += [
+        f"corrected since: {one.file_name} line {one.line}: {one.words}"
+        for one in bridge.corrections
+    ]
+    if more_corrections := bridge.correction_count - len(bridge.corrections):
+        notes.append(f"  and {more_corrections:,} more; --all lists them")
     if not bridge.is_explained:
         notes.append("The table does not follow from its records. To mend it, run: tieout rebuild")
     return lines + ["", *map(printable, notes)] * bool(notes)
@@ -134,7 +145,9 @@ def _evidence(key: Row) -> str:
     if version := key["version"]:
         return f"{version['file_name']} line {version['line']}"
     if not now:
-        return f"no record now; it came from {was['file_name']}" if was else "no record"
+        line = f" line {was['line']}" if was and was["line"] else ""
+        source = was and was["file_name"]
+        return f"no record now; it came from {source}{line}" if source else "no record"
     if now["line"] is None:
         return f"absent from {now['file_name']}"
     state = "" if now["state"] == "live" else f", {now['state']} {now['reason'] or ''}"

@@ -4,9 +4,11 @@ A cause and its amount come from the records alone. The table is only what they 
 so an edit to it has no cause.
 """
 
+import json
 from dataclasses import dataclass, fields
 from functools import cached_property
 
+from tieout.archive.corrections import Place, Shown, in_force, made
 from tieout.closes.period import Period
 from tieout.closes.record import Basis
 from tieout.closing.book import Book
@@ -20,6 +22,7 @@ CAUSES = (
     "withdrawn",
     "deleted",
     "reject_corrected",
+    "corrected",
     "rule_changed",
     "moved_between_periods",
     "moved_between_groups",
@@ -43,6 +46,7 @@ _ONLY_GUARDS = (
 _CAUSE = """
     case
         when not _is_changed then null
+        when _is_corrected then 'corrected'
         when {rules_changed} and (_is_same_statement or not _has_news) then 'rule_changed'
         when not _has_news then null
         when _was = 'signed' and _is_in then 'restated'
@@ -100,6 +104,17 @@ class Comparison:
             if name in self.book.basis
         }
         return {name: settings for name, settings in found.items() if settings}
+
+    @cached_property
+    def corrections(self) -> dict[str, list[Shown]]:
+        """By feed, those that its table has taken in since."""
+        found = {}
+        for name in (name for name in self.position.basis if name in self.book.basis):
+            manifest = self.book.manifests[name]
+            known = {(c.place, c.at) for c in made(manifest, self.position.basis[name].corrections)}
+            now = made(manifest, self.book.basis[name].corrections)
+            found[name] = [c for c in now if (c.place, c.at) not in known]
+        return found
 
     @property
     def measures(self) -> list[str]:
@@ -166,17 +181,33 @@ class Comparison:
             having sum(side) <> 1001001 or min(groups) <> max(groups) {agreement}
         """
 
+    def _corrected_places(self) -> list[Place]:
+        """The fact's records that are read otherwise now. A correction that came and went is none."""
+        name = self.book.name
+        then, now = (
+            {p: c.after for p, c in in_force(self.book.manifests[name], basis.corrections).items()}
+            for basis in (self.position.basis[name], self.book.basis[name])
+        )
+        places = {correction.place for correction in self.corrections[name]}
+        return sorted(place for place in places if then.get(place) != now.get(place))
+
     def _movers(self) -> str:
         book, name, measures = self.book, self.book.name, self.measures
         then, now = self.position.basis[name], book.basis[name]
         horizons = sorted(literal(basis.horizon or "0001-01-01") for basis in (then, now))
         histories_changed = any(
-            basis.ids != book.basis[history].ids
+            basis.ids != book.basis[history].ids or self.corrections[history]
             for history, basis in self.position.basis.items()
             if history != name and history in book.basis
         )
-        # Between two deliveries that were both signed, only a snapshot's neighbours or a rule decide.
-        may_be_reranked = then.ids != now.ids and (book.feed.is_snapshots or name not in self.rules)
+        # Between two deliveries that were both signed, only others that retire keys, or a rule, decide.
+        is_linked = book.feed.is_snapshots or bool(book.feed.replaces)
+        may_be_reranked = then.ids != now.ids and (is_linked or name not in self.rules)
+        places = self._corrected_places()
+        reread = among([place[0] for place in places if name not in self.rules])
+        may_be_reached = bool(places) and is_linked and name not in self.rules
+        # Without a key, a row under other rules has another identity.
+        is_same = "= signed._statement" if book.feed.key else "in (select _statement from signed)"
         numbers = range(len(self.groups))
         deciding = book.deciding(f"{self._columns(book.feed)}, _reasons")
         return f"""
@@ -197,6 +228,11 @@ class Comparison:
                 where _updated_at > {horizons[0]} and _updated_at <= {horizons[1]}
             ),
 
+            corrected as (
+                select place[1] as id, place[2] as name, place[3]::bigint as line
+                from unnest(from_json({literal(json.dumps(places))}, '[["varchar"]]')) as listed (place)
+            ),
+
             compared as (
                 select
                     coalesce(signed._label, decided._label, tabled._label, '') as _label,
@@ -208,14 +244,24 @@ class Comparison:
                     decided._state, decided._day, decided._reasons,
                     decided._delivery_id, decided._file_name, decided._line,
                     (decided._state = 'live' and {self.period.holds("decided._day")}) is true as _is_in,
-                    signed._statement = decided._statement as _is_same_statement,
+                    decided._statement {is_same} as _is_same_statement,
                     coalesce(
                         decided._delivery_id not in {among(then.ids)}
                         or _was_delivery_id not in {among(now.ids)}
-                        or matured._key is not null
-                        or ({may_be_reranked} and decided._delivery_id <> _was_delivery_id),
+                        or matured._key is not null,
                         false
-                    ) as _has_news,
+                    ) as _has_arrival,
+                    ({may_be_reranked} and decided._delivery_id <> _was_delivery_id) is true as _is_reranked,
+                    [decided._delivery_id, decided._file_name, decided._line::varchar] is distinct from
+                        [_was_delivery_id, _was_file_name, _was_line::varchar] as _has_other_record,
+                    -- Its own record was corrected, or another one that changed which record decides it.
+                    corrected_now.id is not null or not _has_arrival and (
+                        corrected_then.id is not null or _has_other_record and (
+                            (decided._delivery_id in {reread} or _was_delivery_id in {reread}) is true
+                            or {may_be_reached} and not _is_reranked
+                        )
+                    ) as _is_corrected,
+                    _has_arrival or _is_reranked or _is_corrected as _has_news,
                     {_each("coalesce(signed.{0}, 0) as signed_{0}", measures)}
                     {_each("if(_is_in, decided.{0}, 0) as recorded_{0}", measures)}
                     {_each("coalesce(tabled.{0}, 0) as current_{0}", measures)}
@@ -232,6 +278,14 @@ class Comparison:
                 left join tabled on differing._key is not distinct from tabled._key
                 left join matured on differing._key = matured._key
                 left join {parquet(self.position.others)} as others on differing._key = others._key
+                left join corrected as corrected_now
+                    on decided._delivery_id = corrected_now.id
+                    and decided._file_name = corrected_now.name
+                    and decided._line = corrected_now.line
+                left join corrected as corrected_then
+                    on coalesce(signed._delivery_id, others._delivery_id) = corrected_then.id
+                    and coalesce(signed._file_name, others._file_name) = corrected_then.name
+                    and coalesce(signed._line, others._line) = corrected_then.line
             )
 
             select

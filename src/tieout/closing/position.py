@@ -1,12 +1,15 @@
 """A period as it stood at one moment, written out so that it outlives the warehouse."""
 
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 
 from tieout.closes.period import Period
 from tieout.closes.record import Basis
 from tieout.closing.book import Book
-from tieout.sql import literal, quoted
+from tieout.intake.covers import covered
+from tieout.slicing.slices import slice_names
+from tieout.sql import among, literal, quoted
 
 
 @dataclass(frozen=True)
@@ -19,13 +22,14 @@ class Position:
     basis: dict[str, Basis]
 
 
-def take_position(book: Book, period: Period, folder: Path) -> Position:
+def take_position(book: Book, period: Period, folder: Path, as_sent: str | None = None) -> Position:
+    """`as_sent` has the corrected records as they came, whose copies then count no more."""
     position = Position(
         folder / "signed.parquet", folder / "others.parquet", book.groups, book.basis
     )
     for path, query in (
         (position.signed, f"from ({book.rows()}) where {period.holds('_day')}"),
-        (position.others, _others(book, period)),
+        (position.others, _others(book, period, as_sent)),
     ):
         book.warehouse.execute(
             f"copy ({query}) to {literal(path)} (format parquet, compression zstd)"
@@ -33,37 +37,90 @@ def take_position(book: Book, period: Period, folder: Path) -> Position:
     return position
 
 
-def _others(book: Book, period: Period) -> str:
+def _others(book: Book, period: Period, as_sent: str | None) -> str:
+    feed = book.feed
     columns = ", ".join(
-        ["_key, _day, _delivery_id, _file_name, _line, _reasons", *map(quoted, book.feed.totals)]
+        ["_key, _day, _delivery_id, _file_name, _line, _reasons", *map(quoted, feed.totals)]
     )
-    # Each snapshot sends its bad records again, so only the newest speaks.
-    is_standing = (
-        f"_start = (select max(start_at) from ops.deliveries where feed = {literal(book.name)} "
-        "and status = 'ok')"
-        if book.feed.is_snapshots
-        else "true"
-    )
+    slice = slice_names(feed)["slice"] if feed.slice_columns else "_day"
+    placed = f"{columns}, _source_order, {slice} as _slice"
+    # Additions never repeat each other.
+    text = "coalesce(_key, _malformed, _cells)"
+    text = f"_delivery_id || {text}" if feed.delivers == "additions" else text
+    mended = f"""
+        union all by name
+        select _source_order, {text} as _text, true as _is_mended
+        from {as_sent} where _key is null and _outcome = 'rejected'
+    """
+    is_last_word = _is_last_word(book, str(slice))
     return f"""
-        with decided as not materialized ({book.deciding(columns)}),
+        with decided as not materialized ({book.deciding(placed)}),
+
+        refused as (
+            select {placed}, {text} as _text, false as _is_mended
+            from ({book.records("not _is_ranked and _outcome = 'rejected'")}) as records
+            anti join decided using (_key)
+            {mended if as_sent else ""}
+        ),
+
+        copies as (
+            select *, count(*) filter (_is_mended) over (partition by _text, _source_order) as _mended
+            from refused
+        ),
 
         -- A record that cannot be ranked counts once, and only while nothing else speaks for its key.
+        -- Correcting one copy of it does for those in other deliveries.
         unranked as (
-            select {columns}, 'rejected' as _state
-            from ({book.records("not _is_ranked")}) as records
-            anti join decided using (_key)
-            where {is_standing}
+            select *, 'rejected' as _state
+            from copies
             qualify rank() over (
-                partition by coalesce(_key, _malformed, _cells)
-                order by _source_order desc, if(_key is null, null, _line) desc
-            ) = 1
+                partition by _text order by _source_order desc, if(_key is null, null, _line) desc
+            ) = 1 and row_number() over (
+                partition by _text, _source_order order by _is_mended desc, _file_name desc, _line desc
+            ) > max(_mended) over (partition by _text)
         )
 
-        select * from decided where _state <> 'live'
+        select {columns}, _state from decided as own
+        where _state <> 'live' {"" if feed.key else f"and (_state <> 'rejected' or {is_last_word})"}
         union all by name
-        select * from unranked
+        select {columns}, _state from unranked as own where {is_last_word}
         union all by name
         select _key, _day, _delivery_id, 'elsewhere' as _state
         from ({book.rows()})
         where {period.holds("_day")} is not true
     """
+
+
+def _is_last_word(book: Book, slice: str) -> str:
+    """A condition on a reject, `own`, that no later record can name.
+
+    A delivery that is whole for its place would have sent it again.
+    """
+    feed, manifest = book.feed, book.manifests[book.name]
+    deliveries = [manifest[id] for id in book.basis[book.name].ids]
+    if feed.is_snapshots:
+        newest = [d.id for d in deliveries if d.start == deliveries[-1].start]
+        return f"own._delivery_id in {among(newest)}"
+    if feed.slice_columns:
+        holders = book.records("_line is not null and _key is not null")
+        holders += " union all " + book.records("_key is null and _outcome = 'rejected'")
+        later = f"select _source_order, {slice} as _slice from ({holders})"
+        holds = "own._slice = later._slice"
+    elif feed.replaces:
+        spans = [
+            f"({literal(d.id)}, date '{date.fromordinal(days[0])}', date '{date.fromordinal(days[-1])}')"
+            for d in deliveries
+            for days in covered(feed, d)
+        ]
+        later = f"""
+            select source_order as _source_order, _first, _last
+            from (values {", ".join(["('', null::date, null::date)", *spans])})
+                as spans (delivery_id, _first, _last)
+            inner join ops._deliveries using (delivery_id)
+        """
+        holds = "own._slice between later._first and later._last"
+    else:
+        return "true"
+    return f"""not exists (
+        from ({later}) as later where {holds} and later._source_order > own._source_order
+    )"""

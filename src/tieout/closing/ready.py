@@ -30,8 +30,8 @@ def check_nothing_blocks(project: Project, book: Book) -> None:
 
 def check_up_to_date(project: Project, book: Book) -> None:
     for name, manifest in book.manifests.items():
-        wanted = [d.id for d in manifest.deliveries if d.status in ("ok", None)]
-        if book.basis[name].ids != wanted:
+        wanted = {d.id: len(d.corrections) for d in manifest.deliveries if d.status in ("ok", None)}
+        if book.basis[name].corrections != wanted:
             raise TieoutError(
                 f"Nothing was signed: the warehouse is behind the archive of {name}. Run: tieout run"
             )

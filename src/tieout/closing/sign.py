@@ -13,6 +13,7 @@ from tieout.closes.period import Period
 from tieout.closes.record import MARK, Close, closes_of
 from tieout.closes.relations import show_closes
 from tieout.closing.book import Book, manifests_behind
+from tieout.closing.corrected import records_as_sent
 from tieout.closing.figures import Figures, expectations, tie
 from tieout.closing.position import take_position
 from tieout.closing.ready import check_nothing_blocks, check_up_to_date
@@ -47,9 +48,10 @@ def sign(project: Project, name: str, period: Period, by: str, expect: list[str]
         book = Book(warehouse, name, manifests)
         check_nothing_blocks(project, book)
         check_up_to_date(project, book)
-        position = take_position(book, period, Path(scratch))
+        as_sent = records_as_sent(book)
+        position = take_position(book, period, Path(scratch), as_sent)
 
-        close = _draft(Figures(book, period, position), by, expected)
+        close = _draft(Figures(book, period, position, as_sent), by, expected)
         if any(Decimal(figures["difference"]) for figures in close.ties.values()):
             return Signing(False, close)
 
@@ -97,6 +99,7 @@ def _draft(figures: Figures, by: str, expected: dict[str, Decimal]) -> Close:
         },
         basis=book.basis,
         files={},
+        corrected=figures.corrected(),
     )
 
 

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from tieout.archive.delivery import Correction, Delivery, File
 from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import utc_now
-from tieout.correcting.trial import Trial
+from tieout.judging.trial import Trial
 from tieout.correcting.wishes import Wish
 from tieout.declaration.faults import suggest
 from tieout.declaration.feed import Column, Feed

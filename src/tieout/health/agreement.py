@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from tieout.archive.completeness import check_deliveries
+from tieout.archive.completeness import check_corrections, check_deliveries
 from tieout.archive.manifest import Manifest
 from tieout.closes.kept import check_closes, mark_of
 from tieout.declaration.feed import Feed
@@ -54,6 +54,7 @@ def archive_items(found: Inspection, feed: Feed, manifest: Manifest, state: Path
     shown = found.closes.get(feed.name, [])
     try:
         check_deliveries(manifest, held.values())
+        check_corrections(manifest, (row for row in found.corrections if row["feed"] == feed.name))
         closes = check_closes(manifest.store, shown, state)
     except TieoutError as error:
         yield Item("ARCHIVE_BEHIND", True, str(error))

@@ -32,6 +32,10 @@ class Inspection:
     error: str = ""
     open_items: list[Row] = field(default_factory=list)
     deliveries: list[Row] = field(default_factory=list)
+    published: dict[str, int] = field(default_factory=dict)
+    """By id, the deliveries in the tables, with how many corrections each was read with."""
+    corrections: list[Row] = field(default_factory=list)
+    """The latest of each delivery that the warehouse knows of."""
     closes: dict[str, list[Mark]] = field(default_factory=dict)
     has_last_build: bool = True
     unfinished: list[str] = field(default_factory=list)
@@ -51,7 +55,10 @@ def inspect(project: Project, is_quick: bool = False) -> Inspection:
     except TieoutError:
         return Inspection("elsewhere")
     kept = read_cache(project.state / "inspection.json", {})
-    last = Inspection(**kept["found"]) if kept and kept["run_id"] == run_id else None
+    is_kept = (
+        kept and kept["run_id"] == run_id and kept["found"].keys() == vars(Inspection()).keys()
+    )
+    last = Inspection(**kept["found"]) if is_kept else None
     if last and found_at and kept["signature"] == found_at and (is_quick or not last.unchecked):
         return last
     if not project.is_served and not found_at:
@@ -157,6 +164,7 @@ def _read(
     warehouse: "Warehouse", run_id: str | None, is_quick: bool, was_sound: bool
 ) -> Inspection:
     from tieout.sql import among, literal
+    from tieout.warehouses.ledgers import Ledgers
 
     rows, ops = warehouse.engine.rows, warehouse.engine.ops
     items = rows(
@@ -169,6 +177,7 @@ def _read(
             and feed in (select feed from {ops}_feeds)
         group by feed
     """)
+    feeds = [row["feed"] for row in rows(f"select feed from {ops}_feeds")]
     found = Inspection(
         open_items=[
             row | {"amount": None if row["amount"] is None else str(row["amount"])} for row in items
@@ -179,10 +188,16 @@ def _read(
                 f"select feed, delivery_id, file_name, sha256, status, decided_at from {ops}deliveries"
             )
         ],
-        closes={
-            row["feed"]: shown_closes(warehouse.engine, row["feed"])
-            for row in rows(f"select feed from {ops}_feeds")
+        published={
+            id: count
+            for feed in feeds
+            for id, count in Ledgers(warehouse.engine, feed).published_corrections().items()
         },
+        corrections=[
+            row | {"corrected_at": row["corrected_at"].isoformat()}
+            for row in held_corrections(warehouse)
+        ],
+        closes={feed: shown_closes(warehouse.engine, feed) for feed in feeds},
         has_last_build=run_id is None
         or bool(
             rows(f"select 1 as one from {ops}_events where run_id = {literal(run_id)} limit 1")
@@ -215,6 +230,14 @@ def _read(
         elif not was_sound:
             found.unchecked.append(row["feed"])
     return found
+
+
+def held_corrections(warehouse: "Warehouse") -> list[Row]:
+    """What `check_corrections` needs, for all feeds."""
+    return warehouse.engine.rows(
+        "select feed, delivery_id, max(file_name) as file_name, max(corrected_at) as corrected_at "
+        f"from {warehouse.engine.ops}_corrections group by feed, delivery_id"
+    )
 
 
 def _compare(warehouse: "Warehouse", feed: str, found: Inspection) -> None:

@@ -45,9 +45,14 @@ class State:
         self.run_id: str | None = self._data.get("run_id")
         self.logged_at: str = self._data.get("logged_at", "")
         """For a server, the time of the last event that this copy knows of."""
-        self.published: set[str] = set(self._data.get("published") or [])
+        loads = self._data.get("loads") or []
+        self.published: dict[str, int] = dict.fromkeys(self._data.get("published") or [], 0)
+        """By id, the deliveries in the tables, with how many corrections each was read with."""
+        self.published |= {load["delivery_id"]: load["corrections"] or 0 for load in loads}
+        self.stored_last = [load["delivery_id"] for load in loads if not load["was_in_force"]]
+        """Those that each feed's last batch stored, or stored again."""
 
-    def correct(self, open_items: list[Row], published: set[str]) -> None:
+    def correct(self, open_items: list[Row], published: dict[str, int]) -> None:
         """Go by what the warehouse holds now."""
         self._data["open_items"], self.published = open_items, published
 
@@ -56,12 +61,13 @@ class State:
         return [row for row in self._data.get(kind) or [] if row["feed"] == feed]
 
     def unbuilt(self, manifest: Manifest) -> list[str]:
-        """Deliveries that wait for a verdict, to be published or to be backed out."""
+        """Deliveries that wait for a verdict, to be published, corrected or backed out."""
         return [
             delivery.name
             for delivery in manifest.deliveries
             if delivery.status is None
-            or (delivery.status == "ok") != (delivery.id in self.published)
+            or self.published.get(delivery.id)
+            != (len(delivery.corrections) if delivery.status == "ok" else None)
         ]
 
     def last_load(self, feed: Feed) -> Load | None:

@@ -48,8 +48,7 @@ def status_of(project: Project, now: datetime, found: Inspection | None = None) 
     """Without an inspection of the warehouse, the last build's word for it is taken."""
     state = State(project.state)
     if found and not found.obstacle:
-        published = {row["delivery_id"] for row in found.deliveries if row["status"] == "ok"}
-        state.correct(found.open_items, published)
+        state.correct(found.open_items, found.published)
     feeds = _feeds(project, state)
     manifests = [Manifest(project.archive, feed.name, feed.zone) for feed in feeds]
     names = name_counts(manifests)
@@ -138,7 +137,7 @@ def _quarantines(
 
 
 def _not_built(feed: Feed, state: State, waiting: list[str], is_behind: bool) -> Iterator[Item]:
-    """`waiting` names the files that the next build would land, judge, publish or back out."""
+    """`waiting` names the files that the next build would land, judge, publish, correct or back out."""
     if any(built.name == feed.name and built != feed for built in state.feeds):
         detail = "The declaration has changed since the last build."
         yield Item("NOT_BUILT_YET", False, detail, "tieout run")

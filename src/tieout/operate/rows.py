@@ -6,9 +6,10 @@ from typing import Any
 
 import duckdb
 
+from tieout.archive.corrections import Counts, Shown, in_force
 from tieout.archive.manifest import Manifest
 from tieout.closes.period import Period
-from tieout.closes.record import closes_of
+from tieout.closes.record import Close, closes_of
 from tieout.closing.book import Book, manifests_behind
 from tieout.declaration.faults import suggest
 from tieout.declaration.feed import Feed
@@ -16,6 +17,7 @@ from tieout.errors import TieoutError
 from tieout.project.layout import Project
 from tieout.sql import literal, parquet, quoted
 from tieout.text import counted, money, printable, table
+from tieout.warehouses.ledgers import Ledgers
 from tieout.warehouses.reader import Warehouse, open_warehouse
 
 MOST_SHOWN = 20
@@ -55,6 +57,8 @@ class Listing:
     files: list[Share]
     first_rows: list[dict[str, Any]]
     written_to: Path | None
+    corrections: list[Shown]
+    """Of the listed rows, which therefore differ from their lines."""
 
 
 def list_rows(project: Project, name: str, choice: Choice, csv: Path | None) -> Listing:
@@ -81,6 +85,7 @@ def list_rows(project: Project, name: str, choice: Choice, csv: Path | None) -> 
                 "group by grouping sets ((), (_file_name, _delivery_id)) order by 1 nulls first, 2"
             )
             first_rows = warehouse.rows(f"{listed} limit {MOST_SHOWN}")
+            corrected = _corrected(warehouse, manifest, choice, chosen)
             if csv:
                 write_csv(warehouse, listed, csv)
         except duckdb.ConversionException as error:
@@ -90,13 +95,16 @@ def list_rows(project: Project, name: str, choice: Choice, csv: Path | None) -> 
             raise TieoutError(f"The rows could not be listed: {error}") from error
     files = [_share(manifest, share, totals) for share in shares]
     summed = {total: whole[total] for total in totals}
-    return Listing(name, _words(choice), whole["_rows"], summed, files, first_rows, csv)
+    return Listing(name, _words(choice), whole["_rows"], summed, files, first_rows, csv, corrected)
 
 
 def write_csv(warehouse: Warehouse, query: str, path: Path) -> None:
-    """A spreadsheet would run a sender's text as a formula, unless an apostrophe comes first."""
+    """A spreadsheet would run a sender's text as a formula, unless an apostrophe comes first.
+
+    Text that looks as if it had been given one gets another, so that `tieout correct` can undo it.
+    """
     cell = "columns(*)::varchar"
-    is_formula = f"regexp_matches({cell}, '^[-+=@]') and try_cast({cell} as double) is null"
+    is_formula = f"regexp_matches({cell}, '^''*[-+=@]') and try_cast({cell} as double) is null"
     cells = f"select if({is_formula}, chr(39) || {cell}, {cell}) from ({query})"
     warehouse.execute(f"copy ({cells}) to {literal(path.resolve())} (format csv)")
 
@@ -106,7 +114,8 @@ def _source(project: Project, warehouse: Warehouse, manifest: Manifest, choice: 
     if period and choice.kind in ("held", "rejected"):
         raise TieoutError(f"--{choice.kind} lists every month's records. Leave out {period.name}.")
     if choice.revision is not None:
-        return f"from {parquet(_signed_file(manifest, period, choice.revision))}"
+        close = _close(manifest, period, choice.revision)
+        return f"from {parquet(close.path(manifest.store, 'signed'))}"
     if period:
         book = Book(warehouse, feed.name, manifests_behind(project, feed.name))
         return f"from ({book.rows()}) where {period.holds('_day')}"
@@ -124,14 +133,32 @@ def _source(project: Project, warehouse: Warehouse, manifest: Manifest, choice: 
     return f"from {warehouse.relation(f'{prefix}_{feed.name}')}"
 
 
-def _signed_file(manifest: Manifest, period: Period | None, revision: int) -> Path:
+def _close(manifest: Manifest, period: Period | None, revision: int) -> Close:
     if period is None:
         raise TieoutError("A revision belongs to a month. Name that too, such as 2026-03.")
     closes = {c.revision: c for c in closes_of(manifest.store) if c.period == period.name}
     if revision not in closes:
         have = ", ".join(map(str, closes)) or "none, since it was never closed"
         raise TieoutError(f"{period.name} has no revision {revision}. It has: {have}.")
-    return closes[revision].path(manifest.store, "signed")
+    return closes[revision]
+
+
+def _corrected(
+    warehouse: Warehouse, manifest: Manifest, choice: Choice, chosen: str
+) -> list[Shown]:
+    name = manifest.store.feed
+    counts: Counts = (
+        Ledgers(warehouse.engine, name).published_corrections()
+        if choice.revision is None
+        else _close(manifest, choice.period, choice.revision).basis[name].corrections
+    )
+    if not (standing := in_force(manifest, counts)):
+        return []
+    lines = ", ".join(str(line) for _, _, line in standing)
+    query = (
+        f"select _delivery_id, _file_name, _line {chosen} and _line in ({lines}) order by 2, 1, 3"
+    )
+    return [standing[place] for place in warehouse.execute(query).fetchall() if place in standing]
 
 
 def _equals(condition: str, columns: list[str]) -> str:
@@ -176,6 +203,13 @@ def listing_lines(listing: Listing) -> list[str]:
     lines += table([["file", "line", *names[2:]], *cells], left=len(names))
     if listing.rows > len(rows) and not written:
         lines.append(f"  and {listing.rows - len(rows):,} more; --csv FILE writes them all")
+    if corrections := listing.corrections:
+        lines += ["", f"{counted(len(corrections), 'row')} corrected:"]
+        lines += [
+            printable(f"  {one.file_name} line {one.line}: {one.words}")
+            for one in corrections[:MOST_SHOWN]
+        ]
+        lines += ["  and more; --json lists them all"] if corrections[MOST_SHOWN:] else []
     lines += ["", "As archived, for `sha256sum --check`:"]
     return lines + [f"{s.sha256}  {printable(s.archived_as)}" for s in listing.files] + written
 

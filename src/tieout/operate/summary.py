@@ -24,6 +24,8 @@ class FeedSummary:
     """This build's row of `ops.publish_log`."""
     controls: dict[str, str]
     open_items: list[Item]
+    stored: list[str]
+    """The deliveries whose findings this build raised. A late file may change what a later one retires."""
 
 
 @dataclass(frozen=True)
@@ -62,14 +64,18 @@ def _feed_summary(state: State, build: Build, feed: Feed) -> FeedSummary:
             total: {name: exact(amount, places(feed, total)) for name, amount in figures.items()}
             for total, figures in publish["totals"].items()
         }
+    items = [Item.of(row, feed) for row in state.rows("open_items", feed.name)]
+    own = load if load and load.run_id == build.run_id else None
+    stored = set(state.stored_last if publish else []) | set(own.delivery_ids if own else [])
     return FeedSummary(
         feed.name,
         f"{feed.table_prefix}_{feed.name}",
         [row for row in state.rows("attempts", feed.name) if row["run_id"] == build.run_id],
-        load if load and load.run_id == build.run_id else None,
+        own,
         publish,
         build.controls.get(feed.name, {}),
-        [Item.of(row, feed) for row in state.rows("open_items", feed.name)],
+        items,
+        sorted(stored & {item.delivery_id or "" for item in items}),
     )
 
 
@@ -80,8 +86,7 @@ def summary_lines(summary: Summary) -> list[str]:
         lines += _outcome_lines(feed.load) if feed.load else []
         lines += _publish_lines(feed.table, feed.publish) if feed.publish else []
         lines += _control_lines(feed)
-        latest = feed.load.delivery_ids if feed.load else []
-        lines += [*item_lines(_untold(feed.open_items, summary), latest), ""]
+        lines += [*item_lines(_untold(feed.open_items, summary), feed.stored), ""]
     lines += item_lines(_untold(summary.open_items, summary))
     lines += [f"ERROR {printable(unframed(error))}" for error in summary.errors]
     mends = [

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from tieout.archive.completeness import check_deliveries
+from tieout.archive.completeness import check_corrections, check_deliveries
 from tieout.archive.manifest import Manifest
 from tieout.closes.kept import check_closes
 from tieout.declaration.feed import Feed
 from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
 from tieout.errors import TieoutError
+from tieout.health.inspection import held_corrections
 from tieout.health.state import Row
 from tieout.operate.progress import progress
 from tieout.project.layout import Project
@@ -35,8 +36,9 @@ def verify_rebuild(project: Project) -> list[Comparison]:
     feeds = validate(read_declarations(project.root))
     with open_warehouse(project) as live:
         held = live.rows("from ops.deliveries order by feed, source_order")
+        corrected = held_corrections(live)
     for feed in feeds:
-        _check_archive(Manifest(project.archive, feed.name), held)
+        _check_archive(Manifest(project.archive, feed.name), held, corrected)
     with scratch_of(project) as scratch, progress("rebuilding from the archive"):
         if errors := scratch.build([feed.name for feed in feeds]):
             raise TieoutError("The rebuild failed.\n" + "\n".join(errors))
@@ -52,9 +54,10 @@ def verify_rebuild(project: Project) -> list[Comparison]:
             ]
 
 
-def _check_archive(manifest: Manifest, held: list[Row]) -> None:
+def _check_archive(manifest: Manifest, held: list[Row], corrected: list[Row]) -> None:
     """A rebuild from a short archive would differ, and the live tables would not be to blame."""
     check_deliveries(manifest, (row for row in held if row["feed"] == manifest.store.feed))
+    check_corrections(manifest, (row for row in corrected if row["feed"] == manifest.store.feed))
     for file in manifest.files.values():
         manifest.path(file)
     check_closes(manifest.store, [])

@@ -39,17 +39,40 @@ def waterfall(feed: Feed, load: Load, deliveries: list[Delivery]) -> list[Step]:
         amounts = {total: by.get(outcome) for total, by in load.amounts.items()}
         return Step(outcome, load.rows[outcome], amounts)
 
-    with localcontext(prec=80):
-        read = {
-            t: sum(Decimal(d.figures.totals.get(t, 0)) for d in deliveries) for t in feed.totals
-        }
-    amounts = {total: exact(str(amount), places(feed, total)) for total, amount in read.items()}
+    amounts = _texts(feed, _summed(feed, deliveries, "totals"))
     left_out = ("duplicate", "superseded", "excluded", "rejected", "held")
     return [
-        Step("received", sum(d.figures.rows for d in deliveries), dict(amounts)),
+        Step("received", sum(d.figures.rows for d in deliveries), amounts),
         *(step(outcome) for outcome in left_out if load.rows[outcome]),
         step("loaded"),
     ]
+
+
+def as_sent(feed: Feed, deliveries: list[Delivery]) -> list[Step]:
+    """The sender's figures, and what corrections add to them to give those received. Empty without any."""
+    if not (records := sum(len(d.corrections_to(file)) for d in deliveries for file in d.files)):
+        return []
+    received, added = _summed(feed, deliveries, "totals"), _summed(feed, deliveries, "corrected")
+    with localcontext(prec=80):
+        sent = {total: received[total] - added[total] for total in feed.totals}
+    return [
+        Step("sent", sum(d.figures.rows for d in deliveries), _texts(feed, sent)),
+        Step("corrected", records, _texts(feed, added)),
+    ]
+
+
+def _summed(feed: Feed, deliveries: list[Delivery], figure: str) -> dict[str, Decimal]:
+    with localcontext(prec=80):
+        return {
+            total: sum(
+                (Decimal(getattr(d.figures, figure).get(total, 0)) for d in deliveries), Decimal(0)
+            )
+            for total in feed.totals
+        }
+
+
+def _texts(feed: Feed, amounts: dict[str, Decimal]) -> dict[str, str | None]:
+    return {total: exact(amount, places(feed, total)) for total, amount in amounts.items()}
 
 
 def is_balanced(steps: list[Step]) -> bool:

@@ -5,6 +5,7 @@ from datetime import datetime
 
 import duckdb
 
+from tieout.archive.corrections import Shown, made
 from tieout.archive.manifest import Manifest
 from tieout.closes.record import closes_of
 from tieout.declaration.feed import Feed
@@ -30,11 +31,17 @@ class FeedPage:
     table: str
     totals: list[str]
     is_snapshots: bool
+    has_key: bool
     load: Load | None
     load_ids: list[str]
     open_items: list[Item]
     waterfall: list[flow.Step]
+    as_sent: list[flow.Step]
     is_balanced: bool
+    is_being_corrected: bool
+    """Whether the archive has corrections to the load that the table lacks."""
+    retired: list[Item]
+    """What the slices of the last batch retire."""
     table_controls: list[Control]
     file_controls: list[Control]
     published_at: str | None
@@ -57,6 +64,8 @@ class Page:
     """Those of no one feed."""
     log: list[Row] = field(default_factory=list)
     decisions: list[Row] = field(default_factory=list)
+    corrections: list[Shown] = field(default_factory=list)
+    correction_count: int = 0
     warehouse_fault: str | None = None
 
 
@@ -87,6 +96,9 @@ def page_of(project: Project, now: datetime, found: Inspection) -> Page:
         if delivery.decision
     ]
     page.decisions = sorted(decisions, key=lambda row: row["at"], reverse=True)[:LOG_SHOWN]
+    corrections = [one for manifest in manifests.values() for one in made(manifest)]
+    page.corrections = sorted(corrections, key=lambda one: one.at, reverse=True)[:LOG_SHOWN]
+    page.correction_count = len(corrections)
     attempts = [row for name in feeds for row in state.rows("attempts", name)]
     page.log = sorted(attempts, key=lambda row: row["finished_at"], reverse=True)[:LOG_SHOWN]
     _read_warehouse(project, page, feeds)
@@ -101,16 +113,26 @@ def _feed_page(
     loaded = [manifest[id] for id in ids if id in manifest]
     steps = flow.waterfall(feed, load, loaded) if load else []
     publish = next(iter(state.rows("publishes", feed.name)), None)
+    # Landing measures a corrected delivery again before the table has it.
+    is_being_corrected = any(len(d.corrections) > state.published.get(d.id, 0) for d in loaded)
     return FeedPage(
         name=feed.name,
         table=f"{feed.table_prefix}_{feed.name}",
         totals=list(feed.totals),
         is_snapshots=feed.is_snapshots,
+        has_key=bool(feed.key),
         load=load,
         load_ids=ids,
         open_items=sorted(status.open_items, key=lambda item: item.delivery_id in ids),
         waterfall=steps,
+        as_sent=[] if is_being_corrected else flow.as_sent(feed, loaded),
         is_balanced=not steps or flow.is_balanced(steps),
+        is_being_corrected=is_being_corrected,
+        retired=[
+            item
+            for item in status.open_items
+            if item.kind == "RETIRED_BY_SLICE" and item.delivery_id in state.stored_last
+        ],
         table_controls=table_controls(feed, tests, status.open_items),
         file_controls=file_controls(loaded + manifest.blocking(feed)),
         published_at=publish["published_at"] if publish else None,

@@ -23,7 +23,7 @@ def verdict_of(page: Page) -> Verdict:
     failing = [
         feed.name
         for feed in page.feeds
-        if not feed.is_balanced
+        if not (feed.is_balanced or feed.is_being_corrected)
         or any(control.result == FAILED for control in feed.table_controls)
         or any(item.kind in ("TABLE_DIFFERS", "CONTROL_FAILED") for item in feed.open_items)
     ]

@@ -1,5 +1,6 @@
 """One feed's rows in the ledgers of the `ops` schema. landing/sql/ledgers.sql defines them."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -36,8 +37,14 @@ class Ledgers:
 
     def published(self) -> set[str]:
         """The ids of the deliveries that the feed's table holds."""
-        loads = self.select("_stage_loads", "stage = 'published' and is_in_force")
-        return {row["delivery_id"] for row in loads}
+        return set(self.published_corrections())
+
+    def published_corrections(self) -> dict[str, int]:
+        """For each of those, how many corrections it was read with."""
+        return {
+            load["delivery_id"]: json.loads(load["read_with"] or "{}").get("corrections", 0)
+            for load in self.select("_stage_loads", "stage = 'published' and is_in_force")
+        }
 
     def log(self, events: Sequence[Row]) -> None:
         stamp = {"feed": self.feed, "run_id": self.run_id, "happened_at": utc_now()}

@@ -1,16 +1,18 @@
-"""Read and label one delivery with corrections that have not been made yet."""
+"""Read and label one delivery with other corrections than those that it has."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from tieout.archive.delivery import Delivery, File
 from tieout.archive.manifest import Manifest
 from tieout.errors import TieoutError
-from tieout.labelling.label import TextFile, label
+from tieout.labelling.label import Labelled, TextFile, label
 from tieout.reading.cells import SETTLED
 from tieout.reading.output import Corrections
 from tieout.reading.read import read_file
@@ -38,23 +40,39 @@ class Trial:
         self, corrections: Mapping[File, Corrections]
     ) -> tuple[dict[tuple[str, int], Row], Row]:
         """The corrected records by file name and line, and the delivery's profile."""
-        feed, delivery = self._manifest.feed, self._delivery
+        delivery = self._delivery
         read = {file: self._read(file, corrections[file]) for file in delivery.files}
-        files = [
-            TextFile(path, delivery.id, file.name, delivery.end + feed.hold_after)
-            for file, (path, reading) in read.items()
-            if reading.rows
-        ]
+        paths = {file.name: path for file, (path, reading) in read.items() if reading.rows}
         lines = sorted({line for own in corrections.values() for line in own})
-        with (
-            duckdb.connect(config={"temp_directory": str(self._scratch / "spill")}) as session,
-            label(session.execute("set enable_progress_bar = false"), feed, files) as labelled,
-        ):
+        with self._labelled(paths) as (session, labelled):
             query = f"from {labelled.outcomes} where _line in (select unnest(?::bigint[]))"
             found = {
                 (r["_file_name"], r["_line"]): r for r in rows_of(session.execute(query, [lines]))
             }
             return found, labelled.profiles[delivery.id]
+
+    def typed_as_sent(self, lines: Mapping[str, list[int]]) -> pa.Table:
+        """The records on some lines of each named file, labelled as if there were no others."""
+        paths = {f.name: self._read(f, {})[0] for f in self._delivery.files if f.name in lines}
+        for name, path in paths.items():
+            pq.write_table(pq.read_table(path, filters=pc.field("_line").isin(lines[name])), path)
+        with self._labelled(paths) as (session, labelled):
+            return session.execute(f"from {labelled.outcomes}").to_arrow_table()
+
+    @contextmanager
+    def _labelled(
+        self, paths: Mapping[str, Path]
+    ) -> Iterator[tuple[duckdb.DuckDBPyConnection, Labelled]]:
+        feed, delivery = self._manifest.feed, self._delivery
+        files = [
+            TextFile(path, delivery.id, name, delivery.end + feed.hold_after)
+            for name, path in paths.items()
+        ]
+        with (
+            duckdb.connect(config={"temp_directory": str(self._scratch / "spill")}) as session,
+            label(session.execute("set enable_progress_bar = false"), feed, files) as labelled,
+        ):
+            yield session, labelled
 
     def _read(self, file: File, corrections: Corrections) -> tuple[Path, Reading]:
         out = self._scratch / f"{self._delivery.files.index(file)}.parquet"
