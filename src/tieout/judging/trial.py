@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from tieout.archive.corrections import Place
 from tieout.archive.delivery import Delivery, File
 from tieout.archive.manifest import Manifest
 from tieout.errors import TieoutError
@@ -51,11 +53,15 @@ class Trial:
             }
             return found, labelled.profiles[delivery.id]
 
-    def typed_as_sent(self, lines: Mapping[str, list[int]]) -> pa.Table:
-        """The records on some lines of each named file, labelled as if there were no others."""
-        paths = {f.name: self._read(f, {})[0] for f in self._delivery.files if f.name in lines}
-        for name, path in paths.items():
-            pq.write_table(pq.read_table(path, filters=pc.field("_line").isin(lines[name])), path)
+    def typed(self, lines: Mapping[str, Corrections]) -> pa.Table:
+        """The records on some lines of each named file, read with the cells given, if any."""
+        paths = {}
+        for file in (file for file in self._delivery.files if file.name in lines):
+            own = lines[file.name]
+            path, reading = self._read(file, {line: cells for line, cells in own.items() if cells})
+            if reading.rows:
+                pq.write_table(pq.read_table(path, filters=pc.field("_line").isin(list(own))), path)
+                paths[file.name] = path
         with self._labelled(paths) as (session, labelled):
             return session.execute(f"from {labelled.outcomes}").to_arrow_table()
 
@@ -80,7 +86,19 @@ class Trial:
         reading = read_file(source, file.name, feed, out, corrections)
         if reading.problem:
             raise TieoutError(
-                f"{printable(file.name)} cannot be read, so it has no record to correct. "
+                f"{printable(file.name)} cannot be read, so it has no records. "
                 f"{printable(reading.detail)}"
             )
         return out, reading
+
+
+def typed_records(
+    manifest: Manifest, places: Mapping[Place, Mapping[str, str]]
+) -> Iterator[pa.Table]:
+    """`Trial.typed` for each delivery. The records are labelled as if it had no others."""
+    lines: dict[str, dict[str, dict[int, Mapping[str, str]]]] = {}
+    for (delivery_id, name, line), cells in places.items():
+        lines.setdefault(delivery_id, {}).setdefault(name, {})[line] = cells
+    for delivery_id, own in lines.items():
+        with TemporaryDirectory(prefix="tieout-") as scratch:
+            yield Trial(manifest, manifest[delivery_id], Path(scratch)).typed(own)

@@ -13,12 +13,13 @@ from tieout.trace.story import Cells
 
 
 def typed_key(feed: Feed, texts: list[str]) -> Cells:
-    if len(texts) != len(feed.key):
+    if len(texts) != len(feed.identity):
         raise TieoutError(
-            f"Give one value for each key column of {feed.name}, in this order: {', '.join(feed.key)}."
+            f"Give one value for each {'key column' if feed.key else 'column'} of {feed.name}, in this "
+            f"order: {', '.join(feed.identity)}. Or give FILE:LINE, with a file that it has archived."
         )
     with open_bench(feed) as bench:
-        pairs = zip(map(feed.column, feed.key), texts, strict=True)
+        pairs = zip(map(feed.column, feed.identity), texts, strict=True)
         return {column.name: _typed(bench, column, text) for column, text in pairs}
 
 
@@ -27,7 +28,7 @@ def _typed(bench: Bench, column: Column, text: str) -> str | None:
     cell = cleaned(pa.array([text.encode(errors="replace").decode()]), column, bench.feed)[
         0
     ].as_py()
-    if cell is None and column.nullable:
+    if cell is None and (column.nullable or not bench.feed.key):
         return None
     formatted = {_read(bench, replace(column, formats=(f,)), cell) for f in column.formats} - {None}
     values = formatted or {_read(bench, replace(column, formats=()), cell)} - {None}

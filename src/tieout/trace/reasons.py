@@ -16,6 +16,10 @@ _MARKERS = {
 def why(record: dict[str, Any], shown: dict[str, Any] | None, feed: Feed, reached: datetime) -> str:
     """`shown` is the published row that names the record, and `reached` the latest delivery's end."""
     outcome = record["_outcome"]
+    if outcome == "retired" and feed.replaces:
+        return "This delivery is whole for the slice that it lay in, and lacks it."
+    if outcome == "excluded" and not record["_is_ranked"]:
+        return f"It is ignored, and is no version, because {feed.ignore.get(record['_reasons'], 'of a rule')}."
     if outcome in _MARKERS:
         return _MARKERS[outcome]
     if outcome == "excluded":
@@ -43,7 +47,10 @@ def _effect(record: dict[str, Any], shown: dict[str, Any] | None, feed: Feed) ->
         return "It opens no version: it changes no tracked column, or another record outranks it."
     if shown:
         return "It is the published row."
-    retired = ", or the key was retired after it" if feed.on_absent == "retire" else ""
+    retires = feed.on_absent == "retire" or feed.replaces
+    if not feed.key:
+        return f"It is not the published row: a later delivery repeats it{', or retires it' if retires else ''}."
+    retired = ", or the key was retired after it" if retires else ""
     return f"It is not published: another record outranks it{retired}."
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from tieout.archive.corrections import Shown
 from tieout.text import counted, printable
 
 Cells = dict[str, str | None]
@@ -9,14 +10,14 @@ Cells = dict[str, str | None]
 
 @dataclass
 class Event:
-    """A record of the key, a snapshot that lacked it, or a run of snapshots that repeated it."""
+    """A record of the key, a delivery that lacked it, or a run of snapshots that repeated it."""
 
     delivery_id: str
     file_name: str
     sha256: str
     line: int | None
     outcome: str
-    """A record's outcome; `absent` or `retired`; or the status of a delivery that does not count."""
+    """A record's outcome; `absent`, `retired` or `corrected`; or the status of a delivery that does not count."""
     why: str
     reason: str | None = None
     values: Cells | None = None
@@ -26,6 +27,10 @@ class Event:
     is_published: bool = False
     repeated_in: list[dict[str, str]] = field(default_factory=list)
     """For a run: each of its deliveries."""
+    corrections: list[Shown] = field(default_factory=list)
+    """All that were made to the record, oldest first."""
+    waiting_corrections: list[Shown] = field(default_factory=list)
+    """Later ones, which the table lacks so far."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,10 @@ def story_lines(story: Story) -> list[str]:
             moved = {n: v for n, v in event.values.items() if n not in shown or shown[n] != v}
             lines += [f"    {_cells(moved)}"] if moved else []
             shown = event.values
+        lines += [f"    corrected: {one.words}" for one in event.corrections]
+        lines += [
+            f"    to be corrected by the next run: {c.words}" for c in event.waiting_corrections
+        ]
     lines += ["", f"Published now in {story.relation}:" + ("" if story.published else " nothing")]
     for row in story.published:
         values = {name: value for name, value in row.items() if name[0] != "_"}

@@ -108,8 +108,7 @@ def signed(template, tmp_path_factory):
     project = template.copy(tmp_path_factory.mktemp("books") / "project").declare(**FEEDS)
     project.drop(MARCH).tieout("run")
     project.closes = {
-        feed: json.loads(close(project, feed, amount, "--json"))["close"]
-        for feed, amount in SIGNED.items()
+        feed: json.loads(close(project, feed, amount, "--json")) for feed, amount in SIGNED.items()
     }
     return project
 
@@ -150,6 +149,8 @@ def test_nothing_is_green_or_signed_while_a_correction_waits(signed, tmp_path):
         assert "bank: work waits" in project.tieout("status")
         assert "newer work waits" in project.tieout("report")
         assert "Run: tieout run" in close(project, "bank", 9977, exit=2)
+        said = project.tieout("trace", "bank", "bank_2026-03-03.csv:2")
+        assert "to be corrected by the next run: amt '900' -> '950'" in said
         project.tieout("land")
     max(project.root.glob("archive/*/bank/journal/*")).unlink()
     for entry in project.root.glob("archive/*/bank/journal/*"):
@@ -236,6 +237,41 @@ def test_rows_add_up_and_say_which_were_corrected(moved, feed, amount, corrected
     listing = answer(moved, "rows", feed, "2026-03")
     assert listing["totals"] == {"amt": amount}
     assert [one["line"] for one in listing["corrections"]] == corrected
+
+
+def story(project, *words):
+    found = answer(project, "trace", *words)
+    return [
+        (event["file_name"][-9:-4], event["line"], event["outcome"]) for event in found["records"]
+    ]
+
+
+def test_a_row_without_a_key_is_traced_by_its_values_or_its_line(moved):
+    coffees = [("03-03", 3), ("03-03", 4), ("03-05", 2), ("03-05", 3)]
+    by_values = story(moved, "bank", "COFFEE", "2026-03-02", "3.5")
+    assert by_values == [(*place, "loaded") for place in coffees]
+    assert story(moved, "bank", "inbox/bank_2026-03-05.csv:3") == by_values
+    slip = [("03-03", 6, "rejected"), ("03-05", None, "retired")]
+    assert story(moved, "bank", "bank_2026-03-03.csv:6") == slip
+    assert story(moved, "bank", "RENT", "2026-03-01", "900") == [("03-03", 2, "corrected")]
+    assert "Or give FILE:LINE" in moved.tieout("trace", "bank", "other.csv:2", exit=2)
+    assert "No record starts" in moved.tieout("trace", "bank", "bank_2026-03-03.csv:1", exit=2)
+
+
+def test_a_row_without_a_key_is_found_in_a_delivery_that_does_not_count(signed, tmp_path):
+    project = signed.copy(tmp_path / "project")
+    project.drop(files(bank_03_06="RENT,2026-03-01,900.0 Total,,1")).tieout("land", exit=1)
+    found = story(project, "bank", "bank_2026-03-06.csv:2")
+    assert found == [("03-03", 2, "loaded"), ("03-06", 2, "quarantined")]
+
+
+def test_a_trace_shows_corrections_retirements_and_ignored_records(moved):
+    said = moved.tieout("trace", "orders", "g")
+    assert re.search(r"corrected: id '' -> 'g', by ops at [\d: -]+ UTC: from the paper", said)
+    assert story(moved, "orders", "e") == [("03-01", 6, "corrected")]
+    assert story(moved, "orders", "orders_2026-03-01.csv:4") == [("03-01", 4, "rejected")]
+    assert "excluded BEFORE_IMAGE: It is ignored" in moved.tieout("trace", "orders", "a")
+    assert "retired: This delivery is whole" in moved.tieout("trace", "bills", "A", "2")
 
 
 def test_the_run_and_the_report_show_corrections_and_retirements(moved):
