@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 from tieout.archive.delivery import Correction, Delivery, File
 from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import utc_now
-from tieout.judging.trial import Trial
 from tieout.correcting.wishes import Wish
 from tieout.declaration.faults import suggest
 from tieout.declaration.feed import Column, Feed
 from tieout.errors import TieoutError
+from tieout.judging.trial import Trial
 from tieout.operate.decisions import Found, decider, deliveries_named
 from tieout.project.layout import Project
 from tieout.reading.amounts import read_amount
