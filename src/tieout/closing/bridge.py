@@ -58,7 +58,7 @@ class Bridge:
     backed_out_deliveries: list[Row]
     correction_count: int
     corrections: list[Shown]
-    """Those made since to deliveries that count now, withdrawals too. The newest, unless all are asked for."""
+    """Those made since, withdrawals too. Only the newest, unless all are asked for."""
 
     @property
     def is_explained(self) -> bool:

@@ -63,7 +63,7 @@ class Trial:
                 pq.write_table(pq.read_table(path, filters=pc.field("_line").isin(list(own))), path)
                 paths[file.name] = path
         with self._labelled(paths) as (session, labelled):
-            return session.execute(f"from {labelled.outcomes}").to_arrow_table()
+            return session.sql(f"from {labelled.outcomes}").to_arrow_table()
 
     @contextmanager
     def _labelled(

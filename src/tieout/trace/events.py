@@ -88,7 +88,7 @@ def corrected_away(
         if all(row[name] == value for name, value in key.items()):
             delivery, story = (
                 manifest[row["_delivery_id"]],
-                "It was sent so, and is read otherwise.",
+                "It was sent with these values, but is read with others.",
             )
             event = _event(delivery, row["_file_name"], row["_line"], "corrected", story)
             event.values = _values(row, feed)

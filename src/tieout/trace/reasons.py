@@ -19,7 +19,8 @@ def why(record: dict[str, Any], shown: dict[str, Any] | None, feed: Feed, reache
     if outcome == "retired" and feed.replaces:
         return "This delivery is whole for the slice that it lay in, and lacks it."
     if outcome == "excluded" and not record["_is_ranked"]:
-        return f"It is ignored, and is no version, because {feed.ignore.get(record['_reasons'], 'of a rule')}."
+        rule = feed.ignore.get(record["_reasons"], "of a rule")
+        return f"It is ignored, and is no version, because {rule}."
     if outcome in _MARKERS:
         return _MARKERS[outcome]
     if outcome == "excluded":
@@ -49,7 +50,9 @@ def _effect(record: dict[str, Any], shown: dict[str, Any] | None, feed: Feed) ->
         return "It is the published row."
     retires = feed.on_absent == "retire" or feed.replaces
     if not feed.key:
-        return f"It is not the published row: a later delivery repeats it{', or retires it' if retires else ''}."
+        return (
+            f"It is not published: a later delivery repeats{' or retires' if retires else ''} it."
+        )
     retired = ", or the key was retired after it" if retires else ""
     return f"It is not published: another record outranks it{retired}."
 

@@ -17,7 +17,7 @@ class Event:
     sha256: str
     line: int | None
     outcome: str
-    """A record's outcome; `absent`, `retired` or `corrected`; or the status of a delivery that does not count."""
+    """A record's outcome; `absent`, `retired` or `corrected`; or the status of a delivery set aside."""
     why: str
     reason: str | None = None
     values: Cells | None = None
@@ -61,7 +61,7 @@ def story_lines(story: Story) -> list[str]:
             moved = {n: v for n, v in event.values.items() if n not in shown or shown[n] != v}
             lines += [f"    {_cells(moved)}"] if moved else []
             shown = event.values
-        lines += [f"    corrected: {one.words}" for one in event.corrections]
+        lines += [f"    correction: {one.words}" for one in event.corrections]
         lines += [
             f"    to be corrected by the next run: {c.words}" for c in event.waiting_corrections
         ]

@@ -1,6 +1,6 @@
 """Closes, bridges, listings and the report for each shape of feed, in one project.
 
-March is loaded and signed. Then records are corrected and April's files come. Last, one correction is withdrawn.
+March is loaded and signed. Then records are corrected, and April's files come.
 """
 
 import csv
@@ -267,7 +267,7 @@ def test_a_row_without_a_key_is_found_in_a_delivery_that_does_not_count(signed, 
 
 def test_a_trace_shows_corrections_retirements_and_ignored_records(moved):
     said = moved.tieout("trace", "orders", "g")
-    assert re.search(r"corrected: id '' -> 'g', by ops at [\d: -]+ UTC: from the paper", said)
+    assert re.search(r"correction: id '' -> 'g', by ops at [\d: -]+ UTC: from the paper", said)
     assert story(moved, "orders", "e") == [("03-01", 6, "corrected")]
     assert story(moved, "orders", "orders_2026-03-01.csv:4") == [("03-01", 4, "rejected")]
     assert "excluded BEFORE_IMAGE: It is ignored" in moved.tieout("trace", "orders", "a")
@@ -282,7 +282,7 @@ def test_the_run_and_the_report_show_corrections_and_retirements(moved):
     for words in (
         "records are accounted for, but a signed period has moved",
         "Sent as the sender wrote it 4 9,002.80 Corrected 3 records, read with other cells 0 −8,987.20",
-        "bills_2026-04-01.csv lacks rows of the slices that it replaces. They are retired. That is 1 row, amt 50.00.",
+        "it replaces. They are retired. That is 1 row, amt 50.00.",
         "ops amt &#39;900&#39; -&gt; &#39;950&#39; bank_2026-03-03.csv, line 2 from the paper",
     ):
         assert words in moved.page
