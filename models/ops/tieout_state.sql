@@ -62,6 +62,11 @@ loads as (
         cast(json_extract(read_with, '$.corrections') as integer) as corrections
     from {{ tieout.ops('_stage_loads') }}
     where stage = 'published' and is_in_force
+),
+
+notable_loads as (
+    select * from loads
+    where corrections > 0 or not was_in_force
 )
 
 select
@@ -71,7 +76,7 @@ select
     -- noqa: disable=RF02
     (select list(a order by a.started_at, a.file_name, a.feed) from attempts as a) as attempts,
     (select list(a order by a.feed, a.outcome, a.total_name) from amounts as a) as amounts,
-    (select list(l order by l.delivery_id) from loads as l where l.corrections > 0 or not l.was_in_force) as loads,
+    (select list(l order by l.delivery_id) from notable_loads as l) as loads,
     (select list(p order by p.feed) from publishes as p) as publishes,
     (
         select list(i order by i.is_blocking desc, i.feed asc, i.kind asc, i.file_name asc, i.detail asc)

@@ -1,6 +1,6 @@
 """What one build did to each feed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from tieout.declaration.feed import Feed
@@ -24,8 +24,8 @@ class FeedSummary:
     """This build's row of `ops.publish_log`."""
     controls: dict[str, str]
     open_items: list[Item]
-    stored: list[str]
-    """The deliveries whose findings this build raised. A late file may change what a later one retires."""
+    stored: list[str] = field(default_factory=list)
+    """Deliveries with findings that this build stored. A late file may change what a later one retires."""
 
 
 @dataclass(frozen=True)
@@ -65,17 +65,16 @@ def _feed_summary(state: State, build: Build, feed: Feed) -> FeedSummary:
             for total, figures in publish["totals"].items()
         }
     items = [Item.of(row, feed) for row in state.rows("open_items", feed.name)]
-    own = load if load and load.run_id == build.run_id else None
-    stored = set(state.stored_last if publish else []) | set(own.delivery_ids if own else [])
+    with_findings = {item.delivery_id for item in items}
     return FeedSummary(
         feed.name,
         f"{feed.table_prefix}_{feed.name}",
         [row for row in state.rows("attempts", feed.name) if row["run_id"] == build.run_id],
-        own,
+        load if load and load.run_id == build.run_id else None,
         publish,
         build.controls.get(feed.name, {}),
         items,
-        sorted(stored & {item.delivery_id or "" for item in items}),
+        [id for id in state.stored_last if publish and id in with_findings],
     )
 
 
@@ -86,7 +85,8 @@ def summary_lines(summary: Summary) -> list[str]:
         lines += _outcome_lines(feed.load) if feed.load else []
         lines += _publish_lines(feed.table, feed.publish) if feed.publish else []
         lines += _control_lines(feed)
-        lines += [*item_lines(_untold(feed.open_items, summary), feed.stored), ""]
+        latest = feed.stored + (feed.load.delivery_ids if feed.load else [])
+        lines += [*item_lines(_untold(feed.open_items, summary), latest), ""]
     lines += item_lines(_untold(summary.open_items, summary))
     lines += [f"ERROR {printable(unframed(error))}" for error in summary.errors]
     mends = [
