@@ -219,7 +219,7 @@ class Summaries:
         plain = table.filter(pc.invert(is_suspect)) if is_suspect.true_count else table
         fills = [
             line.filled for line in lines
-            if line.is_whole and len(line.texts) > line.has_word and not line.may_be_footer
+            if line.is_whole and not (line.has_word and len(line.texts) == 1) and not line.may_be_footer
         ]  # fmt: skip
         if len(plain):
             sampled = plain["_line"][:_SAMPLED].to_pylist() if is_suspect.true_count else []

@@ -43,7 +43,9 @@ def read_rows(path: Path, name: str, feed: Feed) -> Iterator[Row]:
         return without_trailer(rows, feed) if feed.trailer else rows
 
     rows = (
-        Summaries(lines, in_file).records() if feed.summary_lines and feed.amounts_sent else lines()
+        Summaries(lines, in_file, supplied).records()
+        if feed.summary_lines and feed.amounts_sent
+        else lines()
     )
     try:
         yield from _filled_in(rows, supplied, feed) if supplied else rows

@@ -1,9 +1,9 @@
 """Leave out the lines that are no records: a declared trailer, summary lines and footers."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, pairwise, takewhile
 from typing import NamedTuple
 
 from tieout.currencies import CURRENCIES
@@ -49,15 +49,21 @@ class _Candidate(NamedTuple):
 class Summaries:
     """`rows` reads the file from its start. It is read again only if it may have a summary line."""
 
-    def __init__(self, rows: Callable[[], Iterator[Row]], feed: Feed) -> None:
+    def __init__(
+        self, rows: Callable[[], Iterator[Row]], feed: Feed, supplied: Container[int]
+    ) -> None:
+        """`supplied` has the columns that a folder gives."""
         self._rows = rows
         self._nulls = [null_texts(column, feed) for column in feed.columns]
         self._totals = {at for at, c in enumerate(feed.columns) if c in feed.amounts_sent}
         sent = [(at, c) for at, c in enumerate(feed.columns) if not c.derived]
         keys = {at for at, c in sent if c.name in feed.key} - self._totals
         self._texts = keys | {at for at, c in sent if not c.is_numeric}
-        self._keys = keys if any(c.name in feed.key for _, c in sent) else self._texts
-        """What a last line without a label leaves blank."""
+        needed = set(feed.key) - set(feed.totals)
+        for column in reversed(feed.columns):
+            needed.update(used.name for used in feed.inputs_of(column) if column.name in needed)
+        self._keys = {at for at, c in sent if c.name in needed and at not in supplied}
+        """The cells from which the key comes."""
         self._currencies = CURRENCIES | {feed.currency_symbol}
 
     def records(self) -> Iterator[Row]:
@@ -104,9 +110,21 @@ class Summaries:
             return None
         if labels:
             return _Candidate(bool(_IS_PLAIN(filled[labels[0]].lower())), frozenset(filled))
-        if not (row[1] and self._keys and self._keys.isdisjoint(filled)) or _is_footer(row):
+        if not row[1] or not self._keys.isdisjoint(filled) or _is_footer(row):
             return None
-        return _Candidate(True, frozenset()) if is_last or row[0] == self._last_line else None
+        if (is_last or row[0] == self._last_line) and (self._keys or self._leaves_a_gap(row)):
+            return _Candidate(True, frozenset())
+        return None
+
+    def _leaves_a_gap(self, last: Row) -> bool:
+        """Whether it leaves blank a column that all the records above it fill."""
+        own, gaps = self._filled(last), None
+        for row in takewhile(lambda row: row[0] < last[0], self._rows()):
+            if row[1] and not _is_footer(row) and not self._candidate(row, False):
+                filled = self._filled(row).keys() - own
+                if not (gaps := filled if gaps is None else gaps & filled):
+                    break
+        return bool(gaps)
 
     @cached_property
     def _last_line(self) -> int:

@@ -1,5 +1,7 @@
 """Rules, `from` and corrections give each record the values and outcome that landing gives it."""
 
+import random
+
 from recount.compared import disagreements
 
 MONEY = "decimal(18,2)"
@@ -69,6 +71,30 @@ def test_summaries_and_headers_of_files_whose_total_or_key_is_not_in_them(landin
         landing.drop({f"{name}_2026-03-0{day}.csv": text for name in feeds})
     landing.declare(**feeds).land(exit=None)
     assert {name: found for name in feeds if (found := disagreements(landing, name))} == {}
+
+
+def test_a_last_line_without_a_label_or_a_key(landing):
+    chance, files = random.Random(1), {}
+    for number in range(40):
+        lines = [
+            [chance.choice([cell] * 3 + [""]) for cell in ("two words", "7", "9")]
+            + [str(number + 1)]
+            for _ in range(chance.randrange(3))
+        ]
+        total = ["", *(chance.choice([cell, ""]) for cell in "79"), str(len(lines) * (number + 1))]
+        lines += [["Total", "", "", total[3]]] * (chance.random() < 0.2) + [total]
+        files[f"t_{number}.csv"] = "note,n,other,amt\n" + "".join(",".join(c) + "\n" for c in lines)
+    columns = {"note": "varchar", "n": "integer", "amt": MONEY}
+    landing.declare(
+        t=FEED | {"key": None, "delivers": "additions", "totals": ["amt"], "columns": columns}
+    )
+    landing.load(files, exit=None)
+    for id in landing.values(
+        "select delivery_id from ops._deliveries where status = 'quarantined'"
+    ):
+        landing.tieout("release", id, "--reason=a test", exit=None)
+    landing.land(exit=None)
+    assert disagreements(landing) == {}
 
 
 def test_a_hash_that_chooses_reads_a_failed_expression_alike(landing):
