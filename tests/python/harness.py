@@ -14,11 +14,14 @@ import time
 from datetime import datetime
 from datetime import time as midnight
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import duckdb
 import yaml
+
+from tieout.sql import literal
 
 REPOSITORY = Path(__file__).parents[2]
 
@@ -54,6 +57,12 @@ def _run(words, folder, env, log, prepare):
 
     sys.argv = words
     cli(words[1:])
+
+
+@cache
+def _reader():
+    """Starting a DuckDB takes longer than most queries of a test."""
+    return duckdb.connect(config={"enable_external_file_cache": False, "threads": 1})
 
 
 def source_table(name, feed):
@@ -166,13 +175,13 @@ class Project:
     def load(self, files, exit=0):
         return self.drop(files).build(exit=exit)
 
-    def opened(self):
-        """Hold this around many queries, so that each need not start a DuckDB of its own."""
-        return duckdb.connect(self.root / "warehouse.duckdb", read_only=True)
-
     def rows(self, sql):
-        with self.opened() as warehouse:
-            return [tuple(map(plain, row)) for row in warehouse.execute(sql).fetchall()]
+        reader, path = _reader(), literal(self.root / "warehouse.duckdb")
+        reader.execute(f"attach {path} as warehouse (read_only); use warehouse")
+        try:
+            return [tuple(map(plain, row)) for row in reader.execute(sql).fetchall()]
+        finally:
+            reader.execute("use memory; detach warehouse")
 
     def values(self, sql):
         """The first column."""

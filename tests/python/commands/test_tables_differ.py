@@ -136,6 +136,7 @@ def test_a_senders_text_is_never_the_next_command(loaded):
     ]
 
 
+@pytest.mark.long
 def test_a_large_edited_table_is_not_green_after_a_run_that_did_not_touch_the_edit(loaded):
     append(loaded, "dbt_project.yml", ALL_LARGE)
     loaded.tamper("update fct_jobs set who = 'B' where id = '2'")

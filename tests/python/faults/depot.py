@@ -67,13 +67,11 @@ def tables(project):
         "log": "select delivery_id, rows_in, rows_loaded from ops.load_log where status = 'ok'",
         "totals": "from ops.load_totals",
     }
-    with project.opened():
-        return {name: project.rows(f"{query} order by all") for name, query in queries.items()}
+    return {name: project.rows(f"{query} order by all") for name, query in queries.items()}
 
 
 def published(project):
-    with project.opened():
-        return {name: project.rows(f"from {name} order by all") for name in PUBLISHED}
+    return {name: project.rows(f"from {name} order by all") for name in PUBLISHED}
 
 
 def archive(project):

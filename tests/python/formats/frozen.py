@@ -48,18 +48,14 @@ def narrowed(project, *feeds):
 
 def stored(project):
     """Each relation's definition and, for a table, its rows."""
-    with project.opened():
-        views = project.rows(
-            "select schema_name, view_name, sql from duckdb_views() where not internal"
-        )
-        tables = project.rows("select schema_name, table_name, sql from duckdb_tables()")
-        return {view[:2]: view[2] for view in views} | {
-            (schema, name): (
-                sql,
-                project.rows(f"select t::varchar from {schema}.{name} t order by 1"),
-            )
-            for schema, name, sql in tables
-        }
+    views = project.rows(
+        "select schema_name, view_name, sql from duckdb_views() where not internal"
+    )
+    tables = project.rows("select schema_name, table_name, sql from duckdb_tables()")
+    return {view[:2]: view[2] for view in views} | {
+        (schema, name): (sql, project.rows(f"select t::varchar from {schema}.{name} t order by 1"))
+        for schema, name, sql in tables
+    }
 
 
 def texts(project):

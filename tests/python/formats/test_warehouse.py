@@ -21,11 +21,10 @@ TABLES = {
 
 
 def tables(project):
-    with project.opened():
-        return {
-            name: project.rows(f"select {columns} from {name} order by all")
-            for name, columns in TABLES.items()
-        }
+    return {
+        name: project.rows(f"select {columns} from {name} order by all")
+        for name, columns in TABLES.items()
+    }
 
 
 @pytest.mark.long

@@ -113,6 +113,7 @@ def test_a_folder_that_keeps_people_from_a_file_keeps_them_from_its_copy(root, m
     assert (root / "copy").stat().st_mode & 0o077 == shared
 
 
+@pytest.mark.long
 def test_signed_rows_are_no_more_readable_than_the_files_behind_them(project):
     dated = {"business_date": "day", "columns": PAYMENTS["columns"] | {"day": "date"}}
     project.declare(t=PAYMENTS | dated)

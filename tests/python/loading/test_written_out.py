@@ -82,8 +82,7 @@ FIGURES = {
 
 def state(project):
     queries = TABLES | FIGURES
-    with project.opened():
-        return {name: project.rows(f"from ({sql}) order by all") for name, sql in queries.items()}
+    return {name: project.rows(f"from ({sql}) order by all") for name, sql in queries.items()}
 
 
 @pytest.fixture(scope="module")

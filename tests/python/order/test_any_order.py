@@ -110,10 +110,7 @@ def test_any_order_gives_the_models_answer(first_seed, project, tmp_path):
         for story in feeds:
             story.arrivals.play(project, build)
         project.build(*options, *(NO_TESTS if options or build < BUILDS - 1 else ()))
-        with project.opened():
-            faults = [
-                f for story in feeds for f in departures_from_model(project, story, build + 1)
-            ]
+        faults = [f for story in feeds for f in departures_from_model(project, story, build + 1)]
         assert not faults, "\n".join([f"After build {build + 1} in {project.root}:", *faults])
     if options:
         project.dbt("test", *options)
@@ -123,8 +120,7 @@ def test_any_order_gives_the_models_answer(first_seed, project, tmp_path):
 
     deliver_together(clean, feeds)
     clean.build(*options, *NO_TESTS)
-    with project.opened(), clean.opened():
-        faults = [f for story in feeds for f in departures_from_clean_load(project, clean, story)]
+    faults = [f for story in feeds for f in departures_from_clean_load(project, clean, story)]
     assert not faults, "\n".join(faults)
 
     if not options:

@@ -7,6 +7,7 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
 from reading import writers
 from reading.test_round_trip import FORMATS, SPANS, TYPES, random_rows
 from recount.compared import disagreements
@@ -15,6 +16,7 @@ FEED = {"delivers": "changes", "publish": "fact", "key": ["id"], "max_rejected":
 SPOILERS = ["#DIV/0!", "NULL", "N/A", "7.50-", '="007"', "4.40123E+15", "Zoe\u0308", "\u200e1"]
 
 
+@pytest.mark.long
 def test_every_format_with_repeated_keys_and_spoiled_cells(landing):
     chance, feeds, files = random.Random(1), {}, {}
     for name, (extension, write, settings) in FORMATS.items():
@@ -44,6 +46,7 @@ AS = {name: {"type": kind} for name, kind in TYPES.items() if name != "id"} | {
 }
 
 
+@pytest.mark.long
 def test_each_typed_value_in_a_column_of_each_type(landing):
     values = [*TYPED, datetime(2026, 7, 1, 23, tzinfo=UTC), [1.5, None], {"a": "é"}]
     # Parquet has one type in a column, so it gets a column for each pair.

@@ -78,6 +78,7 @@ def expected(replaces, ranking, files):
     return Counter((row[0], str(row[2]), row[4]) for row in rows if row and row[4] != "x")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(int(os.environ.get("TIEOUT_SEEDS", "1"))))
 def test_any_order_of_arrival_gives_the_same_rows(landing, seed):
     rng = random.Random(seed)
