@@ -65,7 +65,7 @@ def reloads(context: Context, manifest: Manifest, feed: Feed, loads: dict[str, R
 
 def newly_corrected(manifest: Manifest, loads: dict[str, Row]) -> set[str]:
     then = _read_with(loads)
-    return {id for id in then if then[id]["corrections"] != len(manifest[id].corrections)}
+    return {id for id in then if then[id].get("corrections", 0) != len(manifest[id].corrections)}
 
 
 def insist_on_readable(context: Context, cache: Cache, deliveries: list[Delivery]) -> None:

@@ -133,7 +133,7 @@ def _search(manifest: Manifest, delivery: Delivery, key: Cells) -> list[tuple[st
     where = " and ".join(f"{quoted(name)} is not distinct from ?" for name in key)
     with open_bench(manifest.feed) as bench:
         cells = ", ".join(f"{as_sent(name)} as {name}" for name in map(quoted, bench.names))
-        sheet = bench.read(Side.of(manifest, delivery))
+        sheet = bench.read(Side.of(manifest, delivery), is_corrected=True)
         records = bench.settled(sheet.view, [] if manifest.feed.key else key)
         found = bench.rows(
             f"select _file, _line, {cells} "
