@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from duckdb import DuckDBPyConnection
 
@@ -11,6 +11,7 @@ from tieout.declaration.feed import Feed
 from tieout.labelling.files import TextFile, branches
 from tieout.labelling.hints import hint_for
 from tieout.labelling.work import Work
+from tieout.reading.cells import read_key
 from tieout.reading.functions import define_functions
 from tieout.sql import Row, among, literal
 
@@ -24,6 +25,8 @@ class Anchor:
     delivery_id: str
     unloaded_keys: str
     """A relation with the `_key` of its stored records that are not loaded, absent or retired."""
+    keys: int | None = None
+    """How many it has, if each of its records has a key of its own. Then less needs looking for."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,7 @@ class Labelled:
         work = self._work
         self._anchor = work.names["anchor"] = anchor
         if anchor:
+            work.names["quiet_key"] = read_key(self._feed, is_strict=anchor.keys is None)
             others = ", ".join(map(literal, sorted(self._ids - {anchor.delivery_id})))
             work.keep("table", "keys_in_play", others=f"[{others}]", is_one=len(self._ids) == 2)
         self.outcomes = work.keep("table", "outcomes")
@@ -95,6 +99,15 @@ class Labelled:
         counted = {file.delivery_id for file in self._files if not file.is_neighbour}
         self.counts = [row for row in work.rows("counts") if row["delivery_id"] in counted]
         self.profiles = {row["delivery_id"]: row for row in work.rows("profiles")}
+        if anchor and anchor.keys is not None and not self._has_each_quiet_key_once(anchor):
+            self._label(replace(anchor, keys=None))
+
+    def _has_each_quiet_key_once(self, anchor: Anchor) -> bool:
+        """A file that repeats a line of the anchor's has more quiet records than that has."""
+        in_play = self.profiles.get(anchor.delivery_id, {}).get("distinct_keys", 0)
+        others = self._ids - {anchor.delivery_id}
+        quiet = {self.profiles.get(id, {}).get("quiet_keys") for id in others}
+        return quiet <= {(anchor.keys or 0) - in_play}
 
     def _mind_empty_deliveries(self, ids: list[str]) -> None:
         """A snapshot without records has no file, and lacks every key. Then none is quiet."""

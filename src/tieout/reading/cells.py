@@ -38,14 +38,15 @@ def is_unfit(feed: Feed, column: Column, text: str, value: str) -> str:
     return f"({unfit} or is_shortened({text}))" if column.name in feed.key and is_exact else unfit
 
 
-def read_key(feed: Feed) -> str:
+def read_key(feed: Feed, is_strict: bool = True) -> str:
     """The key of a record of `landed`, or null if it cannot be read.
 
     It is the key's own column where that stands alone, or else text. Without one, labelling makes it.
+    Unless it `is_strict`, text is a key even if it is shortened or an error, which is quicker.
     """
     if not feed.key:
         return "null::varchar"
-    parts = {c: _key_part(feed, c) for c in map(feed.column, feed.key)}
+    parts = {c: _key_part(feed, c, is_strict) for c in map(feed.column, feed.key)}
     blanks = [column for column in parts if column.nullable]
     if len(parts) == 1 and not blanks:
         return next(iter(parts.values()))
@@ -56,11 +57,11 @@ def read_key(feed: Feed) -> str:
     return f"case when {' and '.join(needed)} then concat({pieces}) end"
 
 
-def _key_part(feed: Feed, column: Column) -> str:
+def _key_part(feed: Feed, column: Column, is_strict: bool) -> str:
     text = landed(column)
     value = read_cell(feed, column, text)
     if column.type == "varchar":
-        return f"if({is_unfit(feed, column, text, value)}, null, {value})"
+        return f"if({is_unfit(feed, column, text, value)}, null, {value})" if is_strict else value
     return f"if(is_shortened({text}), null, {value})" if column.is_numeric else value
 
 

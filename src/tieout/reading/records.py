@@ -79,9 +79,9 @@ def writer_of(path: Path, feed: Feed) -> pq.ParquetWriter:
         schema_of(feed),
         compression="none",
         write_statistics=False,
-        use_dictionary=False,
-        write_batch_size=1 << 15,
-        data_page_size=1 << 22,
+        # A dictionary pays for a column of few values, and is soon given up for any other.
+        dictionary_pagesize_limit=1 << 14,
+        write_batch_size=1 << 12,
     )
 
 

@@ -42,6 +42,7 @@ globals().update(
     anchor=Anchor("a", "unloaded"),
     branches=branches(_FEED, _FILES, "a"),
     is_compared=True,
+    quiet_key="landed.id",
     lookalikes="x",
     standing_for="y",
     texts="texts",

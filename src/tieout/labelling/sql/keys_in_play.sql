@@ -8,7 +8,7 @@ with texts as not materialized (
         {%- endfor %}
         _delivery_id,
         _is_anchor,
-        {{ landed_key }} as _key
+        {{ quiet_key }} as _key
     from {{ landed }} as landed
 ),
 
@@ -42,10 +42,12 @@ in_play as (
             and present.{{ column.sql }} is not distinct from expected.{{ column.sql }}
             {%- endfor %}
     where present._key is null or expected._key is null
+    {%- if anchor.keys is none %}
     union all
     select _key from present
     group by {{ '' if is_one else '_delivery_id, ' }}_key
     having count(*) > 1
+    {%- endif %}
     union all
     select _key from {{ anchor.unloaded_keys }}
 )

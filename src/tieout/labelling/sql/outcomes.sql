@@ -4,7 +4,7 @@
 with landed as (
     {%- if anchor %}
     select *
-    from (select *, {{ landed_key }} as _landed_key from {{ landed }} as landed)
+    from (select *, {{ quiet_key }} as _landed_key from {{ landed }} as landed)
     where _landed_key is null or _landed_key in (select _key from {{ keys_in_play }})
     {%- else %}
     select * from {{ landed }}

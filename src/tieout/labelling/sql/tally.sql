@@ -26,7 +26,7 @@ with counted as (
         {{ total.value }} as _total_{{ loop.index }},
         {%- endfor %}
         {{ landed_day }} as _day
-    from (select *, {{ landed_key }} as _landed_key from {{ landed }} as landed) as landed
+    from (select *, {{ quiet_key }} as _landed_key from {{ landed }} as landed) as landed
     where
         not _is_neighbour
         and _landed_key is not null
