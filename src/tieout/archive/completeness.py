@@ -30,10 +30,14 @@ def check_corrections(manifest: Manifest, held: Iterable[Mapping[str, Any]]) -> 
     for row in held:
         made = (_time(c.at) for c in manifest[row["delivery_id"]].corrections)
         if max(made, default=datetime.min) < _time(row["corrected_at"]):
-            raise TieoutError(
-                f"The warehouse holds a correction to {row['file_name']} that the archive "
-                f"{manifest.store.root} lacks. Restore the newest entries of its journal from a backup."
-            )
+            raise lost_correction(manifest, row["file_name"])
+
+
+def lost_correction(manifest: Manifest, file_name: str) -> TieoutError:
+    return TieoutError(
+        f"The warehouse holds a correction to {file_name} that the archive "
+        f"{manifest.store.root} lacks. Restore the newest entries of its journal from a backup."
+    )
 
 
 def _time(given: datetime | str) -> datetime:

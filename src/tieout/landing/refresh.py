@@ -2,6 +2,7 @@
 
 import json
 
+from tieout.archive.completeness import lost_correction
 from tieout.archive.delivery import Delivery, File
 from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import READING_RULES, Feed
@@ -64,8 +65,11 @@ def reloads(context: Context, manifest: Manifest, feed: Feed, loads: dict[str, R
 
 
 def newly_corrected(manifest: Manifest, loads: dict[str, Row]) -> set[str]:
-    then = _read_with(loads)
-    return {id for id in then if then[id].get("corrections", 0) != len(manifest[id].corrections)}
+    """Refuses an archive that has fewer than a load was read with, which shows a lost withdrawal too."""
+    then = {id: settings.get("corrections", 0) for id, settings in _read_with(loads).items()}
+    for id in (id for id, count in then.items() if count > len(manifest[id].corrections)):
+        raise lost_correction(manifest, manifest[id].name)
+    return {id for id, count in then.items() if count < len(manifest[id].corrections)}
 
 
 def insist_on_readable(context: Context, cache: Cache, deliveries: list[Delivery]) -> None:

@@ -93,8 +93,12 @@ def test_a_quarantine_is_judged_again_and_a_trailer_as_sent(landing):
     assert rows(landing) == [("0", None, "2.00")]
 
 
-def test_an_archive_that_has_lost_a_correction_stops_the_feed(project):
+@pytest.mark.parametrize("is_withdrawn", [False, True])
+def test_an_archive_that_has_lost_a_correction_stops_the_feed(project, is_withdrawn):
     correct(project, 2, "--set", "amt=50.00")
+    if is_withdrawn:
+        project.land()
+        correct(project, 2, "--withdraw")
     made = max(project.root.glob("archive/*/t/journal/*"))
     project.land()
     for entry in project.root.glob("archive/*/t/journal/*"):
