@@ -66,7 +66,7 @@ def _first_update(
         session.connection.register("lines_in_doubt", pa.table({"_line": lines}))
     query = render(
         "reading/sql/first_update.sql",
-        texts=parquet(records),
+        records_file=parquet(records),
         values=_values(feed),
         is_of_all=lines is None,
         is_spared=_any_of([feed.deleted_when or "false", *feed.ignore.values()]),
@@ -83,7 +83,7 @@ def balance_break(session: Session, records: Path, feed: Feed) -> str | None:
         unfit = (is_unfit(feed, c, landed(c), f"({values[quoted(c.name)]})") for c in amounts)
         query = render(
             "reading/sql/balance.sql",
-            texts=parquet(records),
+            records_file=parquet(records),
             values=values,
             balance=quoted(name),
             amount=quoted(total),
@@ -120,7 +120,7 @@ def _settled(
     readings = [read_formatted(feed, column, "cell", pattern) for pattern in column.formats]
     query = render(
         "reading/sql/readings.sql",
-        texts=parquet(records),
+        records_file=parquet(records),
         column=quoted(column.name),
         readings=readings,
         settled=literal(SETTLED),

@@ -45,7 +45,7 @@ globals().update(
     quiet_key="landed.id",
     lookalikes="x",
     standing_for="y",
-    texts="texts",
+    records_file="texts",
     column="amount",
     values={"amount": "landed.amount"},
     readings=["cell"],

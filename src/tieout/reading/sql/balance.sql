@@ -7,7 +7,7 @@ with typed as (
         {%- endfor %}
         _line,
         _malformed is not null or coalesce({{ is_unknown }}, false) as _is_unknown
-    from {{ texts }} as landed
+    from {{ records_file }} as landed
 ),
 
 runs as (

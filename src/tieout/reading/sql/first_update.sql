@@ -5,7 +5,7 @@ with typed as (
         {{ value }} as {{ name }},
         {%- endfor %}
         _line
-    from {{ texts }} as landed
+    from {{ records_file }} as landed
     where
         _malformed is null
         {%- if not is_of_all %}

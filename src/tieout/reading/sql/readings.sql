@@ -3,7 +3,7 @@ with cells as (
     select
         {{ column }} as cell,
         min(_line) as first_line
-    from {{ texts }}
+    from {{ records_file }}
     where not contains({{ column }}, {{ settled }})
     group by all
 ),
