@@ -63,7 +63,7 @@ def _differing(warehouse: Warehouse, feed: Feed, before: Before) -> dict[str, Ro
         "upgrade/sql/reread.sql",
         before=f"({old})",
         after=f"({new})",
-        texts=", ".join(f"{quoted(name)}::varchar" for name in [*values, "_is_bad"]),
+        compared=", ".join(f"{quoted(name)}::varchar" for name in [*values, "_is_bad"]),
         is_snapshots=feed.is_snapshots,
     )
     # One that had landed and was not yet published has nothing to be compared with.

@@ -46,6 +46,7 @@ globals().update(
     lookalikes="x",
     standing_for="y",
     records_file="texts",
+    compared="amount",
     column="amount",
     values={"amount": "landed.amount"},
     readings=["cell"],

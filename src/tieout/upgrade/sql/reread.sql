@@ -1,11 +1,11 @@
 -- By delivery, the lines that two sets of stored records do not agree on.
 with one as (
-    select _delivery_id, _file_name, _line, md5_number(to_json([{{ texts }}])) as digest
+    select _delivery_id, _file_name, _line, md5_number(to_json([{{ compared }}])) as digest
     from {{ before }}
 ),
 
 other as (
-    select _delivery_id, _file_name, _line, md5_number(to_json([{{ texts }}])) as digest
+    select _delivery_id, _file_name, _line, md5_number(to_json([{{ compared }}])) as digest
     from {{ after }}
 ),
 
