@@ -133,7 +133,8 @@ def too_many_retired(case: Case) -> str | None:
         return NOT_EVALUATED
     retired = case.keys_lacking(expected_from(case.feed, case.earlier) or previous, case.together)
     keys = sum(delivery.figures.distinct_keys for delivery in previous)
-    if _loses_too_many(retired, keys, case.feed.max_retired):
+    # With those that a suspension put off, there may be more than all of the previous keys.
+    if case.feed.max_retired < 1 and _loses_too_many(retired, keys, case.feed.max_retired):
         return failed(
             f"would retire {retired:,} keys, and {previous[-1].name} has {keys:,}; "
             f"max_retired is {case.feed.max_retired}."

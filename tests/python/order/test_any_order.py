@@ -1,6 +1,7 @@
 """Random files, in random order and batches, give what the model says and what one load gives.
 
-Each seed is one feed, and six share a project. TIEOUT_SEEDS is a count (`300`) or a range (`60-120`).
+Each seed is one feed, and six share a project (see `stories`).
+TIEOUT_SEEDS is a count (`300`) or a range (`60-120`).
 """
 
 import os

@@ -62,3 +62,12 @@ def test_an_ignored_record_counts_for_its_totals_alone(landing, delivers):
     excluded = f"select amount from {counts()} where outcome = 'excluded' and amount is not null order by 1"
     assert landing.values(excluded) == ["3.00", "6.00"]
     assert landing.values("select min(first_business_date) from ops._deliveries") == ["2026-03-01"]
+
+
+def test_max_retired_of_one_also_allows_what_a_suspension_put_off(landing):
+    landing.declare(
+        t=ADDITIONS | {"delivers": "snapshots", "on_absent": "retire", "max_retired": 1}
+    )
+    texts = [BUS * 9, BUS + "a,malformed,line,here\n", TRAIN]
+    landing.load({f"t_2026-03-0{day}.csv": TOP + text for day, text in enumerate(texts, start=1)})
+    assert landing.values(f"select payee from {live()}") == ["TRAIN"]
