@@ -128,7 +128,12 @@ class Summaries:
     ) -> pa.Array:
         """Marks at least each row that is, or could be taken for, a summary line or a footer."""
         cells = {name: one_array(table[name]) for name in self._sent}
-        named = [name for name in self._labels if name in self._feed.key] or self._labels[:1]
+        named = [name for name in self._labels if name in self._feed.key]
+        if not named:  # The fullest column of texts that cannot be currencies stands in.
+            long = [
+                n for n in self._labels if (pc.max(pc.binary_length(cells[n])).as_py() or 0) > 3
+            ]
+            named = sorted(long or self._labels, key=lambda name: cells[name].null_count)[:1]
         # Its label may be in a column that is not declared, or the row malformed.
         marks = [table["_malformed"].is_valid()]
         marks += [reduce(pc.and_, (cells[name].is_null() for name in named))] if named else []

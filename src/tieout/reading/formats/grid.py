@@ -97,10 +97,12 @@ def _read(rows: Rows, header: Header, feed: Feed) -> _Found:
     doubtful = columns.lines.filter(reduce(pc.or_kleene, marks)).to_pylist() if marks else []
     odd = {line: rows.cells(line) for line in sorted(doubtful + columns.ragged)}
 
+    fewest = max(1, sum(not column.optional for column in feed.columns))
     headers = {
         line: found
         for line, cells in odd.items()
-        if any(map(names.fullmatch, cells)) and (found := _as_header(cells, line, header, feed))
+        if sum(map(bool, map(names.fullmatch, cells))) >= fewest
+        and (found := _as_header(cells, line, header, feed))
     }
     if not all(map(header.lays_out_as, headers.values())):
         return _in_sections(rows, {0: header} | headers, feed)
