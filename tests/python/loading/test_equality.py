@@ -124,4 +124,4 @@ def test_no_source_calls_a_short_hash():
         for line in path.read_text().splitlines()
         if call.search(line)
     ]
-    assert found == [("piles.py", "waiting[source, hash(key) % count].append(entry)")]
+    assert found == [("piles.py", "waiting[hash(entry[0]) % count].append(entry)")]
