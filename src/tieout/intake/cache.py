@@ -1,6 +1,7 @@
 """Archived files as Parquet text. This is a cache: whatever is missing is read again."""
 
 import hashlib
+import shutil
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
@@ -60,7 +61,9 @@ class Cache:
     def keep_only(self, deliveries: Iterable[Delivery]) -> None:
         wanted = {self.path(file).stem for delivery in deliveries for file in delivery.files}
         for path in self.folder.glob("*"):
-            if path.stem not in wanted:
+            if path.is_dir():  # Where a reader that was killed had room to spill.
+                shutil.rmtree(path)
+            elif path.stem not in wanted:
                 path.unlink()
 
 

@@ -32,3 +32,11 @@ def test_where_the_column_does_not_settle_it(landing, cells, phrase):
     [item] = findings(landing, "is_blocking")
     assert "On line 3, day" in item["detail"]
     assert phrase in item["detail"]
+
+
+def test_what_a_killed_reader_left_is_cleared(landing):
+    landing.declare(t=FEED).load({"t_1.csv": file_of("27/02/2026")})
+    [cache] = landing.root.glob(".tieout/*/t/records")
+    (cache / "spill").mkdir()
+    landing.load({"t_2.csv": file_of("28/02/2026")})
+    assert not (cache / "spill").exists()
