@@ -13,7 +13,7 @@
         {#- The landing that this build has followed up becomes a part of it. #}
         update {{ events }} set run_id = '{{ invocation_id }}'
         where run_id = {{ tieout.literal(env_var('TIEOUT_LANDING', '')) }} or feed in ('{{ endings | join("', '") if flags.WHICH != 'test' }}') and feed || run_id in (
-            select feed || max_by(run_id, happened_at) from {{ events }} where run_id <> '{{ invocation_id }}' group by feed having max_by(event, happened_at) = 'landed'
+            select feed || max_by(run_id, happened_at) from {{ events }} where run_id not in ('{{ invocation_id }}', {{ tieout.literal(env_var('TIEOUT_LANDING', '')) }}) group by feed having max_by(event, happened_at) = 'landed'
         );
         insert into {{ events }} (feed, run_id, event, message, happened_at) values
         {%- for ending in logged %}

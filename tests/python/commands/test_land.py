@@ -6,6 +6,7 @@ import pty
 import subprocess
 import sys
 
+import pytest
 from guards.payments import PAYMENTS, payments
 
 FILES = {"a_2026-03-01.csv": payments(2), "b_2026-03-01.csv": payments(3)}
@@ -63,3 +64,11 @@ def test_it_imports_no_dbt_and_shows_progress_on_a_terminal(landing):
         os.close(screen)
     assert process.communicate()[0].endswith(b"False\n")
     assert b"a: giving each record its outcome" in shown
+
+
+@pytest.mark.long
+def test_a_run_takes_up_the_landing_before_it(project):
+    project.declare(a=PAYMENTS).build()
+    project.drop({"a_2026-03-01.csv": payments(2)}).tieout("land")
+    project.tieout("run")
+    assert project.values("select status from ops.load_log where delivery_id is not null") == ["ok"]
