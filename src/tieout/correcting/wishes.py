@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tieout.errors import TieoutError
+from tieout.spreadsheet import unguarded
 from tieout.text import printable
 
 _ORIGIN = ("_file_name", "_line", "_delivery_id")
@@ -58,7 +59,6 @@ def listed_wishes(path: Path) -> list[Wish]:
 def _wish_of(row: dict[str, str], where: str) -> Wish:
     if None in row or None in row.values() or not re.fullmatch("[0-9]{1,18}", row["_line"]):
         raise TieoutError(f"{where} does not have the header's cells, or its _line is no number.")
-    # The export puts an apostrophe before what a spreadsheet would run.
-    cells = {name: re.sub("^'(?='*[-+=@])", "", cell) for name, cell in row.items()}
+    cells = {name: unguarded(cell) for name, cell in row.items()}
     own = {name: cell for name, cell in cells.items() if name not in _ORIGIN}
     return Wish(cells["_file_name"], int(row["_line"]), own, row.get("_delivery_id"), True)

@@ -15,6 +15,7 @@ from tieout.declaration.faults import suggest
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
 from tieout.project.layout import Project
+from tieout.spreadsheet import write_csv
 from tieout.sql import literal, parquet, quoted
 from tieout.text import counted, money, printable, table
 from tieout.warehouses.ledgers import Ledgers
@@ -96,17 +97,6 @@ def list_rows(project: Project, name: str, choice: Choice, csv: Path | None) -> 
     files = [_share(manifest, share, totals) for share in shares]
     summed = {total: whole[total] for total in totals}
     return Listing(name, _words(choice), whole["_rows"], summed, files, first_rows, csv, corrected)
-
-
-def write_csv(warehouse: Warehouse, query: str, path: Path) -> None:
-    """A spreadsheet would run a sender's text as a formula, unless an apostrophe comes first.
-
-    Text that looks as if it had been given one gets another, so that `tieout correct` can undo it.
-    """
-    cell = "columns(*)::varchar"
-    is_formula = f"regexp_matches({cell}, '^''*[-+=@]') and try_cast({cell} as double) is null"
-    cells = f"select if({is_formula}, chr(39) || {cell}, {cell}) from ({query})"
-    warehouse.execute(f"copy ({cells}) to {literal(path.resolve())} (format csv)")
 
 
 def _source(project: Project, warehouse: Warehouse, manifest: Manifest, choice: Choice) -> str:

@@ -10,7 +10,8 @@ import pytest
 
 from tieout.cli import main
 from tieout.commands import recount
-from tieout.operate.rows import write_csv
+from tieout.spreadsheet import csv_line, unguarded, write_csv
+from tieout.sql import literal
 from tieout.warehouses.reader import Warehouse
 
 SITES = {
@@ -104,6 +105,16 @@ def test_no_cell_of_the_csv_is_a_formula(tmp_path):
     query = "select '=1+1' as a, '@x' as b, '-2+3' as c, -2.50 as amt, null as blank, 'x=' as d"
     write_csv(Warehouse(duckdb.connect()), query, tmp_path / "rows.csv")
     assert (tmp_path / "rows.csv").read_text() == "a,b,c,amt,blank,d\n'=1+1,'@x,'-2+3,-2.50,,x=\n"
+
+
+def test_both_writers_guard_the_same_cells_and_that_can_be_undone(tmp_path):
+    cells = ["=1", "'=1", "\t=1", "\r=1", "-inf", "+1_0", "-1\n", "-1e5", "+.5", "it's", 'a,"b']
+    guarded = [f"'{cell}" for cell in cells[:7]] + cells[7:]
+    query = "select " + ", ".join(f"{literal(cell)} as c{n}" for n, cell in enumerate(cells))
+    write_csv(Warehouse(duckdb.connect()), query, tmp_path / "rows.csv")
+    with (tmp_path / "rows.csv").open(newline="") as file:
+        assert list(csv.reader(file))[1] == next(csv.reader([csv_line(cells)])) == guarded
+    assert list(map(unguarded, guarded)) == cells
 
 
 def test_rejects_are_shown_as_sent_and_do_not_steer_the_terminal(built):
