@@ -50,6 +50,7 @@ jobs:
         run: dbt source freshness
       - name: Build
         if: ${{ !cancelled() && steps.prepare.outcome == 'success' }}
+        # For chat or mail, add --alert, and a secret as this step's variable TIEOUT_ALERT_URLS.
         run: tieout run --selector scheduled_load
       - name: Report
         if: ${{ !cancelled() && steps.prepare.outcome == 'success' }}

@@ -10,7 +10,13 @@ example:
 
 import argparse
 
-from tieout.commands.options import add_project_options, add_reload_option, project_of, show
+from tieout.commands.options import (
+    add_alert_option,
+    add_project_options,
+    add_reload_option,
+    project_of,
+    show,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,13 +27,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--full-refresh", action="store_true", help="read every ok delivery again from the archive"
     )
     add_reload_option(parser)
+    add_alert_option(parser)
     add_project_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    from tieout.alerts.watching import alerting
+    from tieout.health.items import Item
     from tieout.operate.land import landed_lines
     from tieout.operate.run import land_alone
 
-    landed = land_alone(project_of(args), args.select, args.full_refresh, args.reload)
-    show(args, landed, landed_lines)
-    return int(any(feed.error or feed.blocking for feed in landed))
+    with alerting("land", args.alert) as ending:
+        ending.project = project_of(args)
+        landed = land_alone(ending.project, args.select, args.full_refresh, args.reload)
+        ending.items = [(feed.feed, Item.of(row, None)) for feed in landed for row in feed.blocking]
+        ending.items += [(f.feed, Item("LOAD_FAILED", True, f.error)) for f in landed if f.error]
+        ending.has_failed = False
+        show(args, landed, landed_lines)
+    return int(ending.needs_attention)

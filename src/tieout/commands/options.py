@@ -39,6 +39,13 @@ def add_reload_option(parser: argparse.ArgumentParser) -> None:
     )  # fmt: skip
 
 
+def add_alert_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--alert", nargs="?", const="problems", choices=["problems", "always"],
+        help="send the verdict to the URLs in TIEOUT_ALERT_URLS: on problems (the default), or always",
+    )  # fmt: skip
+
+
 def add_decision_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a file name or a delivery id")
     add_reason_options(parser, "the delivery")

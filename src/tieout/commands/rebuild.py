@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
             "--full-refresh",
             *(["--select", "+tieout_open_items", *selection] if selection else []),
         ]
-        args.reload = []
+        args.reload, args.alert = [], None
         return run_command.run(args)
 
     from tieout.operate.verify import comparison_lines, verify_rebuild

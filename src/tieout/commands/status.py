@@ -9,19 +9,23 @@ example:
 
 import argparse
 
-from tieout.commands.options import add_project_options, project_of, show
+from tieout.commands.options import add_alert_option, add_project_options, project_of, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_alert_option(parser)
     add_project_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    from tieout.alerts.watching import alerting, items_of
     from tieout.archive.source_date import utc_now
     from tieout.health.inspection import inspect
     from tieout.health.status import status_lines, status_of
 
-    project = project_of(args)
-    status = status_of(project, utc_now(), inspect(project))
-    show(args, status, status_lines)
+    with alerting("status", args.alert) as ending:
+        ending.project = project = project_of(args)
+        status = status_of(project, utc_now(), inspect(project))
+        ending.items, ending.has_failed = items_of(status), False
+        show(args, status, status_lines)
     return int(status.needs_attention)

@@ -1,0 +1,1 @@
+"""Tell chat or mail how a command ended."""
