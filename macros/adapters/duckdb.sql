@@ -32,7 +32,7 @@
 {% macro default__insist_on_idle(name) %}{% endmacro %}
 
 {% macro default__files_wait(files, schedule) %}
-    {{ return(false) if not files }}
+    {{ return(false) if not files or '://' in files }}
     {% set waiting %}
         select count(*) from glob({{ tieout.literal(files if files.startswith('/') else tieout.unglobbed(tieout.project_folder()) ~ '/' ~ files) }}) as inbox
         {%- if schedule %} anti join {{ tieout.ops('_deliveries') }} as landed on contains(landed.file_name, parse_filename(inbox.file))

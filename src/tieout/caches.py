@@ -6,18 +6,22 @@ from pathlib import Path
 from typing import Any
 
 from tieout.archive.permissions import create_like
+from tieout.archive.places import Place
 
 
-def read_cache(path: Path, default: Any = None) -> Any:
+def read_cache(path: Place, default: Any = None) -> Any:
     try:
         return json.loads(path.read_bytes())
     except (FileNotFoundError, ValueError):
         return default
 
 
-def write_cache(path: Path, content: object, like: Path | None = None) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(path, json.dumps(content).encode(), like)
+def write_cache(path: Place, content: object, like: Path | None = None) -> None:
+    if isinstance(path, Path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(path, json.dumps(content).encode(), like)
+    else:
+        path.write(json.dumps(content).encode())
 
 
 def write_whole(path: Path, content: bytes, like: Path | None = None) -> None:

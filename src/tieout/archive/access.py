@@ -1,7 +1,7 @@
 """How a target uses the archive that it is pointed at: as its owner, or only to read it.
 
 A reader judges and counts under its own declarations, and must note that somewhere. So it keeps a
-copy of each journal among its caches, with a link to the owner's files, and adds its notes to that.
+copy of each journal among its caches, borrows the owner's files, and adds its notes to that.
 """
 
 import json
@@ -10,7 +10,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from tieout.archive.journal import Journal
 from tieout.archive.ownership import Owner, owner_of
+from tieout.archive.places import Place, notes_for
 from tieout.archive.store import FORMAT, Event, Store, feeds_in, format_of
 from tieout.declaration.feed import Declared
 from tieout.errors import TieoutError
@@ -18,7 +20,7 @@ from tieout.errors import TieoutError
 
 @dataclass(frozen=True)
 class Access:
-    root: Path
+    root: Place
     target: Owner
     state: Path
     is_default: bool = False
@@ -43,9 +45,13 @@ class Access:
         return None if owner == self.target else owner
 
     @property
-    def folder(self) -> Path:
+    def folder(self) -> Place:
         """Where this target reads and writes journals."""
         return self.state / "archive" if self.other_owner else self.root
+
+    @property
+    def notes(self) -> Place:
+        return notes_for(self.folder, self.state)
 
     @property
     def adoption(self) -> str:
@@ -61,7 +67,7 @@ class Access:
     def is_behind(self) -> bool:
         """Whether a reader's copy of some journal differs from the owner's."""
         return self.other_owner is not None and any(
-            _copied(Store(self.folder, feed)) != [p.name for p in Store(self.root, feed).entries()]
+            _copied(Store(self.folder, feed)) != [p.name for p in Journal(self.root, feed).places()]
             for feed in feeds_in(self.folder)
         )
 
@@ -70,12 +76,9 @@ class Access:
         theirs, ours = Store(self.root, declared["name"]), Store(self.folder, declared["name"])
         entries, copied = list(theirs.entries_with_events()), set(_copied(ours))
         if not copied <= {path.name for path, _ in entries}:
-            shutil.rmtree(ours.journal)
-            copied = set()
-        ours.files.parent.mkdir(parents=True, exist_ok=True)
-        if not ours.files.is_symlink() or ours.files.readlink() != theirs.files:
-            ours.files.unlink(missing_ok=True)
-            ours.files.symlink_to(theirs.files)
+            shutil.rmtree(str(ours.journal.folder))
+            ours, copied = Store(self.folder, ours.feed), set()
+        ours.borrow_files(theirs)
         is_alike = False
         for path, events in entries:
             kept: list[Event] = [{"event": "copy", "of": path.name}]
@@ -89,10 +92,15 @@ class Access:
                 ours.append(kept)
 
 
-def needs_upgrade(root: Path) -> TieoutError:
+def needs_upgrade(root: Place) -> TieoutError:
+    run = (
+        "Run"
+        if isinstance(root, Path)
+        else "Copy it to a folder, point tieout_archive there, and run"
+    )
     return TieoutError(
         f"The archive {root} was written by an earlier tieout. Nothing was changed. "
-        "Run: tieout upgrade"
+        f"{run}: tieout upgrade"
     )
 
 

@@ -22,7 +22,7 @@ def check_deliveries(manifest: Manifest, held: Iterable[Mapping[str, Any]]) -> N
                 f"{manifest.store.root} lacks. Restore the newest entries of its journal from a backup."
             )
     for file in manifest.files.values():
-        manifest.path(file, verify=False)
+        manifest.place(file)
 
 
 def check_corrections(manifest: Manifest, held: Iterable[Mapping[str, Any]]) -> None:

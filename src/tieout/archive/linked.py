@@ -1,14 +1,17 @@
 """A scratch archive that can be written to, and costs no copy of the files."""
 
-import os
-import shutil
 from pathlib import Path
 
+from tieout.archive.journal import sealed
+from tieout.archive.places import Place
+from tieout.archive.store import Store, feeds_in
 
-def link_archive(archive: Path, scratch: Path, feed: str = "*") -> None:
-    """Journals are copied, and files linked."""
-    for pattern in (f"{feed}/journal/[!.]*", f"{feed}/files/[!.]*"):
-        for path in archive.glob(pattern):
-            copy = scratch / path.relative_to(archive)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            (os.symlink if "/files/" in pattern else shutil.copyfile)(path, copy)
+
+def link_archive(archive: Place, scratch: Path, feed: str | None = None) -> None:
+    """Journals are copied, and files borrowed."""
+    for name in feeds_in(archive, feed):
+        real, folder = Store(archive, name), scratch / name / "journal"
+        folder.mkdir(parents=True)
+        for number, (_, text) in enumerate(real.journal.entries, 1):
+            (folder / f"{number:08}.json").write_bytes(sealed(text))
+        Store(scratch, name).borrow_files(real)

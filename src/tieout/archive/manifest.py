@@ -5,6 +5,7 @@ from datetime import date, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from tieout.archive.copies import at_once
 from tieout.archive.delivery import (
     Correction,
     Decision,
@@ -16,6 +17,7 @@ from tieout.archive.delivery import (
     reach,
 )
 from tieout.archive.name_order import name_order
+from tieout.archive.places import Place
 from tieout.archive.source_date import local_day, span
 from tieout.archive.store import Event, Store
 from tieout.declaration.feed import Declared, Feed
@@ -25,7 +27,7 @@ from tieout.errors import TieoutError
 class Manifest:
     """Changes are noted in memory first, and reach the archive together on `commit`."""
 
-    def __init__(self, root: Path, feed: str, zone: ZoneInfo | None = None) -> None:
+    def __init__(self, root: Place, feed: str, zone: ZoneInfo | None = None) -> None:
         """Without a zone, that of the declaration in the journal is used."""
         self.store = Store(root, feed)
         self.declared: Declared | None = None
@@ -68,8 +70,18 @@ class Manifest:
         return self._deliveries[delivery_id]
 
     def path(self, file: File, verify: bool = True) -> Path:
-        """Where a file is archived. Its hash is checked unless `verify` is false."""
-        return self.store.check(file.stored, file.size, file.sha256 if verify else None)
+        """A local file with the archived bytes. Their hash is checked unless `verify` is false."""
+        return self.store.path(file.stored, file.size, file.sha256, verify)
+
+    def paths(self, files: list[File]) -> list[Path]:
+        """The same for many, fetched side by side. On a disk, their hashes are not checked."""
+        places = [self.place(file) for file in files]
+        local = [place for place in places if isinstance(place, Path)]
+        return local if local == places else at_once(self.path, files)
+
+    def place(self, file: File) -> Place:
+        """Where a file is archived. Its size is checked, and it is not read."""
+        return self.store.place(file.stored, file.size)
 
     def is_overtaken(self, delivery: Delivery) -> bool:
         """Whether an ok re-delivery has taken its place, or ok windows have covered its own."""

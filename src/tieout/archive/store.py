@@ -1,105 +1,123 @@
-"""The archive's layout on disk. Its evidence is written once, whole, and never changed.
+"""The archive's layout, in a folder or an object store. Evidence is written once, and never changed.
 
 format.json
 owner_<number>.json
 <feed>/files/<feed>_<source date>_<arrival>_<hash>_<name>
-<feed>/journal/<number>_<hash>.json
+<feed>/journal/<number>.json
 """
 
-import fcntl
 import hashlib
 import json
 import os
 import re
-import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import NoReturn
 
-from tieout.archive.permissions import create_like
+from tieout.archive import disk
+from tieout.archive.copies import copies_folder, copy_of, drop_copy, upload
+from tieout.archive.journal import RESTORE as RESTORE
+from tieout.archive.journal import Event as Event
+from tieout.archive.journal import Journal
+from tieout.archive.places import NOTES, Place, place_of, write_once
+from tieout.archive.url import Url
 from tieout.errors import TieoutError
 
 FORMAT = 2
-RESTORE = "Restore it from a backup of the archive."
 
-_ENTRY = re.compile(r"[0-9]+_[0-9a-f]{16,}")
-
-Event = dict[str, Any]
+_MARK = json.dumps({"format": FORMAT}).encode()
 
 
 class Store:
     """One feed's part of an archive."""
 
-    def __init__(self, root: Path, feed: str) -> None:
+    def __init__(self, root: Place, feed: str) -> None:
         self.root, self.feed = root, feed
         self.files = root / feed / "files"
-        self.journal = root / feed / "journal"
+        self.journal = Journal(root, feed)
+        self._listed: dict[str, Url] | None = None
+        self._is_marked = False
         format_of(root)
 
     def events(self) -> Iterator[Event]:
         for _, events in self.entries_with_events():
             yield from events
 
-    def entries_with_events(self) -> Iterator[tuple[Path, list[Event]]]:
-        """The journal from its start, checked for damage and for gaps."""
-        previous = 0
-        for path in self.entries():
-            number, digest = path.stem.split("_")
-            content = path.read_bytes()
-            if not _entry_hash(content).startswith(digest):
-                raise TieoutError(f"The archive's journal entry {path} is damaged. {RESTORE}")
-            if int(number) > previous + 1:
-                missing = self.journal / f"{previous + 1:08}_*.json"
-                raise TieoutError(f"The archive's journal entry {missing} is missing. {RESTORE}")
-            previous = int(number)
-            yield path, json.loads(content)
-
-    def entries(self) -> list[Path]:
-        return sorted(path for path in self.journal.glob("*.json") if _ENTRY.fullmatch(path.stem))
+    def entries_with_events(self) -> Iterator[tuple[Place, list[Event]]]:
+        for place, text in self.journal.entries:
+            yield place, json.loads(text)
 
     def append(self, events: list[Event]) -> None:
-        """Add events as one entry. Two writers may take the same number, and both entries count."""
-        entries = self.entries()
-        number = int(entries[-1].stem.split("_")[0]) + 1 if entries else 1
-        content = json.dumps(events, indent=1).encode()
-        mark_format(self.root)
-        write_once(self.journal / f"{number:08}_{_entry_hash(content)}.json", content)
+        self._mark_format()
+        self.journal.append(events)
 
     def put(
-        self, source: Path, prefix: str, name: str, made_from: Sequence[Path] = ()
+        self, source: Path, prefix: str, name: str, made_from: Sequence[Place] = ()
     ) -> tuple[str, str, int]:
         """Copy a file in. Gives its archived name, its SHA-256 and its size.
 
-        The copy is no more readable than the file, or than those that the file was `made_from`.
+        On a disk, the copy is no more readable than the file, or than those that it was `made_from`.
         """
         digest = hashlib.sha256()
-        mark_format(self.root)
-        with (
-            _draft(self.files, like=made_from or [source]) as (draft, out),
-            source.open("rb") as original,
-        ):
+        self._mark_format()
+        folder = self.files if isinstance(self.files, Path) else copies_folder()
+        like = [place for place in made_from if isinstance(place, Path)] or [source]
+        with disk.draft_in(folder, like) as (draft, out), source.open("rb") as original:
             while block := original.read(1 << 20):
                 digest.update(block)
                 out.write(block)
             plain_name = re.sub(r"[^A-Za-z0-9._-]", "_", name)[-80:]
             stored = f"{self.feed}_{prefix}_{digest.hexdigest()[:8]}_{plain_name}"
-            size = out.tell()
-            _seal(draft, out)
-            draft.replace(self.files / stored)
+            size, place = out.tell(), self.files / stored
+            disk.seal(draft, out)
+            if isinstance(place, Url):
+                upload(draft, place)
+                self._listed = None
+            else:
+                draft.replace(place)
         return stored, digest.hexdigest(), size
 
-    def check(self, stored: str, size: int, sha256: str | None = None) -> Path:
-        """The path of an archived file that has its recorded size and, if given, its hash."""
-        path = self.files / stored
-        if not path.is_file():
-            raise TieoutError(f"The archive file {path} is missing. {RESTORE}")
-        if path.stat().st_size != size or (sha256 and file_hash(path) != sha256):
-            raise TieoutError(
-                f"The archive file {path} is damaged: it no longer has its recorded SHA-256. "
-                f"{RESTORE}"
-            )
+    def place(self, stored: str, size: int) -> Place:
+        """Where an archived file is, provided that it has its recorded size. Nothing is read."""
+        place = self.files / stored
+        if isinstance(place, Path) and not place.is_file():
+            place = self.origin / stored
+        if isinstance(place, Url):
+            if listed := self._listing().get(stored):
+                return listed if listed.size == size else _damaged(listed)
+        elif place.is_file():
+            return place if place.stat().st_size == size else _damaged(place)
+        raise TieoutError(f"The archive file {place} is missing. {RESTORE}")
+
+    def path(self, stored: str, size: int, sha256: str, verify: bool = True) -> Path:
+        """A local file with its bytes. A download always has its hash checked."""
+        place = self.place(stored, size)
+        path = copy_of(place) if isinstance(place, Url) else place
+        if (verify or path != place) and file_hash(path) != sha256:
+            _damaged(place)
         return path
+
+    def release(self, stored: str) -> None:
+        """Give back the room of a download that has been read."""
+        if self._listed and stored in self._listed:
+            drop_copy(self._listed[stored])
+
+    @cached_property
+    def origin(self) -> Place:
+        """Where the files are. A scratch archive, or a reader's, borrows those of another."""
+        link = self.root / self.feed / "origin"
+        if isinstance(link, Path) and link.is_file():
+            return place_of(os.fsdecode(link.read_bytes()), Path())
+        return self.files
+
+    def borrow_files(self, lender: "Store") -> None:
+        link = self.root / self.feed / "origin"
+        assert isinstance(link, Path)
+        if self.origin != lender.origin:
+            self.origin = origin = lender.origin
+            text = str(origin.absolute() if isinstance(origin, Path) else origin)
+            disk.create(link, os.fsencode(text), replaces=True)
 
     def lacks(self, name: str, delivery_id: str) -> TieoutError:
         """The error for a delivery that only the warehouse knows."""
@@ -110,13 +128,28 @@ class Store:
         )
 
     def sweep(self) -> None:
-        """Remove the half-written copies that a killed build left."""
-        for draft in self.files.glob(".draft-*"):
+        """Remove the half-written copies that a killed build left. A store never shows one."""
+        for draft in self.files.glob(".draft-*") if isinstance(self.files, Path) else []:
             draft.unlink()
 
+    def _listing(self) -> dict[str, Url]:
+        assert isinstance(self.origin, Url)
+        if self._listed is None:
+            self._listed = {listed.name: listed for listed in self.origin.objects()}
+        return self._listed
 
-def feeds_in(root: Path) -> list[str]:
-    return sorted(path.parent.name for path in root.glob("*/journal"))
+    def _mark_format(self) -> None:
+        if not self._is_marked:
+            mark_format(self.root)
+            self._is_marked = True
+
+
+def feeds_in(root: Place, only: str | None = None) -> list[str]:
+    if isinstance(root, Path):
+        names = sorted(path.parent.name for path in root.glob("*/journal"))
+        return [name for name in names if only in (None, name)]
+    folders = (f for f in root.folders() if f.name != NOTES and only in (None, f.name))
+    return [folder.name for folder in folders if folder / "journal" in folder.folders()]
 
 
 def file_hash(path: Path) -> str:
@@ -124,11 +157,13 @@ def file_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def format_of(root: Path) -> int:
+def format_of(root: Place) -> int:
     """The present format, for an archive that has not been begun. A later one is refused."""
     marker = root / "format.json"
     try:
-        found = int(json.loads(marker.read_bytes())["format"]) if marker.exists() else FORMAT
+        found = int(json.loads(marker.read_bytes())["format"])
+    except (FileNotFoundError, NotADirectoryError):
+        return FORMAT
     except (ValueError, LookupError, TypeError) as error:
         raise TieoutError(f"The archive file {marker} is damaged. {RESTORE}") from error
     if found > FORMAT:
@@ -139,65 +174,25 @@ def format_of(root: Path) -> int:
     return found
 
 
-def mark_format(root: Path, is_upgrade: bool = False) -> None:
-    if is_upgrade or not (root / "format.json").exists():
-        with _draft(root) as (draft, out):
-            out.write(json.dumps({"format": FORMAT}).encode())
-            _seal(draft, out)
-            draft.replace(root / "format.json")
+def mark_format(root: Place) -> None:
+    if not (root / "format.json").exists():
+        write_once(root / "format.json", _MARK)
 
 
-def write_once(path: Path, content: bytes) -> bool:
-    """False, and nothing is written, if the name is taken."""
-    with _draft(path.parent) as (draft, out), _locked(path.parent):
-        if path.exists():
-            return False
-        out.write(content)
-        _seal(draft, out)
-        draft.replace(path)
-    return True
+def mark_upgraded(root: Path) -> None:
+    disk.create(root / "format.json", _MARK, replaces=True)
 
 
-def _entry_hash(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:32]
+def insist_on_refusals(root: Place) -> None:
+    """A store that ignores the condition of a put would let one run overwrite another's entry."""
+    if isinstance(root, Url) and (root / "format.json").create(_MARK):
+        raise TieoutError(
+            f"The store of {root} overwrites an object when it is asked only to create one, so it "
+            "cannot hold an archive. Use one that honours If-None-Match, or a folder."
+        )
 
 
-@contextmanager
-def _draft(folder: Path, like: Sequence[Path] = ()) -> Iterator[tuple[Path, BinaryIO]]:
-    """A file that is removed unless it is renamed, in which case the new name is made durable."""
-    folder.mkdir(parents=True, exist_ok=True)
-    draft = folder / f".draft-{uuid.uuid4().hex}"
-    try:
-        if like:
-            create_like(draft, *like)
-        with draft.open("wb") as out:
-            yield draft, out
-    finally:
-        draft.unlink(missing_ok=True)
-    with _opened(folder) as descriptor:
-        os.fsync(descriptor)
-
-
-def _seal(draft: Path, out: BinaryIO) -> None:
-    """Make a draft durable and read-only."""
-    out.flush()
-    os.fsync(out.fileno())
-    draft.chmod(draft.stat().st_mode & 0o444)
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    with _opened(folder) as descriptor:
-        # Some network file systems lock no folder.
-        with suppress(OSError):
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-
-
-@contextmanager
-def _opened(folder: Path) -> Iterator[int]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
+def _damaged(place: Place) -> NoReturn:
+    raise TieoutError(
+        f"The archive file {place} is damaged: it no longer has its recorded SHA-256. {RESTORE}"
+    )

@@ -19,7 +19,7 @@ class Delivered:
     @cached_property
     def columns(self) -> Columns:
         source = self.source
-        paths = [source.manifest.path(d.files[0], verify=False) for d in self.deliveries]
+        paths = source.manifest.paths([delivery.files[0] for delivery in self.deliveries])
         if not paths:
             return source.columns_of(f"select *, 0 as _tieout_order from ({source.rows}) limit 0")
         files = ", ".join(literal(glob.escape(str(path))) for path in paths)

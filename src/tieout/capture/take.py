@@ -6,6 +6,7 @@ import duckdb
 
 from tieout.archive.delivery import Delivery
 from tieout.archive.manifest import Manifest
+from tieout.archive.places import notes_for
 from tieout.capture.changes import Changes
 from tieout.capture.comparison import Comparison
 from tieout.capture.delivered import Delivered
@@ -46,7 +47,7 @@ def take_table(
             "reads on from the last delivery. To build from the archive alone, add: "
             "--vars 'tieout_skip_tables: true'"
         ) from error
-    note_read(table.state, feed, cutoff)
+    note_read(notes_for(manifest.store.root, table.state), feed, cutoff)
     return findings
 
 

@@ -4,11 +4,11 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from tieout.archive.places import notes_for, signature
 from tieout.archive.store import Store
 from tieout.caches import read_cache, write_cache
 from tieout.closes.record import Close, closes_of
 from tieout.errors import TieoutError
-from tieout.intake.inbox import signature
 from tieout.warehouses.engine import Engine
 from tieout.warehouses.ledgers import Ledgers
 
@@ -48,14 +48,16 @@ def check_closes(store: Store, shown: list[Mark], state: Path | None = None) -> 
 
 
 def _check_files(store: Store, closes: list[Close], state: Path | None) -> None:
-    cache = state and state / f"closes_{store.feed}.json"
+    cache = state and notes_for(store.root, state) / f"closes_{store.feed}.json"
     known = read_cache(cache, {}) if cache else {}
     found = {}
     for close in closes:
         for part, file in close.files.items():
             name = file["stored"]
-            found[name] = [file["sha256"], *signature(close.path(store, part, verify=False))]
-            close.path(store, part, verify=found[name] != known.get(name))
+            found[name] = [file["sha256"], *signature(close.place(store, part))]
+            if found[name] != known.get(name):
+                close.path(store, part)
     if cache and found != known:
-        with suppress(OSError):  # Whoever may only read the project still gets an answer.
+        # Whoever may only read the project still gets an answer.
+        with suppress(OSError, TieoutError):
             write_cache(cache, found)

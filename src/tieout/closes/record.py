@@ -6,6 +6,7 @@ from typing import Any
 
 from tieout.archive.corrections import Counts
 from tieout.archive.manifest import Manifest
+from tieout.archive.places import Place
 from tieout.archive.store import Store
 from tieout.declaration.feed import READING_RULES, Declared
 
@@ -81,7 +82,10 @@ class Close:
 
     def path(self, store: Store, part: str, verify: bool = True) -> Path:
         file = self.files[part]
-        return store.check(file["stored"], file["size"], file["sha256"] if verify else None)
+        return store.path(file["stored"], file["size"], file["sha256"], verify)
+
+    def place(self, store: Store, part: str) -> Place:
+        return store.place(self.files[part]["stored"], self.files[part]["size"])
 
     def note(self, store: Store) -> None:
         store.append([{"event": "close", **asdict(self)}])

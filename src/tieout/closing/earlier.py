@@ -1,6 +1,5 @@
 """A period as an earlier load left it: a real build on a scratch archive that ends at that load."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -98,7 +97,7 @@ def _end_at_time(manifest: Manifest, moment: datetime) -> None:
 
 
 def _entries(manifest: Manifest) -> list[tuple[Path, list[Event]]]:
-    return [(path, json.loads(path.read_bytes())) for path in manifest.store.entries()]
+    return [(Path(str(place)), events) for place, events in manifest.store.entries_with_events()]
 
 
 def _accepted(events: list[Event]) -> list[str]:

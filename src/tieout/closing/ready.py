@@ -8,7 +8,7 @@ from tieout.errors import TieoutError
 from tieout.health.inspection import inspect_open
 from tieout.health.items import item_lines
 from tieout.health.status import status_of
-from tieout.intake.arrivals import unlanded_files
+from tieout.intake.arrivals import fetched, unlanded_files
 from tieout.intake.inbox import offered_files
 from tieout.project.layout import Project
 from tieout.text import printable
@@ -45,7 +45,10 @@ def _new_file(project: Project, manifest: Manifest) -> str | None:
     """A file that was only touched or copied is not new."""
     feeds = [project.manifest(name).feed for name in project.feed_names()]
     offered = offered_files(project.root, manifest.feed, feeds)
-    for name in unlanded_files(offered, project.state, manifest.feed):
-        if name not in manifest.latest or manifest.latest[name].sha256 != file_hash(offered[name]):
+    for name in unlanded_files(offered, project.access.notes, manifest.feed):
+        if name not in manifest.latest:
             return name
+        with fetched(offered[name]) as path:
+            if not path or manifest.latest[name].sha256 != file_hash(path):
+                return name
     return None

@@ -57,7 +57,7 @@ def sign(project: Project, name: str, period: Period, by: str, expect: list[str]
 
         store, files = manifests[name].store, {}
         sources = [
-            manifest.path(file, verify=False)
+            manifest.place(file)
             for manifest in manifests.values()
             for delivery in manifest.ok
             for file in delivery.files

@@ -9,12 +9,12 @@ from datetime import datetime
 from tieout.declaration.faults import Fault, nearest, suggest
 from tieout.declaration.feed import Feed
 from tieout.declaration.name_dates import DIRECTIVES, NO_DATES
+from tieout.urls import is_url, url_fault
 
 
 def value_faults(feed: Feed) -> Iterator[Fault]:
-    if "://" in (feed.files or ""):
-        advice = "Copy the files to a folder, or mount the store as one, and name that."
-        yield Fault("files", f"{feed.files!r} is a URL, and only folders can be read. {advice}")
+    if feed.files and is_url(feed.files) and (fault := _files_url_fault(feed.files)):
+        yield Fault("files", fault)
     if feed.file_date not in (None, NO_DATES) and (fault := _file_date_fault(feed.file_date or "")):
         yield Fault("file_date", f'{fault} Write one such as "%d-%m-%Y", or {NO_DATES}.')
     if not _is_zone(feed.timezone):
@@ -35,6 +35,12 @@ def value_faults(feed: Feed) -> Iterator[Fault]:
             f"{feed.due.cron!r} is not a cron expression that ever comes due. Write minute, hour, "
             'day, month and weekday, such as "0 6 * * 1-5".',
         )
+
+
+def _files_url_fault(url: str) -> str | None:
+    names_files = url.count("/") > 2 and not url.endswith("/")
+    advice = "its URL names a folder. Add a pattern for the files in it, such as /orders_*."
+    return url_fault(url) or (None if names_files else advice)
 
 
 def _file_date_fault(pattern: str) -> str | None:

@@ -10,12 +10,12 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tieout.archive.places import signature
 from tieout.caches import read_cache, write_cache
 from tieout.closes.kept import Mark, shown_closes
 from tieout.errors import TieoutError
 from tieout.health.failures import errors_outlasting
 from tieout.health.state import Row, State, copy_state, last_logged
-from tieout.intake.inbox import signature
 from tieout.project.layout import Project
 from tieout.warehouses.engine import BusyError, MissingTableError
 
@@ -100,7 +100,7 @@ def only_logging(project: Project) -> Iterator[None]:
         _keep(project, "inspection", kept | {"signature": warehouse_signature(project)})
 
 
-def warehouse_signature(project: Project) -> list[list[int]]:
+def warehouse_signature(project: Project) -> list[list[int | str]]:
     """Empty if there is no file."""
     if project.is_served or not project.warehouse.exists():
         return []

@@ -15,7 +15,7 @@ from tieout.health.inspection import Inspection
 from tieout.health.items import DRIFT, Item, for_target, item_lines, unframed
 from tieout.health.state import Load, State
 from tieout.intake.arrivals import unlanded_files
-from tieout.intake.inbox import inbox_faults, offered_files
+from tieout.intake.inbox import look_into_inbox
 from tieout.intake.plan import needs_verdict
 from tieout.intake.schedule import last_read, next_due
 from tieout.judging.findings import name_counts, quarantines
@@ -56,13 +56,12 @@ def status_of(project: Project, now: datetime, found: Inspection | None = None) 
     target = _target_to_name(project)
     statuses = []
     for feed, manifest in zip(feeds, manifests, strict=True):
-        offered = {} if only_reads else offered_files(project.root, feed, feeds)
-        unlanded = unlanded_files(offered, project.state, feed)
+        offered, rows = ({}, []) if only_reads else look_into_inbox(project.root, feed, feeds)
+        unlanded = unlanded_files(offered, project.access.notes, feed)
         waiting = sorted({*unlanded, *state.unbuilt(manifest)})
-        read_at = last_read(project.state, feed)
+        read_at = last_read(project.access.notes, feed)
         due = next_due(feed, manifest, now, read_at)
         load = state.last_load(feed)
-        rows = [] if only_reads else inbox_faults(project.root, feed)
         rows += [r for r in state.rows("open_items", feed.name) if r["kind"] not in _FOUND_LIVE]
         # A reader's copy of the journals is a cache, which may have been deleted.
         is_lost = only_reads and not manifest.deliveries

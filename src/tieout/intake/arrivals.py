@@ -4,19 +4,22 @@ import fcntl
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from pathlib import Path
 
+from tieout.archive.client import TakenError
+from tieout.archive.copies import copy_of, drop_copy
 from tieout.archive.delivery import File
 from tieout.archive.manifest import Manifest
 from tieout.archive.name_order import name_order
+from tieout.archive.places import Place, notes_for, signature
 from tieout.archive.store import file_hash
 from tieout.caches import read_cache, write_cache
 from tieout.declaration.feed import Feed
 from tieout.intake.dates import name_date
-from tieout.intake.inbox import finished_files, signature
+from tieout.intake.inbox import finished_files
 from tieout.reading.folders import folder_values
 
 
@@ -30,42 +33,59 @@ def landing_lock(state: Path, feed: str) -> Iterator[None]:
 
 
 def take_files(
-    manifest: Manifest, feed: Feed, offered: dict[str, Path], state: Path, now: datetime
+    manifest: Manifest, feed: Feed, offered: Mapping[str, Place], state: Path, now: datetime
 ) -> list[str]:
     """Archive the offered files that are new. Gives the names of those still being written."""
-    memory, known = _memory(state, feed)
+    memory, known = _memory(notes_for(manifest.store.root, state), feed)
     seen = {
         name: known[name]
-        for name, path in offered.items()
+        for name, place in offered.items()
         if name in manifest.latest
-        and known.get(name) == [manifest.latest[name].sha256, *signature(path)]
+        and known.get(name) == [manifest.latest[name].sha256, *signature(place)]
     }
-    unseen = {name: path for name, path in offered.items() if name not in seen}
+    unseen = {name: place for name, place in offered.items() if name not in seen}
     finished = finished_files(list(unseen.values()))
     manifest.store.sweep()
-    for name, path in unseen.items():
-        if path in finished:
-            is_sidecar = feed.sidecar is not None and name.endswith(feed.sidecar.suffix)
-            file = copy_in(manifest, feed, path, name, "sidecar" if is_sidecar else "data", now)
-            if signature(path) == finished[path]:
-                seen[name] = [file.sha256, *finished[path]]
-                if file is not manifest.latest.get(name):
-                    manifest.note_file(file)
+    for name, place in unseen.items():
+        is_sidecar = feed.sidecar is not None and name.endswith(feed.sidecar.suffix)
+        with fetched(place) if place in finished else nullcontext() as path:
+            if path:
+                file = copy_in(manifest, feed, path, name, "sidecar" if is_sidecar else "data", now)
+                if signature(place) == finished[place]:
+                    seen[name] = [file.sha256, *finished[place]]
+                    if file is not manifest.latest.get(name):
+                        manifest.note_file(file)
     if seen != known:
         write_cache(memory, seen)
     return [name for name in unseen if name not in seen]
 
 
-def unlanded_files(offered: dict[str, Path], state: Path, feed: Feed) -> list[str]:
+@contextmanager
+def fetched(place: Place) -> Iterator[Path | None]:
+    """An offered file on a disk. None for an object that has been replaced since it was listed."""
+    if isinstance(place, Path):
+        yield place
+        return
+    try:
+        path = copy_of(place)
+    except TakenError:
+        path = None
+    try:
+        yield path
+    finally:
+        drop_copy(place)
+
+
+def unlanded_files(offered: Mapping[str, Place], notes: Place, feed: Feed) -> list[str]:
     """The offered files that no build has looked at as they are now."""
-    _, known = _memory(state, feed)
-    return [name for name, path in offered.items() if known.get(name, [])[1:] != signature(path)]
+    known = _memory(notes, feed)[1] if offered else {}
+    return [name for name, place in offered.items() if known.get(name, [])[1:] != signature(place)]
 
 
-def _memory(state: Path, feed: Feed) -> tuple[Path, dict[str, list[str | int]]]:
-    """Each inbox file's hash and signature when last seen, which spares hashing it again."""
-    path = state / feed.name / "inbox.json"
-    return path, read_cache(path, {})
+def _memory(notes: Place, feed: Feed) -> tuple[Place, dict[str, list[str | int]]]:
+    """Each inbox file's hash and signature when last seen, which spares reading it again."""
+    place = notes / feed.name / "inbox.json"
+    return place, read_cache(place, {})
 
 
 def copy_in(
@@ -93,7 +113,9 @@ def form_deliveries(manifest: Manifest, feed: Feed) -> list[list[File]]:
             _deliver(manifest, [file])
 
     waiting = []
-    for parts in sets.values():
+    refused = {file for d in manifest.deliveries if d.status == "quarantined" for file in d.files}
+    settled = used - refused
+    for parts in (parts for parts in sets.values() if not settled.issuperset(parts.values())):
         members = _members(manifest, feed, list(parts.values()))[: feed.parts]
         # Parts that came before `parts` was declared are put together if one was refused alone.
         if not used.issuperset(members) or (

@@ -49,6 +49,7 @@ class Cache:
             source, file.name, self.feed, records, self._corrections.get(file.stored)
         )
         write_cache(summary, [_size(records), asdict(reading)], like=source)
+        self.manifest.store.release(file.stored)
         return reading
 
     def readings(self, delivery: Delivery) -> list[Reading]:

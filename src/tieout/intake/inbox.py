@@ -3,57 +3,50 @@
 import fcntl
 import glob
 import os
-import re
 import shlex
 import signal
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from tieout.archive.client import StoreError
+from tieout.archive.places import Place, signature
 from tieout.declaration.feed import Feed
+from tieout.intake.objects import offered_objects, stray_objects
+from tieout.intake.patterns import IN_TRANSIT, WILDCARD, fixed_folder, patterns_of, rivals_of
+from tieout.urls import is_url
 
 QUIET_SECONDS = 1.0
 """How long a file must have been left alone before it is taken."""
 QUIET_SECONDS_OF_UPLOADS = 10.0
 """The same for another user's file or one on a network share, of which nobody can tell that it is open."""
 
-_IN_TRANSIT = re.compile(r"^~\$|\.(tmp|temp|part|partial|filepart|crdownload|download)$", re.I)
-_WILDCARD = re.compile(r"[*?[]")
 
-
-def offered_files(project: Path, feed: Feed, feeds: list[Feed]) -> dict[str, Path]:
-    """A feed's files, sidecars included, by their name below the pattern's fixed folder.
-
-    Where two patterns match, as `orders_*` and `orders_lines_*` do, the longer fixed part wins.
-    """
+def offered_files(project: Path, feed: Feed, feeds: list[Feed]) -> Mapping[str, Place]:
+    """A feed's files, sidecars included, by their name below the pattern's fixed folder."""
     if feed.files is None:
         return {}
+    if is_url(feed.files):
+        return offered_objects(feed, feeds)
     paths = {path for path in _matches(project, feed) if os.access(path, os.R_OK)}
-    for other in feeds:
-        if other.files and len(_fixed_part(other.files)) > len(_fixed_part(feed.files)):
-            paths -= _matches(project, other)
+    for other in rivals_of(feed, feeds):
+        paths -= _matches(project, other)
     folder = folder_of(project, feed.files)
     return {_printable(path.relative_to(folder)): path for path in sorted(paths)}
 
 
-def inbox_faults(project: Path, feed: Feed) -> list[dict[str, Any]]:
-    """Blocking items for the places where a delivery could lie unseen. A glob passes over them."""
-    if feed.files is None:
-        return []
-    folder = folder_of(project, feed.files)
-    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
-    if nearest != folder and os.access(nearest, os.X_OK):
-        name = _printable(os.path.relpath(folder, project) if project in folder.parents else folder)
-        advice = "Restore it if it is a mount or a link. Otherwise make it."
-        faults = {f"The folder {name} is missing. {advice}": f"mkdir -p {shlex.quote(name)} && "}
-    else:
-        faults = {
-            f"{_printable(path)} cannot be read: {reason}. Put that right.": ""
-            for path, reason in _unreadable(project, feed, folder)
-        }
-    return [
+def look_into_inbox(
+    project: Path, feed: Feed, feeds: list[Feed]
+) -> tuple[Mapping[str, Place], list[dict[str, Any]]]:
+    """The offered files, and blocking items for the places where a delivery could lie unseen."""
+    try:
+        faults = _folder_faults(project, feed)
+        offered = offered_files(project, feed, feeds)
+    except StoreError as error:
+        offered, faults = {}, {str(error): ""}
+    return offered, [
         {
             "stage": "landed",
             "kind": "INBOX_UNREADABLE",
@@ -66,12 +59,28 @@ def inbox_faults(project: Path, feed: Feed) -> list[dict[str, Any]]:
     ]
 
 
+def _folder_faults(project: Path, feed: Feed) -> dict[str, str]:
+    """What a glob passes over, each with the command that mends it, if there is one."""
+    if feed.files is None or is_url(feed.files):
+        return {}
+    folder = folder_of(project, feed.files)
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    if nearest != folder and os.access(nearest, os.X_OK):
+        name = _printable(os.path.relpath(folder, project) if project in folder.parents else folder)
+        advice = "Restore it if it is a mount or a link. Otherwise make it."
+        return {f"The folder {name} is missing. {advice}": f"mkdir -p {shlex.quote(name)} && "}
+    return {
+        f"{_printable(path)} cannot be read: {reason}. Put that right.": ""
+        for path, reason in _unreadable(project, feed, folder)
+    }
+
+
 def _unreadable(project: Path, feed: Feed, folder: Path) -> Iterator[tuple[Path, str]]:
     """Each folder that the pattern looks into, and each file that it finds, if that fails."""
     steps = (feed.files or "").split("/")
     above = {"/".join(steps[:depth]) for depth in range(1, len(steps))}
     above |= {feed.files or ""} if steps[-1] == "**" else set()
-    inner = (_glob(project, f"{pattern}/") for pattern in above if _WILDCARD.search(pattern))
+    inner = (_glob(project, f"{pattern}/") for pattern in above if WILDCARD.search(pattern))
     # A file system has that folder at its top, for root alone.
     for path in sorted(p for p in {folder}.union(*inner) if p.name != "lost+found"):
         try:
@@ -79,11 +88,11 @@ def _unreadable(project: Path, feed: Feed, folder: Path) -> Iterator[tuple[Path,
             os.scandir(f"{path}/.").close()
         except OSError as error:
             yield path, error.strerror or ""
-    links = (_glob(project, pattern) for pattern in above if _WILDCARD.search(pattern))
+    links = (_glob(project, pattern) for pattern in above if WILDCARD.search(pattern))
     broken = {path for found in links for path in found if not os.path.exists(path)}  # noqa: PTH110
     for path in sorted(_glob(project, feed.files or "") | broken):
         if (
-            not _IN_TRANSIT.search(path.name)
+            not IN_TRANSIT.search(path.name)
             and os.path.lexists(path)
             and not os.path.isdir(path)  # noqa: PTH112
             and not os.access(path, os.R_OK)
@@ -93,33 +102,24 @@ def _unreadable(project: Path, feed: Feed, folder: Path) -> Iterator[tuple[Path,
 
 def stray_files(project: Path, feeds: list[Feed]) -> list[str]:
     """Files that lie in the inbox, or in some feed's folder, and match no feed."""
-    folders = {folder_of(project, feed.files) for feed in feeds if feed.files} - {project}
+    folders = inbox_folders(project, feeds) - {project}
     present = {path for folder in folders for path in _files(folder, "*")}
     present |= _files(project / "inbox", "**/*")
     stray = present.difference(*(_matches(project, feed) for feed in feeds))
-    return sorted(_printable(os.path.relpath(path, project)) for path in stray)
+    names = [_printable(os.path.relpath(path, project)) for path in stray]
+    return sorted(names + stray_objects(feeds))
 
 
-def not_deliveries(feed: Feed) -> str:
-    """A regular expression for the files that match a feed's pattern and are no delivery."""
-    sidecars = f"|{re.escape(feed.sidecar.suffix)}$" if feed.sidecar else ""
-    return f"(?i){_IN_TRANSIT.pattern}{sidecars}"
-
-
-def signature(path: Path) -> list[int]:
-    """What changes whenever a file's content does."""
-    status = path.stat()
-    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
-
-
-def finished_files(paths: list[Path]) -> dict[Path, list[int]]:
+def finished_files(places: list[Place]) -> dict[Place, list[int | str]]:
     """Wait out the quiet period once. Gives the signatures of files that stayed unchanged and closed."""
-    before = {path: signature(path) for path in paths}
+    before = {place: signature(place) for place in places}
+    paths = [place for place in places if isinstance(place, Path)]
     time.sleep(max(map(_seconds_until_quiet, paths), default=0))
     return {
-        path: found
-        for path, found in before.items()
-        if signature(path) == found and not _is_open_for_writing(path)
+        place: found
+        for place, found in before.items()
+        if signature(place) == found
+        and not (isinstance(place, Path) and _is_open_for_writing(place))
     }
 
 
@@ -156,18 +156,14 @@ def _is_local(path: Path) -> bool:
 
 
 def _matches(project: Path, feed: Feed) -> set[Path]:
-    if feed.files is None:
-        return set()
-    sidecars = (
-        _files(project, feed.files + glob.escape(feed.sidecar.suffix)) if feed.sidecar else set()
-    )
-    return _files(project, feed.files) | sidecars
+    patterns = [] if is_url(feed.files) else patterns_of(feed)
+    return {path for pattern in patterns for path in _files(project, pattern)}
 
 
 def _files(root: Path, pattern: str) -> set[Path]:
-    # Path.is_file would raise in a folder that may not be entered, which `inbox_faults` reports.
+    # Path.is_file would raise in a folder that may not be entered, which `look_into_inbox` reports.
     found = filter(os.path.isfile, _glob(root, pattern))
-    return {path for path in found if not _IN_TRANSIT.search(path.name)}
+    return {path for path in found if not IN_TRANSIT.search(path.name)}
 
 
 def _glob(root: Path, pattern: str) -> set[Path]:
@@ -175,12 +171,13 @@ def _glob(root: Path, pattern: str) -> set[Path]:
     return {root / name for name in glob.glob(pattern, root_dir=root, recursive=True)}  # noqa: PTH207
 
 
-def _fixed_part(pattern: str) -> str:
-    return _WILDCARD.split(pattern)[0]
-
-
 def folder_of(project: Path, pattern: str) -> Path:
-    return project / (_fixed_part(pattern) + "x").rpartition("/")[0]
+    return project / fixed_folder(pattern)
+
+
+def inbox_folders(project: Path, feeds: list[Feed]) -> set[Path]:
+    """Those that are on a disk."""
+    return {folder_of(project, f.files) for f in feeds if f.files and not is_url(f.files)}
 
 
 def _printable(name: Path | str) -> str:

@@ -1,21 +1,21 @@
 """When a feed's next delivery is due. All times are UTC."""
 
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 from tieout.archive.manifest import Manifest
+from tieout.archive.places import Place
 from tieout.caches import read_cache, write_cache
 from tieout.declaration.feed import Feed
 
 
-def note_read(state: Path, feed: Feed, cutoff: datetime) -> None:
+def note_read(notes: Place, feed: Feed, cutoff: datetime) -> None:
     """A table that has nothing new leaves no delivery, so the time of reading it is kept here."""
-    write_cache(state / feed.name / "read_at.json", cutoff.isoformat())
+    write_cache(notes / feed.name / "read_at.json", cutoff.isoformat())
 
 
-def last_read(state: Path, feed: Feed) -> datetime | None:
+def last_read(notes: Place, feed: Feed) -> datetime | None:
     """None for a feed that has `files` too, since then it is the files that are due."""
-    read_at = None if feed.files else read_cache(state / feed.name / "read_at.json")
+    read_at = None if feed.files else read_cache(notes / feed.name / "read_at.json")
     return datetime.fromisoformat(read_at) if read_at else None
 
 

@@ -7,7 +7,7 @@ from tieout.capture.source import Table
 from tieout.capture.take import take_table
 from tieout.declaration.feed import Feed
 from tieout.intake.arrivals import form_deliveries, take_files
-from tieout.intake.inbox import inbox_faults, offered_files
+from tieout.intake.inbox import look_into_inbox
 from tieout.judging.findings import arrival_findings, reading_finding
 from tieout.landing.context import Context
 from tieout.landing.inputs import Input
@@ -34,9 +34,8 @@ def take_arrivals(
             input.relation, input.seed_file, context.cutoff, context.state, context.rebase
         )
         findings = take_table(engine, table, manifest, feed, now)
-    findings += inbox_faults(root, feed)
-    offered = offered_files(root, feed, [Feed.of(d) for d in context.declarations])
+    offered, faults = look_into_inbox(root, feed, [Feed.of(d) for d in context.declarations])
     unfinished = take_files(manifest, feed, offered, context.state, now)
     waiting = form_deliveries(manifest, feed)
     manifest.commit()
-    return findings + arrival_findings(feed, waiting, unfinished)
+    return findings + faults + arrival_findings(feed, waiting, unfinished)

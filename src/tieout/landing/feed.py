@@ -16,7 +16,7 @@ from tieout.declaration.feed import Feed
 from tieout.intake.arrivals import landing_lock
 from tieout.intake.cache import Cache
 from tieout.intake.dates import date_again
-from tieout.intake.inbox import not_deliveries
+from tieout.intake.patterns import not_deliveries
 from tieout.intake.plan import Plan, plan_work
 from tieout.intake.schedule import last_read, overdue_at
 from tieout.judging.findings import delivery_findings
@@ -71,6 +71,7 @@ def land_feed(
         ):
             judged = judge(step.cache, step.plan, labelled, slices)
             step.cache.manifest.commit()
+            step.cache.manifest.store.journal.pack()
             say("storing records")
             _store(step, context, labelled, judged, slices)
     return step.plan.attempts
@@ -102,7 +103,7 @@ def _begin(ledgers: Ledgers, context: Context, feed: Feed, input: Input | None) 
     plan = plan_work(manifest, feed, set(loads), redo)
 
     attempts = {d.id for d in manifest.ok} - ledgers.published() | {d.id for d in plan.attempts}
-    overdue = overdue_at(feed, manifest, utc_now(), last_read(context.state, feed))
+    overdue = overdue_at(feed, manifest, utc_now(), last_read(access.notes, feed))
     with engine.transaction():
         ledgers.copy_manifest(manifest)
         ledgers.replace("_windows", window_rows(manifest))
@@ -126,7 +127,8 @@ def _begin(ledgers: Ledgers, context: Context, feed: Feed, input: Input | None) 
 def _read(cache: Cache, delivery: Delivery, archived: set[str], is_reloaded: bool) -> None:
     for file in delivery.files:
         # A rebuild vouches for the archive, so there the cache does not spare a file its hash check.
-        cache.manifest.path(file, verify=is_reloaded)
+        if is_reloaded:
+            cache.manifest.path(file)
         cache.reading(file, is_verified=is_reloaded or file.stored not in archived)
 
 

@@ -15,6 +15,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from tieout.archive.copies import remove_copies
 from tieout.errors import TieoutError
 from tieout.health.inspection import inspect, is_sound
 from tieout.health.state import State
@@ -121,4 +122,5 @@ if __name__ == "__main__":
     with suppress(TieoutError, OSError, KeyboardInterrupt):
         done = _land(Project(Path(root), target or None, Path(profiles_dir)))
         print(json.dumps(asdict(done)), flush=True)
+    remove_copies()
     os._exit(0)

@@ -8,12 +8,14 @@ database, so a project that has one is always built.
 import hashlib
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tieout import __version__
 from tieout.archive.manifest import Manifest
+from tieout.archive.places import Place, signature
 from tieout.archive.source_date import utc_now
+from tieout.archive.url import Url
 from tieout.caches import read_cache, write_cache
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
@@ -21,7 +23,7 @@ from tieout.health.failures import last_errors
 from tieout.health.inspection import only_logging, warehouse_signature
 from tieout.health.state import State
 from tieout.intake.arrivals import unlanded_files
-from tieout.intake.inbox import inbox_faults, offered_files, signature, stray_files
+from tieout.intake.inbox import look_into_inbox, stray_files
 from tieout.operate.build import Build
 from tieout.project.layout import Project
 from tieout.project.models import model_files, snapshot_files
@@ -100,14 +102,14 @@ class Idleness:
 
     def _has_arrivals(self, feeds: list[Feed]) -> bool:
         """Or may have: an inbox that cannot be read is not an empty one."""
-        root, state = self.project.root, self.project.state
-        if self.project.access.other_owner:
+        root, access = self.project.root, self.project.access
+        if access.other_owner:
             return self.project.archive_behind()
-        return any(
-            inbox_faults(root, feed)
-            or unlanded_files(offered_files(root, feed, feeds), state, feed)
-            for feed in feeds
-        )
+        for feed in feeds:
+            offered, faults = look_into_inbox(root, feed, feeds)
+            if faults or unlanded_files(offered, access.notes, feed):
+                return True
+        return False
 
     def _source_signatures(self) -> list[object]:
         project = self.project
@@ -138,11 +140,13 @@ class Idleness:
         return hashlib.sha256(ascii(found).encode()).hexdigest()
 
 
-def _signatures(paths: list[Path], above: frozenset[Path] = frozenset()) -> Iterator[object]:
+def _signatures(paths: Sequence[Place], above: frozenset[Path] = frozenset()) -> Iterator[object]:
     """Of every file at or below some paths. Links are followed, but not into a folder `above`."""
     for path in dict.fromkeys(paths):
         try:
-            if not path.is_dir():
+            if isinstance(path, Url):
+                yield from ((str(url), signature(url)) for url in path.objects(is_deep=True))
+            elif not path.is_dir():
                 yield str(path), signature(path)
             elif (folder := path.resolve()) not in above:
                 yield from _signatures(sorted(path.iterdir()), above | {folder})

@@ -120,7 +120,7 @@ def rehearsal(project: Project, declared: Declared, real: Ledgers | None) -> Ite
         folder = Path(scratch)
         context = _Apart(project, [declared], "main", folder=folder)
         claim(context.access.root, context.access.target)
-        link_archive(project.archive, context.access.root, feed.name)
+        link_archive(project.archive, folder / "archive", feed.name)
         local = real.engine.local if real else duckdb.connect(config={"temp_directory": scratch})
         if not real:
             stack.enter_context(local)

@@ -44,7 +44,7 @@ class Share:
 
     file_name: str
     sha256: str
-    archived_as: Path
+    archived_as: str
     rows: int
     totals: dict[str, str | None]
 
@@ -170,7 +170,7 @@ def _share(manifest: Manifest, row: dict[str, Any], totals: list[str]) -> Share:
         raise manifest.store.lacks(row["_file_name"], row["_delivery_id"])
     file = next(f for f in manifest[row["_delivery_id"]].files if f.name == row["_file_name"])
     amounts = {total: row[total] for total in totals}
-    return Share(file.name, file.sha256, manifest.path(file, verify=False), row["_rows"], amounts)
+    return Share(file.name, file.sha256, str(manifest.place(file)), row["_rows"], amounts)
 
 
 def _words(choice: Choice) -> str:

@@ -12,10 +12,12 @@ import yaml
 from tieout.archive.access import Access, needs_upgrade
 from tieout.archive.manifest import Manifest
 from tieout.archive.ownership import Owner
+from tieout.archive.places import Place, place_of
 from tieout.archive.store import FORMAT, feeds_in, format_of
 from tieout.caches import read_cache
 from tieout.declaration.feed import Declared
 from tieout.errors import TieoutError
+from tieout.urls import is_url, url_fault
 
 ARCHIVES = "archive"
 """The folder that holds each target's archive, unless a setting says otherwise."""
@@ -113,13 +115,13 @@ class Project:
 
     def archive_setting(self, given: dict[str, Any] | None = None) -> str | None:
         chosen = os.environ.get("TIEOUT_ARCHIVE") or self.var("tieout_archive", given)
+        if is_url(str(chosen)) and (fault := url_fault(str(chosen))):
+            raise TieoutError(f"The setting for the archive cannot be used: {fault}")
         return str(chosen) if chosen else None
 
     def access_to(self, setting: str | None) -> Access:
-        root = self.root / (setting or f"{ARCHIVES}/{self.target}")
-        if setting and "://" in setting:
-            raise TieoutError(f"The archive must be a folder, and {setting} is a URL.")
-        if not root.joinpath("format.json").exists() and format_of(self.root / ARCHIVES) < FORMAT:
+        root = place_of(setting or f"{ARCHIVES}/{self.target}", self.root)
+        if not (root / "format.json").exists() and format_of(self.root / ARCHIVES) < FORMAT:
             raise needs_upgrade(self.root / ARCHIVES)
         return Access(root, Owner(self.profile_name, self.target), self.state, setting is None)
 
@@ -134,7 +136,7 @@ class Project:
         return self.access_to(self.chosen_archive)
 
     @property
-    def archive(self) -> Path:
+    def archive(self) -> Place:
         """The archive, or this target's copy of the journals if it only reads another's."""
         return self.access.folder
 
@@ -210,7 +212,8 @@ class Project:
         return feeds_in(self.archive)
 
     def manifest(self, feed: str) -> Manifest:
-        if feed not in (names := self.feed_names()):
+        if not feeds_in(self.archive, only=feed):
+            names = self.feed_names()
             raise TieoutError(
                 f"The archive {self.archive} has no feed named {feed}. It has: {', '.join(names) or 'none'}."
             )

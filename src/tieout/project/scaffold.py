@@ -11,7 +11,7 @@ from tieout.declaration.feed import Feed
 from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
 from tieout.errors import TieoutError
-from tieout.intake.inbox import folder_of
+from tieout.intake.inbox import inbox_folders
 from tieout.project.layout import Project, dbt_setting, read_yaml
 from tieout.project.link import LINK, installed_path, link_package, packages_of
 from tieout.project.models import model_files, snapshot_files
@@ -119,7 +119,7 @@ def scaffold(root: Path) -> list[Path]:
             root / ".gitignore", "".join(f"{line}\n" for line in _IGNORED if line not in ignored)
         )
         made += _create(root / "selectors.yml", _SELECTORS)
-    inboxes = {folder_of(root, feed.files) for feed, _ in feeds if feed.files}
+    inboxes = inbox_folders(root, [feed for feed, _ in feeds])
     # Any other may be a mount that is not there now, and an empty folder would hide that.
     own = sorted(folder for folder in inboxes if root in folder.resolve().parents)
     for folder in (root / "inbox", *own, project.folders("model")[0]):

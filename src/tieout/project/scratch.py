@@ -138,7 +138,7 @@ def _meta(entry: Any) -> dict[str, Any]:
 
 @contextmanager
 def scratch_of(project: Project) -> Iterator[Scratch]:
-    """Its archive has a copy of each journal, and links to the files. Only its maker can enter it."""
+    """Its archive has a copy of each journal, and borrows the files. Only its maker can enter it."""
     archive = project.archive
     with TemporaryDirectory(prefix="tieout-") as folder:
         scratch = Scratch(project, Path(folder).resolve())

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tieout.archive.manifest import Manifest
 from tieout.archive.ownership import Owner, claim, owner_of
-from tieout.archive.store import FORMAT, feeds_in, format_of, mark_format
+from tieout.archive.store import FORMAT, feeds_in, format_of, mark_upgraded
 from tieout.caches import read_cache
 from tieout.errors import TieoutError
 from tieout.project.layout import ARCHIVES, Project
@@ -59,7 +59,7 @@ def upgrade_archive(project: Project, ask: Ask) -> Claim | None:
         _move(root, root / owner, Owner(project.profile_name, owner))
         return Claim(root / owner, owner, root, others)
     claim(root, Owner(project.profile_name, owner))
-    mark_format(root, is_upgrade=True)
+    mark_upgraded(root)
     return Claim(root, owner, None, others)
 
 

@@ -12,6 +12,7 @@ from typing import Any
 import duckdb
 
 from tieout.archive.manifest import Manifest
+from tieout.archive.places import Place
 from tieout.caches import read_cache, write_cache
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
@@ -35,7 +36,7 @@ class Before:
     def __init__(self, state: Path) -> None:
         self._folder = state / "before-upgrade"
 
-    def keep_deliveries(self, archive: Path, feeds: list[Feed]) -> None:
+    def keep_deliveries(self, archive: Place, feeds: list[Feed]) -> None:
         """Each `keep` leaves alone what an earlier attempt has kept."""
         found = {f.name: {id: asdict(s) for id, s in standings(archive, f)} for f in feeds}
         kept = read_cache(path := self._made("deliveries.json"), {})
@@ -76,7 +77,7 @@ class Before:
         return f"from {parquet(path)}" if (path := self._folder / name).exists() else None
 
 
-def standings(archive: Path, feed: Feed) -> Iterator[tuple[str, Standing]]:
+def standings(archive: Place, feed: Feed) -> Iterator[tuple[str, Standing]]:
     """By id, in source order."""
     for delivery in Manifest(archive, feed.name, feed.zone).deliveries:
         first, figures, status = delivery.files[0], delivery.figures, delivery.status

@@ -29,6 +29,7 @@ from tieout.upgrade.warehouse import (
     mark_unfinished,
     migrate,
 )
+from tieout.urls import is_url
 from tieout.warehouses.reader import Warehouse, WarehouseMissingError, open_warehouse
 
 
@@ -133,7 +134,8 @@ def _narrow_copies(project: Project, feeds: list[Feed]) -> None:
     """Format 1 let anyone read every copy. Where the source is still there, it says who may."""
     for feed in feeds:
         manifest = Manifest(project.archive, feed.name, feed.zone)
-        offered = offered_files(project.root, feed, feeds)
+        offered = {} if is_url(feed.files) else offered_files(project.root, feed, feeds)
         for file in manifest.files.values():
-            if file.name in offered:
-                narrow_to(manifest.path(file, verify=False), offered[file.name])
+            source = offered.get(file.name)
+            if isinstance(source, Path) and isinstance(copy := manifest.place(file), Path):
+                narrow_to(copy, source)

@@ -29,7 +29,7 @@ def damage(path):
 
 def lose_the_close(project):
     store = store_of(project)
-    for path in [store.entries()[-1], *store.files.glob("jobs_close_*")]:
+    for path in [store.journal.places()[-1], *store.files.glob("jobs_close_*")]:
         path.unlink()
 
 

@@ -37,7 +37,7 @@ def _arrange(point, feed, mishap):
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.task.base import BaseRunner
 
-    from tieout.archive import store
+    from tieout.archive import disk, store
     from tieout.warehouses.ledgers import Ledgers
 
     def is_entry(own, events, kind):
@@ -48,7 +48,7 @@ def _arrange(point, feed, mishap):
 
     match point.split():
         case ["during", "copy"]:
-            _watch(store, "_seal", lambda *a: a[0].parent.match(f"{feed}/files"), before=mishap)
+            _watch(disk, "seal", lambda *a: a[0].parent.match(f"{feed}/files"), before=mishap)
         case [when, "journal", kind]:
             _watch(store.Store, "append", partial(is_entry, kind=kind), **{when: mishap})
         case [when, "watermark", _]:

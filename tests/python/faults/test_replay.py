@@ -61,8 +61,8 @@ def test_verify_reports_planted_differences_and_a_rebuild_mends_them(loaded, aft
     [
         ("files/*03-02*", alter, "damaged"),
         ("files/*03-02*", lambda path: path.unlink(), "missing"),
-        ("journal/00000002_*", alter, "damaged"),
-        ("journal/00000002_*", lambda path: path.unlink(), "missing"),
+        ("journal/00000002*", alter, "damaged"),
+        ("journal/00000002*", lambda path: path.unlink(), "missing"),
     ],
 )
 def test_damage_is_named_and_leaves_the_tables_alone(pattern, harm, word, loaded, after):

@@ -25,8 +25,8 @@ def test_an_unreadable_or_later_format_is_refused(content, message, store):
 
 
 def test_a_backup_tools_copy_of_an_entry_is_no_entry(store):
-    [entry] = store.entries()
+    [entry] = store.journal.places()
     for suffix in (" (1)", "_old"):
         entry.with_stem(entry.stem + suffix).write_bytes(entry.read_bytes())
-    store.append([{"event": "second"}])
-    assert [event["event"] for event in store.events()] == ["first", "second"]
+    Store(store.root, "jobs").append([{"event": "second"}])
+    assert [event["event"] for event in Store(store.root, "jobs").events()] == ["first", "second"]

@@ -12,7 +12,7 @@ from guards.payments import PAYMENTS, items, payments
 
 from tieout.archive.permissions import create_like
 from tieout.declaration.feed import Feed
-from tieout.intake.inbox import finished_files, inbox_faults, offered_files
+from tieout.intake.inbox import finished_files, look_into_inbox
 
 NOBODY = 65534
 
@@ -68,10 +68,11 @@ def test_a_missing_inbox_fails_the_build_after_the_rest_is_published(project):
 def test_whatever_hides_a_file_is_a_fault(root, pattern, closed, mode):
     feed = Feed("t", (), (), files=pattern)
     with as_another_user():
-        assert (inbox_faults(root, feed), len(offered_files(root, feed, [feed]))) == ([], 1)
+        offered, faults = look_into_inbox(root, feed, [feed])
+    assert (faults, len(offered)) == ([], 1)
     (root / closed).chmod(mode)
     with as_another_user():
-        faults, offered = inbox_faults(root, feed), offered_files(root, feed, [feed])
+        offered, faults = look_into_inbox(root, feed, [feed])
     assert "Permission denied" in faults[0]["detail"]
     assert (faults[0]["is_blocking"], offered) == (True, {})
 
@@ -82,13 +83,13 @@ def test_whatever_hides_a_file_is_a_fault(root, pattern, closed, mode):
 )
 def test_a_link_to_nothing_is_a_fault(root, link, pattern):
     (root / link).symlink_to(root / "unmounted")
-    [fault] = inbox_faults(root, Feed("t", (), (), files=pattern))
+    _, [fault] = look_into_inbox(root, Feed("t", (), (), files=pattern), [])
     assert (link in fault["detail"], fault["next_command"]) == (True, "tieout run")
 
 
-def test_a_url_is_refused(project):
-    project.declare(init=False, t=PAYMENTS | {"files": "s3://feeds/t_*"})
-    assert "is a URL" in project.tieout("init", exit=2)
+def test_a_url_of_no_store_is_refused(project):
+    project.declare(init=False, t=PAYMENTS | {"files": "sftp://feeds/t_*"})
+    assert "sftp://, which is not supported" in project.tieout("init", exit=2)
 
 
 def test_a_file_of_another_user_is_taken(root):

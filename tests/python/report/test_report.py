@@ -119,7 +119,7 @@ def test_it_works_with_less_and_less(example, report_of):
     assert report.data["verdict"]["tone"] == "bad"
     assert "work_orders_fixture.csv" in report.text("deliveries")
 
-    next(example.root.glob("archive/dev/work_orders/journal/00000001_*")).unlink()
+    next(example.root.glob("archive/dev/work_orders/journal/00000001*")).unlink()
     assert "is missing. Restore it" in report_of(example).text("items")
 
 

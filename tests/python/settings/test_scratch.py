@@ -15,6 +15,7 @@ from settings.setups import (
     show_tracking,
 )
 
+from tieout.archive.manifest import Manifest
 from tieout.project.layout import Project
 from tieout.project.scratch import scratch_of
 
@@ -108,13 +109,14 @@ def test_a_model_that_writes_a_file_itself_is_stopped(project, tmp_path):
 
 
 @pytest.mark.long
-def test_the_scratch_archive_is_private_and_links_to_the_files(project, tmp_path):
+def test_the_scratch_archive_is_private_and_borrows_the_files(project, tmp_path):
     files = project.root / "archive/dev/t/files"
     files.symlink_to(files.rename(tmp_path / "moved"))
     with scratch_of(Project(project.root)) as scratch:
         assert stat.S_IMODE(scratch.folder.stat().st_mode) == 0o700
-        links = scratch.folder.glob("archive/t/files/*")
-        assert {link.resolve() for link in links} == set((tmp_path / "moved").iterdir())
+        manifest = Manifest(scratch.archive, "t")
+        paths = map(manifest.path, manifest.files.values())
+        assert {path.resolve() for path in paths} == set((tmp_path / "moved").iterdir())
         assert not any(path.is_symlink() for path in scratch.archive.glob("t/journal/*"))
     assert "1 row, identical" in project.tieout("rebuild", "--verify")
     assert "3.00 -> 7.00" in check(project)
