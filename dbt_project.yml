@@ -16,10 +16,10 @@ clean-targets: [target]
 flags:
   send_anonymous_usage_stats: false
 
-# Feeds need DuckDB or Trino. On any other warehouse the package is its generic tests.
+# Feeds need DuckDB, PostgreSQL or Trino. On any other warehouse the package is its generic tests.
 sources:
   tieout:
-    +enabled: "{{ (target.type in ('duckdb', 'trino')) | as_bool }}"
+    +enabled: "{{ (target.type in ('duckdb', 'postgres', 'trino')) | as_bool }}"
 
 on-run-end:
   - "{{ tieout.close_run(results) }}"

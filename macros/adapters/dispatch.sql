@@ -14,12 +14,26 @@
 {% macro just_before(instant) %}{{ return(tieout.dialect().just_before % instant) }}{% endmacro %}
 {#- The rows of a query, in a form that the planner takes to be few, so that it does not build a join from the stored history. -#}
 {% macro few(query) %}{{ return(tieout.dialect().few % query) }}{% endmacro %}
+{#- A table, or where there are indexes those of its rows whose `column` has a value that a query gives. The caller filters it all the same. -#}
+{% macro by_index(relation, column, values, with_row_id=false) %}{{ return(adapter.dispatch('by_index', 'tieout')(relation, column, values, with_row_id)) }}{% endmacro %}
+{#- To follow a lower bound on an indexed column. It is always true, and tells a planner that the range is narrow. -#}
+{% macro near_end(relation, column) %}{{ return(tieout.dialect().near_end % {'relation': relation, 'column': column}) }}{% endmacro %}
+{#- `not in`, of values that are not null. -#}
+{% macro lacks(query, value='_key') %}{{ return(tieout.dialect().lacks % {'query': query, 'value': value}) }}{% endmacro %}
+{#- An aggregate: the `value` of the last row in that `order`, `among` those that meet a condition. -#}
+{% macro last_by(value, order, among='true') %}{{ return(tieout.dialect().last_by % {'value': value, 'order': order, 'among': among}) }}{% endmacro %}
+{#- The first group of a regular expression in a text, or null. -#}
+{% macro matched(text, pattern) %}{{ return(tieout.dialect().matched % (text, tieout.literal(pattern))) }}{% endmacro %}
+{#- The `totals` of ops.publish_log, from SQL for each one's name and for its figures. -#}
+{% macro figures(by_name) %}{{ return(adapter.dispatch('figures', 'tieout')(by_name)) }}{% endmacro %}
+{#- A statement that fails with this message. -#}
+{% macro fail(message) %}{{ return(adapter.dispatch('fail', 'tieout')(message)) }}{% endmacro %}
 {#- Each row of `runs` once for every `line` from its first_line to its last_line. -#}
 {% macro each_line(runs) %}{{ return(adapter.dispatch('each_line', 'tieout')(runs)) }}{% endmacro %}
 {#- A table that lasts for one model. -#}
 {% macro scratch(feed, name) %}{{ return('tieout_' ~ name if tieout.dialect().has_temp_tables else tieout.ops('_' ~ name ~ '_' ~ feed.name)) }}{% endmacro %}
 {% macro make_scratch(feed, name, query) %}
-    {% do tieout.run('create or replace ' ~ ('temp ' if tieout.dialect().has_temp_tables else '') ~ 'table ' ~ tieout.scratch(feed, name) ~ ' as\n' ~ query) %}
+    {% do tieout.run(adapter.dispatch('make_scratch', 'tieout')(tieout.scratch(feed, name), query)) %}
     {{ return(tieout.scratch(feed, name)) }}
 {% endmacro %}
 {% macro drop_scratch(feed, names) %}
@@ -30,7 +44,7 @@
 {% macro replace_with(written) %}{{ return(adapter.dispatch('replace_with', 'tieout')(written)) }}{% endmacro %}
 {#- SQL for a text that changes with each write to `this`, where there are no transactions. -#}
 {% macro table_version() %}{{ return(adapter.dispatch('table_version', 'tieout')()) }}{% endmacro %}
-{#- Stop while another build's statement is writing one of a feed's tables. DuckDB locks its file. -#}
-{% macro insist_on_idle(name) %}{% do adapter.dispatch('insist_on_idle', 'tieout')(name) %}{% endmacro %}
+{#- Wait, or else stop, while another build is writing one of a feed's tables. DuckDB locks its file. -#}
+{% macro take_turn(feed) %}{% do adapter.dispatch('take_turn', 'tieout')(feed) %}{% endmacro %}
 {#- Whether the inbox has files that have come but not landed. A server cannot look. -#}
-{% macro files_wait(files, schedule) %}{{ return(adapter.dispatch('files_wait', 'tieout')(files, schedule)) }}{% endmacro %}
+{% macro files_wait(files, schedule) %}{{ return(tieout.dialect().runs_python and tieout.duckdb_files_wait(files, schedule)) }}{% endmacro %}

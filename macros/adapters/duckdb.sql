@@ -1,10 +1,13 @@
 {% macro default__dialect() %}
     {{ return({
-        'runs_python': true, 'has_transactions': true, 'has_temp_tables': true, 'table_config': {}, 'database': 'DuckDB file',
-        'kept': 'materialized', 'inlined': 'not materialized', 'row_id': 'rowid', 'fail': 'error', 'json_text': 'json_extract_string',
+        'runs_python': true, 'has_transactions': true, 'has_temp_tables': true, 'binds_views': false, 'needs_statistics': false,
+        'table_config': {}, 'snapshot_config': {}, 'database': 'DuckDB file',
+        'kept': 'materialized', 'inlined': 'not materialized', 'row_id': 'rowid', 'cell': "json_extract_string(%s, '$[%d]')", 'split': 'split',
+        'lacks': '%(value)s not in (%(query)s)', 'last_by': 'max_by(%(value)s, %(order)s) filter (where %(among)s)', 'matched': "nullif(regexp_extract(%s, %s, 1), '')",
+        'figure': '%(map)s[%(name)s].%(figure)s', 'as_total': 'try_cast(%(value)s as %(type)s)',
         'tables': 'information_schema.tables', 'lower': 'lower(%s)', 'upper': 'upper(%s)', 'uuid_of': 'cast(md5(%s) as uuid)',
-        'between_zones': 'timezone(%(to)s, timezone(%(from)s, %(clock)s))', 'just_before': '(%s - interval 1 microsecond)',
-        'map_entries': '(select unnest(map_keys(%(map)s)), unnest(map_values(%(map)s)))', 'no_values': 'null',
+        'between_zones': 'timezone(%(to)s, timezone(%(from)s, %(clock)s))', 'just_before': "(%s - interval '1 microsecond')",
+        'map_entries': '(select unnest(map_keys(%(map)s)), unnest(map_values(%(map)s)))', 'no_values': 'null', 'near_end': '',
         'few': 'select unnest(list(_key)) /* planner hint: few keys */ from (%s)',
     }) }}
 {% endmacro %}
@@ -21,6 +24,14 @@
 
 {% macro default__each_line(runs) %}select runs.*, unnest(generate_series(first_line, last_line)) as line from {{ runs }}{% endmacro %}
 
+{% macro default__by_index(relation, column, values, with_row_id) %}{{ relation }}{% endmacro %}
+{% macro default__make_scratch(table, query) %}create or replace {{ 'temp ' if tieout.dialect().has_temp_tables }}table {{ table }} as {{ query }}{% endmacro %}
+{% macro default__fail(message) %}select error({{ tieout.literal(message) }}){% endmacro %}
+
+{% macro default__figures(by_name) -%}
+    map(array[{{ by_name | join(', ') }}], array[{% for figures in by_name.values() %}row({{ figures.values() | join(', ') }}){{ ', ' if not loop.last }}{% endfor %}])
+{%- endmacro %}
+
 {#- Row ids hold still within a transaction. This takes a third of the time of a MERGE. -#}
 {% macro default__upsert(feed, written, columns) %}
     delete from {{ this }} where rowid in (select _row from {{ tieout.scratch(feed, 'replaced') }});
@@ -29,9 +40,9 @@
 
 {% macro default__replace_with(written) %}create or replace table {{ this }} as select * from {{ written }}{% endmacro %}
 {% macro default__table_version() %}''{% endmacro %}
-{% macro default__insist_on_idle(name) %}{% endmacro %}
+{% macro default__take_turn(feed) %}{% endmacro %}
 
-{% macro default__files_wait(files, schedule) %}
+{% macro duckdb_files_wait(files, schedule) %}
     {{ return(false) if not files or '://' in files }}
     {% set waiting %}
         select count(*) from glob({{ tieout.literal(files if files.startswith('/') else tieout.unglobbed(tieout.project_folder()) ~ '/' ~ files) }}) as inbox

@@ -1,12 +1,12 @@
 {% macro trino__dialect() %}
-    {{ return({
+    {{ return(dict(tieout.default__dialect(), **{
         'runs_python': false, 'has_transactions': false, 'has_temp_tables': false, 'table_config': {'on_table_exists': 'replace'}, 'database': 'catalog',
-        'kept': '', 'inlined': '', 'row_id': '0', 'fail': 'fail', 'json_text': 'json_extract_scalar', 'few': '%s',
+        'kept': '', 'inlined': '', 'row_id': '0', 'cell': "json_extract_scalar(%s, '$[%d]')", 'few': '%s',
         'tables': adapter.quote(target.database) ~ '.information_schema.tables', 'map_entries': 'unnest(%(map)s)', 'no_values': 'cast(null as varchar)',
-        'lower': 'lower(%s)', 'upper': "upper(replace(%s, 'ß', 'ẞ'))", 'uuid_of': 'cast(md5(to_utf8(%s)) as uuid)',
+        'upper': "upper(replace(%s, 'ß', 'ẞ'))", 'uuid_of': 'cast(md5(to_utf8(%s)) as uuid)',
         'between_zones': 'cast(at_timezone(with_timezone(%(clock)s, %(from)s), %(to)s) as timestamp(6))',
         'just_before': "cast(replace(cast(%s - interval '1' second as varchar), '.000000', '.999999') as timestamp(6))",
-    }) }}
+    })) }}
 {% endmacro %}
 
 {% macro trino__as_text(sql, type) -%}
@@ -65,7 +65,8 @@
     {{ return(tieout.literal(tieout.value_of('select max(snapshot_id) from ' ~ refs ~ " where name = 'main'") if load_relation(this) else '')) }}
 {% endmacro %}
 
-{% macro trino__insist_on_idle(name) %}
+{% macro trino__take_turn(feed) %}
+    {% set name = feed.name %}
     {% set writing %}
         select query_id from (select *, regexp_extract(query, '(?i)\b(?:into|update|delete from|table)\s+("\S+)', 1) as written from system.runtime.queries)
         where state not in ('FINISHED', 'FAILED') and (
@@ -76,4 +77,4 @@
     {% for row in run_query(writing) %}{{ exceptions.raise_database_error("Trino's query " ~ row[0] ~ ', of another build or a killed one, is still writing the feed ' ~ name ~ '. Try again when it has ended.') }}{% endfor %}
 {% endmacro %}
 
-{% macro trino__files_wait(files, schedule) %}{{ return(false) }}{% endmacro %}
+{% macro trino__fail(message) %}select fail({{ tieout.literal(message) }}){% endmacro %}

@@ -35,8 +35,9 @@
     {{ return(execute) if not execute or flags.WHICH not in ('build', 'run', 'retry') }}
     {#- dbt shows a test none or some of its model's rows, and those cannot tie to the records. -#}
     {{ return(false) if model.resource_type == 'test' and (flags.EMPTY or invocation_args_dict.get('sample')) }}
-    {{ return(tieout.value_of('select (' ~ (size or 'select count(*) from ' ~ feed.records) ~ ') <= ' ~ var('tieout_whole_check_rows', 500000)
-        ~ " or max_by(event, happened_at) is not distinct from 'failed' from " ~ tieout.ops('_events')
+    {% set limit = var('tieout_whole_check_rows', 500000) | int %}
+    {% set size = size or 'select count(*) from (select 1 from ' ~ feed.records ~ ' limit ' ~ (limit + 1) ~ ') as counted' %}
+    {{ return(tieout.value_of('select (' ~ size ~ ') <= ' ~ limit ~ ' or ' ~ tieout.last_by('event', 'happened_at') ~ " is not distinct from 'failed' from " ~ tieout.ops('_events')
         ~ " where feed = '" ~ feed.name ~ "' and event in ('failed', 'published')")) }}
 {% endmacro %}
 
@@ -49,7 +50,8 @@
 {% macro latest_touched_points(feed, batch) -%}
     with touched as ({{ tieout.touched_since(tieout.part('snap', feed.name), batch.from_step) }}),
     points as {{ tieout.dialect().inlined }} (
-        select * from {{ tieout.part('snap', feed.name) }} where dbt_valid_to is null and not _is_withdrawn and _version_time >= (select min(_since) from touched)
+        select * from {{ tieout.by_index(tieout.part('snap', feed.name), '_key', 'select _key from touched') }} as beliefs
+        where dbt_valid_to is null and not _is_withdrawn and _version_time >= (select min(_since) from touched)
     )
     select _key, _is_deleted{% for column in feed.totals + ([feed.business_date] if feed.business_date else []) %}, {{ column.sql }}{% endfor %}
     from points inner join (

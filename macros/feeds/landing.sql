@@ -1,5 +1,5 @@
 {#- Whether the project has the macro that `tieout init` writes. Without it the package is its generic tests, and makes nothing. -#}
-{% macro loads_feeds() %}{{ return(target.type in ('duckdb', 'trino') and 'get_incremental_tieout_merge_sql' in context.get(project_name, {})) }}{% endmacro %}
+{% macro loads_feeds() %}{{ return(target.type in ('duckdb', 'postgres', 'trino') and 'get_incremental_tieout_merge_sql' in context.get(project_name, {})) }}{% endmacro %}
 
 {#- What a feed's SQL waits for. On a server it has landed before dbt starts. -#}
 {% macro after_landing(name) %}

@@ -10,7 +10,7 @@
 
 {#- `ref` and `source`, but whole under --empty and --sample, which must not empty a feed or pass for a load. -#}
 {% macro input(name) %}{{ ref(name).render() }}{% endmacro %}
-{% macro landed(name) %}{% set table = source('landed', name) %}{{ (table.replace_path(schema=tieout.ops_schema()) if table.schema else table).render() }}{% endmacro %}
+{% macro landed(name) %}{% set table = source('landed', name) %}{{ (table.replace_path(schema=tieout.ops_schema(), identifier=table.identifier | lower) if table.schema else table).render() }}{% endmacro %}
 
 {#- One of a feed's relations, for hooks and tests that must not add an edge to the graph. -#}
 {% macro part(prefix, feed_name) %}

@@ -1,7 +1,7 @@
 {#- After every build: log how each feed and each other node ended, and fail the build while an item of one of those feeds blocks. -#}
 {% macro close_run(results) %}
     {{ return('') if not execute or flags.WHICH not in ('build', 'run', 'seed', 'snapshot', 'test', 'retry') or flags.EMPTY }}
-    {{ return('') if target.type not in ('duckdb', 'trino') or not tieout.declarations() }}
+    {{ return('') if target.type not in ('duckdb', 'postgres', 'trino') or not tieout.declarations() }}
     {{ exceptions.raise_compiler_error('The project declares feeds, but lacks macros/tieout_merge.sql. Run: tieout init') if 'model.tieout.tieout_feeds' not in graph.nodes }}
     {% set tables, others, events = tieout.ops_tables(), [], tieout.ops('_events') %}
     {#- The ledgers may be another target's. -#}
@@ -13,7 +13,8 @@
         {#- The landing that this build has followed up becomes a part of it. #}
         update {{ events }} set run_id = '{{ invocation_id }}'
         where run_id = {{ tieout.literal(env_var('TIEOUT_LANDING', '')) }} or feed in ('{{ endings | join("', '") if flags.WHICH != 'test' }}') and feed || run_id in (
-            select feed || max_by(run_id, happened_at) from {{ events }} where run_id not in ('{{ invocation_id }}', {{ tieout.literal(env_var('TIEOUT_LANDING', '')) }}) group by feed having max_by(event, happened_at) = 'landed'
+            select feed || {{ tieout.last_by('run_id', 'happened_at') }} from {{ events }} where run_id not in ('{{ invocation_id }}', {{ tieout.literal(env_var('TIEOUT_LANDING', '')) }})
+            group by feed having {{ tieout.last_by('event', 'happened_at') }} = 'landed'
         );
         insert into {{ events }} (feed, run_id, event, message, happened_at) values
         {%- for ending in logged %}
@@ -23,7 +24,7 @@
     {% do run_query(log_endings) %}
     {% do tieout.export_state() if '_state' in tables %}
     {% set notice = tieout.blocking_notice(endings) | trim if flags.WHICH != 'test' %}
-    {{ return('select ' ~ tieout.dialect().fail ~ '(' ~ tieout.literal(notice) ~ ')' if notice else '') }}
+    {{ return(tieout.fail(notice) if notice else '') }}
 {% endmacro %}
 
 {#- The blocking findings of some feeds, in words. Python knows this text by its headings. -#}

@@ -28,7 +28,7 @@
         with {{ tieout.candidates(feed) }}
         select * from candidates where _key in ({{ tieout.few('select _key from ' ~ feed.contested) }})
         union all
-        select * from candidates where _outcome = 'rejected' and _key not in (select _key from {{ feed.contested }})
+        select * from candidates where _outcome = 'rejected' and {{ tieout.lacks('select _key from ' ~ feed.contested) }}
     {% endset %}
     {% set rivals = tieout.make_scratch(feed, 'rivals', rivals) %}
     {#- Keys that a rejected record decides. Their row may be from before this build, from earlier in it, or withdrawn already. -#}
@@ -36,7 +36,7 @@
         with candidates as (select * from {{ rivals }}), {{ tieout.deciding(feed, feed.contested) }},
         refused as (select _key, {{ key }} as _text, _delivery_id from deciding where _outcome = 'rejected'),
         last_clean as (
-            select _key, max_by({{ tieout.first_total(feed) }}, ({{ tieout.rank(feed) }})) as amount
+            select _key, {{ tieout.last_by(tieout.first_total(feed), '(' ~ tieout.rank(feed) ~ ')') }} as amount
             from candidates where {{ tieout.is_clean() }} and _key in (select _key from refused) group by _key
         )
         select _text, refused._delivery_id, coalesce(last_clean.amount, {{ tieout.first_total(feed, 'old.') }}, withdrawn.amount) as amount
@@ -76,7 +76,7 @@
         || min(concat_ws(', '{% for column in feed.key %}, {{ tieout.as_text(column.sql, column.type) }}{% endfor %})) || '. Their versions start with this delivery.', null
     from {{ tieout.part('snap', feed.name) }}
     where _step > {{ batch.from_step }} and _is_restated and dbt_valid_to is null
-        and _version_id in (select _id from {{ after }} as new) and _version_id not in (select _id from {{ replaced }})
+        and _version_id in (select _id from {{ after }} as new) and {{ tieout.lacks('select _id from ' ~ replaced, '_version_id') }}
     group by _delivery_id
 {% endmacro %}
 

@@ -12,11 +12,11 @@
 {%- endmacro %}
 
 {% macro note_opening(feed) %}
-    {% set existing, totals = load_relation(this), feed.logged_totals %}
-    {% set had = adapter.get_columns_in_relation(this) | map(attribute='name') | map('lower') | list if existing and totals else [] %}
+    {% set existing, totals, had = load_relation(this), feed.logged_totals, {} %}
+    {% for column in (adapter.get_columns_in_relation(this) if existing and totals else []) %}{% do had.update({column.name | lower: column.is_numeric()}) %}{% endfor %}
     {% set opening %}
         select {{ tieout.row_count(feed) if existing else 0 }} as _rows
-        {%- for total in totals %}, coalesce(sum({{ 'try_cast(' ~ total.sql ~ ' as ' ~ total.type ~ ')' if total.name | lower in had else 0 }}), 0) as {{ total.sql }}{% endfor %}
+        {%- for total in totals %}, coalesce(sum({{ total.sql if had.get(total.name | lower) else tieout.dialect().as_total % {'value': total.sql, 'type': total.type} if total.name | lower in had else 0 }}), 0) as {{ total.sql }}{% endfor %}
         {{ 'from ' ~ this if existing }}
     {% endset %}
     {% do tieout.make_scratch(feed, 'opening', opening) %}
@@ -24,7 +24,13 @@
 
 {#- The row of ops.publish_log: what the rows `after` change against those `replaced`. It is hidden until it is confirmed. -#}
 {% macro plan_publish(feed, batch, after, replaced, is_whole) %}
-    {% set totals, is_fresh = feed.logged_totals, batch.from_step == 0 %}
+    {% set totals, is_fresh, figures = feed.logged_totals, batch.from_step == 0, {} %}
+    {% for total in totals %}
+        {% set exact = 'cast(%s as decimal(38, 10))' %}
+        {% set inserted, updated, removed = '_inserted_' ~ loop.index, '_updated_' ~ loop.index, total.sql if is_fresh else '-_removed_' ~ loop.index %}
+        {% do figures.update({tieout.literal(total.name): {'opening': exact % total.sql, 'inserted': exact % inserted, 'updated': exact % updated, 'removed': exact % removed,
+            'closing': exact % ('%s - (%s) + %s + %s' % (total.sql, removed, inserted, updated))}}) %}
+    {% endfor %}
     insert into {{ tieout.ops('_publishes') }}
     with changes as {{ tieout.dialect().inlined }} (
         select {{ 'coalesce(new._key, old._key) as _key,' if feed.is_history }}
@@ -50,16 +56,12 @@
     select
         '{{ feed.name }}', '{{ invocation_id }}', {{ batch.to_step }}, {{ tieout.this_moment() }}, _rows, _inserted, _updated,
         greatest(_repeated, 0) + {% if feed.is_history and not is_fresh %}(
-            select count(distinct _key) from {{ feed.records }}
-            where _outcome = 'loaded' and not _is_deleted and _key not in (select _key from changes where _action <> 'unchanged')
-                and _load_id in (select load_id from ({{ tieout.loads(feed, feed.batch) }}) as loads where is_in_force and not was_in_force and is_attempt)
+            {%- set attempts = 'select load_id from (' ~ tieout.loads(feed, feed.batch) ~ ') as loads where is_in_force and not was_in_force and is_attempt' %}
+            select count(distinct _key) from {{ tieout.by_index(feed.records, '_load_id', attempts) }} as records
+            where _outcome = 'loaded' and not _is_deleted and _load_id in ({{ attempts }}) and {{ tieout.lacks("select _key from changes where _action <> 'unchanged'") }}
         ){% else %}_unchanged{% endif %},
         {{ '_rows, _inserted' if is_fresh else '_removed, _rows + _inserted - _removed' }}, '{{ 'whole table' if is_whole else 'touched keys' }}',
-        map(array[{% for total in totals %}'{{ total.name }}'{{ ', ' if not loop.last }}{% endfor %}], array[{% for total in totals %}
-            {%- set inserted, updated, removed = '_inserted_' ~ loop.index, '_updated_' ~ loop.index, total.sql if is_fresh else '-_removed_' ~ loop.index %}
-            row({% for figure in [total.sql, inserted, updated, removed, '%s - (%s) + %s + %s' % (total.sql, removed, inserted, updated)] -%}
-                cast({{ figure }} as decimal(38, 10)){{ ', ' if not loop.last }}{% endfor %}){{ ',' if not loop.last }}
-        {%- endfor %}]),
+        {{ tieout.figures(figures) }},
         {{ tieout.table_version() }}
     from {{ tieout.scratch(feed, 'opening') }} as opening, moved, repeats
 {% endmacro %}
@@ -71,7 +73,7 @@
     select * from (select {{ tieout.row_count(feed) }} as rows_in_table{% for total in feed.logged_totals %}, coalesce(sum({{ total.sql }}), 0) as {{ total.sql }}{% endfor %} from {{ this }}) as closing
     where not exists (
         select 1 from {{ tieout.planned(feed) }} and rows_after = closing.rows_in_table
-        {%- for total in feed.logged_totals %} and totals['{{ total.name }}'].closing = closing.{{ total.sql }}{% endfor %}
+        {%- for total in feed.logged_totals %} and {{ tieout.dialect().figure % {'map': 'totals', 'name': tieout.literal(total.name), 'figure': 'closing'} }} = closing.{{ total.sql }}{% endfor %}
     )
 {%- endmacro %}
 

@@ -14,7 +14,7 @@ standing as {{ tieout.dialect().kept }} (
 
 {% endif %}points as {{ tieout.dialect().kept if goes_on else tieout.dialect().inlined }} (
     select {{ carried }}, _version_id, _version_time, _is_deleted, 1 as _first_number
-    from {{ snapshot }}{{ ' inner join touched using (_key)' if goes_on }}
+    from {{ tieout.by_index(snapshot, '_key', 'select _key from touched') ~ ' as beliefs inner join touched using (_key)' if goes_on else snapshot }}
     where dbt_valid_to is null and not _is_withdrawn
     {%- if goes_on %} and _version_time >= _since and _version_time >= (select min(_since) from touched)
     union all
@@ -69,12 +69,12 @@ select * from versions order by date_trunc('month', _next_from), _key
 
 {% macro unknown_member() %}cast('00000000-0000-0000-0000-000000000000' as uuid){% endmacro %}
 {% macro tracked(feed) %}case when not _is_deleted then {{ tieout.packed(feed.columns | selectattr('tracked') | list) }} end{% endmacro %}
-{% macro touched_since(snapshot, step) %}select _key, min(_version_time) as _since from {{ snapshot }} where _step > {{ step }} group by _key{% endmacro %}
+{% macro touched_since(snapshot, step) %}select _key, min(_version_time) as _since from {{ snapshot }} where _step > {{ step }}{{ tieout.near_end(snapshot, '_step') }} group by _key{% endmacro %}
 
 {#- The versions of each `touched` key, from the last one that began before its earliest touched time. -#}
 {% macro reopened_versions() -%}
     select {{ tieout.dialect().row_id | replace('rowid', 'versions.rowid') }} as _row, versions.*, _since
-    from {{ this }} as versions inner join touched on versions._key = touched._key
+    from {{ tieout.by_index(this, '_key', 'select _key from touched', with_row_id=true) }} as versions inner join touched on versions._key = touched._key
     where _next_from >= _since and _next_from >= (select min(_since) from touched)
 {%- endmacro %}
 

@@ -69,17 +69,17 @@ left join {{ dimension }} as {{ history }}_first
     select staged._key, true, true
     from staged {{ tieout.join_as_of(feed, history, tieout.part('dim', history)) }}
     where (staged.{{ history }}_key <> {{ tieout.version_key(history) }} or staged.{{ history }}_match <> {{ tieout.version_match(history) }})
-        and staged._key not in (select _key from {{ feed.contested }})
-        and staged._key not in (select _key from {{ tieout.arriving(feed) }})
+        and {{ tieout.lacks('select _key from ' ~ feed.contested, 'staged._key') }}
+        and {{ tieout.lacks('select _key from ' ~ tieout.arriving(feed), 'staged._key') }}
 {% endmacro %}
 
 {#- The rows that a batch decides anew. An uncontested key has a later updated_at or sequence, so its values need not be read. -#}
 {% macro replaced_facts(feed) -%}
     with loads as ({{ tieout.loads(feed, 'staged') }}),
-    uncontested as (select _key from {{ tieout.arriving(feed) }} where _key not in (select _key from {{ feed.contested }}))
+    uncontested as (select _key from {{ tieout.arriving(feed) }} where {{ tieout.lacks('select _key from ' ~ feed.contested) }})
     select {{ tieout.dialect().row_id }} as _row, {{ tieout.logged_figures(feed) }}
-    from {{ this }} where _key in ({{ tieout.few('select _key from ' ~ feed.contested) }})
+    from {{ tieout.by_index(this, '_key', 'select _key from ' ~ feed.contested, with_row_id=true) }} as facts where _key in ({{ tieout.few('select _key from ' ~ feed.contested) }})
     union all
     select {{ tieout.dialect().row_id }}, {{ tieout.logged_figures(feed, with_values=not (feed.updated_at or feed.sequence)) }}
-    from {{ this }} where _key in ({{ tieout.few('select _key from uncontested') }})
+    from {{ tieout.by_index(this, '_key', 'select _key from uncontested', with_row_id=true) }} as facts where _key in ({{ tieout.few('select _key from uncontested') }})
 {%- endmacro %}

@@ -6,8 +6,9 @@
 
 {% macro before_publish(name) %}
     {% if not execute %}{{ return('') }}{% endif %}
-    {% set feed, stages = tieout.feed(name), tieout.progress(name) %}
-    {% do tieout.insist_on_idle(name) %}
+    {% set feed = tieout.feed(name) %}
+    {% do tieout.take_turn(feed) %}
+    {% set stages = tieout.progress(name) %}
     {% do tieout.settle_log(feed) if not tieout.dialect().has_transactions %}
     {% if feed.is_history %}
         {% set batch = tieout.next_batch(stages.get('published'), stages.get('snap'), not is_incremental()) %}
@@ -33,6 +34,7 @@
     {% set batch = tieout.progress(feed.name)[feed.batch] %}
     {% set work = 'select exists (' ~ tieout.loads(feed, feed.batch) ~ ' and is_touched)' ~ (' or exists (select 1 from ' ~ feed.contested ~ ')' if feed.lookups else '') %}
     {{ return('select 1 as nothing_new') if batch.from_step > 0 and not tieout.value_of(work) }}
+    {% do tieout.run('analyze ' ~ written) if tieout.dialect().needs_statistics %}
     {% do tieout.note_opening(feed) %}
     {% do tieout.admit(feed, batch, written) %}
     {{ return(tieout.upsert(feed, written, arguments.dest_columns) if batch.from_step > 0 else tieout.replace_with(written)) }}
@@ -43,8 +45,8 @@
     {% set after = '(select ' ~ tieout.logged_figures(feed) ~ ' from ' ~ written ~ ' as written where _key is not null)' %}
     {% set replaced = tieout.make_scratch(feed, 'replaced', 'select * from ' ~ after ~ ' as nothing limit 0' if batch.from_step == 0
         else tieout.replaced_versions(feed, batch) if feed.is_history else tieout.replaced_facts(feed)) %}
-    {% set whole = written if batch.from_step == 0 else '(select * from ' ~ this ~ ' where ' ~ feed.id ~ ' is null or ' ~ feed.id
-        ~ ' not in (select _id from ' ~ replaced ~ ') union all select * from ' ~ written ~ ')' %}
+    {% set whole = written if batch.from_step == 0 else '(select * from ' ~ this ~ ' where ' ~ feed.id ~ ' is null union all select * from ' ~ this
+        ~ ' where ' ~ feed.id ~ ' is not null and ' ~ tieout.lacks('select _id from ' ~ replaced, feed.id) ~ ' union all select * from ' ~ written ~ ')' %}
     {% set is_whole = tieout.checks_whole(feed) %}
     {% do log(this.identifier ~ ' is large, so this load checks the keys that it touched. `dbt test` checks everything.', info=true) if not is_whole %}
     {% do tieout.gates(feed, batch, whole if is_whole else written, replaced, is_whole) %}
@@ -58,6 +60,7 @@
     {% if not execute %}{{ return('') }}{% endif %}
     {% set feed, stages, tables = tieout.feed(name), tieout.progress(name), tieout.ops_tables() %}
     {% set batch, is_planned = stages[feed.batch], tieout.value_of('select count(*) from ' ~ tieout.planned(feed)) %}
+    {% do tieout.run('analyze ' ~ this) if batch.from_step == 0 and tieout.dialect().needs_statistics %}
     {% do tieout.admit(feed, batch, this) if batch.from_step == 0 and not is_planned %}
     {% if batch.from_step == 0 or is_planned %}
         {% do tieout.gate('control_total', tieout.unbalanced(feed)) %}

@@ -5,7 +5,7 @@
 {{ config(
     strategy='check', unique_key='_version_id', check_cols=['_content'], updated_at='_believed_at', meta={'tieout_feed': name},
     dbt_valid_to_current='', hard_deletes=none, invalidate_hard_deletes=none, snapshot_meta_column_names={},
-    pre_hook="{{ tieout.before_snapshot('" ~ name ~ "') }}", post_hook="{{ tieout.after_snapshot('" ~ name ~ "') }}",
+    pre_hook="{{ tieout.before_snapshot('" ~ name ~ "') }}", post_hook="{{ tieout.after_snapshot('" ~ name ~ "') }}", **tieout.dialect().snapshot_config
 ) }}
 {%- set feed = tieout.feed(name) -%}
 {%- set from_step = tieout.step(name, 'staged', 'from_step') -%}
@@ -14,15 +14,17 @@ with versions as (
     from {{ tieout.input('stg_' ~ name) if tieout.dialect().has_temp_tables else tieout.scratch(feed, 'versions') ~ ' -- A copy of ' ~ tieout.input('stg_' ~ name) }}
 ),
 
-believed as {{ tieout.dialect().inlined }} (
-    select _key, _version_time, _version_id, {% if execute and load_relation(this) %}_step from {{ this }}
-    where dbt_valid_to is null and not _is_withdrawn{% else %}0 as _step from versions where false{% endif %}
-),
-
 in_doubt as (
-    select * from believed where _step > {{ from_step }}
+    {%- if execute and load_relation(this) %}
+    select _key, _version_time, _version_id from {{ this }}
+    where dbt_valid_to is null and not _is_withdrawn and _step > {{ from_step }}{{ tieout.near_end(this, '_step') }}
     union all
-    select * from believed where _step <= {{ from_step ~ '\n       ' }} and _key in ({{ tieout.few('select _key from ' ~ feed.contested) }})
+    select _key, _version_time, _version_id from {{ tieout.by_index(this, '_key', 'select _key from ' ~ feed.contested) }} as beliefs
+    where dbt_valid_to is null and not _is_withdrawn and _step <= {{ from_step }}
+        and _key in ({{ tieout.few('select _key from ' ~ feed.contested) }})
+    {%- else %}
+    select _key, _version_time, _version_id from versions where false
+    {%- endif %}
 )
 
 -- A version that was in doubt, and that the evidence no longer gives, is withdrawn.
@@ -72,11 +74,16 @@ full join in_doubt on versions._version_id = in_doubt._version_id
     );
 {% endmacro %}
 
-{% macro after_snapshot(name) %}{% do (tieout.write_progress(name, {'snap': tieout.progress(name).staged}), tieout.drop_scratch({'name': name}, ['versions'])) if execute %}{% endmacro %}
+{% macro after_snapshot(name) %}
+    {% if not execute %}{{ return('') }}{% endif %}
+    {% set batch = tieout.progress(name).staged %}
+    {% do (tieout.write_progress(name, {'snap': batch}), tieout.drop_scratch({'name': name}, ['versions'])) %}
+    {{ return('analyze ' ~ this if batch.from_step == 0 and tieout.dialect().needs_statistics else '') }}
+{% endmacro %}
 
 {#- dbt compares a batch with every open row. This shows it only those that tieout's batch can match. `tieout init` opts a project in. -#}
 {% macro snapshot_staging_table(strategy, source_sql, target_relation) %}
-    {% set nearby = '(select * from ' ~ target_relation ~ ' where _version_time >= (select min(_version_time) from snapshot_query)'
-        ~ ' and _version_id in (select _version_id from snapshot_query))' %}
+    {% set nearby = '(select * from ' ~ tieout.by_index(target_relation, '_version_id', 'select _version_id from snapshot_query') ~ ' as beliefs'
+        ~ ' where _version_time >= (select min(_version_time) from snapshot_query) and _version_id in (select _version_id from snapshot_query)) as nearby' %}
     {{ return(dbt.default__snapshot_staging_table(strategy, source_sql, nearby if config.get('meta', {}).get('tieout_feed') else target_relation)) }}
 {% endmacro %}

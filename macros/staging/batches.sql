@@ -34,6 +34,9 @@
     select * from {{ relation or (tieout.scratch(feed, 'batch') if stage == 'staged' and not tieout.dialect().has_temp_tables else tieout.ops('_stage_loads')) }} where feed = '{{ feed.name }}' and stage = '{{ stage }}'
 {%- endmacro %}
 
+{#- A feed's records, or at least those of the `loads` that meet a condition. -#}
+{% macro records_of(records, condition) %}{{ tieout.by_index(records, '_load_id', 'select load_id from loads where ' ~ condition) }}{% endmacro %}
+
 {#- A stage's `from_step` or `to_step`, as a scalar subquery. -#}
 {% macro step(name, stage, bound='to_step') -%}
     (select max({{ bound }}) from {{ tieout.ops('_progress') }} where feed = '{{ name }}' and stage = '{{ stage }}')
@@ -43,9 +46,10 @@
     model calls this again, saying whether its table `is_new`, since it may have been selected alone. -#}
 {% macro stage_batch(name, is_new=none) %}
     {% if not execute %}{{ return('') }}{% endif %}
+    {% set feed, is_staging = tieout.feed(name), is_new is none %}
+    {% do tieout.take_turn(feed) %}
     {% do tieout.insist_on_landed(name) %}
-    {% do tieout.insist_on_idle(name) %}
-    {% set feed, stages, is_staging = tieout.feed(name), tieout.progress(name), is_new is none %}
+    {% set stages = tieout.progress(name) %}
     {% if is_staging %}
         {% set table = tieout.part('snap' if feed.is_history else 'fct', name) %}
         {% set is_new = not table or not load_relation(table) or (flags.FULL_REFRESH and not feed.is_history) %}
@@ -54,10 +58,12 @@
     {#- The view was made under other rules, or never. -#}
     {% do tieout.next_batch(none, none, true) if not is_staging and stages.get('staged', {}).get('rules') != batch.rules %}
     {% if is_staging or stages.staged != batch %}
-        {% do tieout.run('drop table if exists ' ~ feed.contested) %}
+        {#- Where a view is bound to its tables, only landing drops this one, along with the records. -#}
+        {% set is_kept = tieout.dialect().binds_views and ('_contested_' ~ name) | lower in tieout.ops_tables() %}
+        {% do tieout.run(('delete from ' if is_kept else 'drop table if exists ') ~ feed.contested) %}
         {% do tieout.write_progress(name, {'staged': batch}) %}
         {% do tieout.make_scratch(feed, 'batch', tieout.loads(feed, 'staged', tieout.ops('_stage_loads'))) if not tieout.dialect().has_temp_tables %}
-        {% do tieout.run('create table ' ~ feed.contested ~ ' as\n' ~ tieout.contested_keys(feed)) %}
+        {% do tieout.run(('insert into %s\n' if is_kept else 'create table %s as\n') % feed.contested ~ tieout.contested_keys(feed)) %}
     {% endif %}
     {{ return('' if is_staging else batch) }}
 {% endmacro %}

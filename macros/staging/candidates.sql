@@ -8,10 +8,11 @@ loads as (
 evidence as {{ tieout.dialect().inlined }} (
     select records.*, loads.source_order as _source_order, loads.start_at as _start_at, loads.previous_start as _previous_start
     from {% if stage %}{{ feed.records }}{% else %}(
-        select * from {{ records or feed.records }} where _load_id in (select load_id from loads where not was_in_force)
+        select * from {{ tieout.records_of(records or feed.records, 'not was_in_force') }} as records where _load_id in (select load_id from loads where not was_in_force)
         union all
-        select * from {{ records or feed.records }} where _load_id in (select load_id from loads where was_in_force)
-            and _key in ({{ tieout.few('select _key from ' ~ feed.contested ~ ' where _is_replayed') }})
+        {%- set replayed = 'select _key from ' ~ feed.contested ~ ' where _is_replayed' %}
+        select * from {{ tieout.by_index(records or feed.records, '_key', replayed) }} as records
+        where _load_id in (select load_id from loads where was_in_force) and _key in ({{ tieout.few(replayed) }})
     ){% endif %} as records
     inner join loads on records._load_id = loads.load_id
 ),
@@ -31,7 +32,7 @@ ranked as (
 ),
 
 deciding as (
-    select *, {{ '0 as _spell, ' if feed.retires }}1 as _place from candidates where _key not in (select _key from {{ contested }})
+    select *, {{ '0 as _spell, ' if feed.retires }}1 as _place from candidates where {{ tieout.lacks('select _key from ' ~ contested) }}
     union all
     select * from ranked where _place = 1
 )

@@ -5,7 +5,7 @@
 
 {% macro contested_keys(feed) -%}
     {%- set leading = '_updated_at' if feed.updated_at else '_sequence' if feed.sequence -%}
-    {%- set added, touched = run_query('select count_if(is_in_force), count(*) from (' ~ tieout.loads(feed, 'staged') ~ ' and is_touched) as loads')[0] -%}
+    {%- set added, touched = run_query('select count(*) filter (where is_in_force), count(*) from (' ~ tieout.loads(feed, 'staged') ~ ' and is_touched) as loads')[0] -%}
     {{- return('select _key, false as _is_replayed, false as _is_moved from ' ~ feed.records ~ ' limit 0') if not touched -}}
     with loads as ({{ tieout.loads(feed, 'staged') }}),
     seen as (select max(start_at) as start_at, max(source_order) as source_order from loads where was_in_force),
@@ -19,7 +19,7 @@
                 {{ tieout.can_decide(feed) }}
                 and {{ earliest }} <= {{ 'greatest(seen.start_at, coalesce(loads.previous_start, seen.start_at))' if feed.retires else 'seen.start_at' }}
             ){% else %} loads.source_order < seen.source_order{% endif %} as _is_out_of_order
-        from {{ feed.records }} as records
+        from {{ tieout.records_of(feed.records, 'is_touched') }} as records
         inner join loads on records._load_id = loads.load_id and loads.is_touched
         inner join seen on seen.start_at is not null
     ),
@@ -32,7 +32,7 @@
         from (
             select _key, max({{ leading }}) as {{ leading }}
             from {{ feed.records }}
-            where {{ leading }} >= (select min({{ leading }}) from in_order)
+            where {{ leading }} >= (select min({{ leading }}) from in_order){{ tieout.near_end(feed.records, leading) }}
                 and _load_id in (select load_id from loads where was_in_force)
                 and _key in ({{ tieout.few('select _key from in_order') }})
             group by _key
@@ -56,7 +56,7 @@
 {#- The records of new `loads` that count. -#}
 {% macro arriving(feed) -%}
     (
-        select * from {{ feed.records }}
+        select * from {{ tieout.records_of(feed.records, 'is_in_force and not was_in_force') }} as records
         where _load_id in (select load_id from loads where is_in_force and not was_in_force) and {{ tieout.can_decide(feed) }} and {{ tieout.has_come(feed) }}
     ) as arriving
 {%- endmacro %}

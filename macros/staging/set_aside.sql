@@ -8,9 +8,9 @@ with {{ tieout.rejects(feed, 'published', tieout.landed('records_' ~ name)) }}
 
 select
     {%- for column in feed.columns %}
-    {{ tieout.dialect().json_text }}(_cells, '$[{{ loop.index0 }}]') as "{{ column.name }}{{ '_as_sent' if column.name | lower in fixed }}",
+    {{ tieout.dialect().cell % ('_cells', loop.index0) }} as "{{ column.name }}{{ '_as_sent' if column.name | lower in fixed }}",
     {%- endfor %}
-    coalesce(_malformed, _cells) as raw_text, split_part(_reasons, ',', 1) as reject_reason, split(_reasons, ',') as reject_reasons,
+    coalesce(_malformed, _cells) as raw_text, split_part(_reasons, ',', 1) as reject_reason, {{ tieout.dialect().split }}(_reasons, ',') as reject_reasons,
     _hint as hint, _delivery_id as delivery_id, _file_name as file_name, _line as line, _is_resolved as is_resolved
 from rejects
 {%- endmacro %}

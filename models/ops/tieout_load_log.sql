@@ -22,8 +22,8 @@ attempts as (
         feed,
         run_id,
         delivery_id,
-        max_by(event, happened_at) filter (where event <> 'started') as result,
-        max_by(message, happened_at) filter (where event <> 'started' and message is not null) as reason,
+        {{ tieout.last_by('event', 'happened_at', "event <> 'started'") }} as result,
+        {{ tieout.last_by('message', 'happened_at', "event <> 'started' and message is not null") }} as reason,
         max(step) as step,
         max(happened_at) filter (where event <> 'started') as finished_at
     from events
@@ -96,7 +96,7 @@ select
         when entries.result is not null then entries.reason
         when runs.has_failed then coalesce(runs.failure, 'The build stopped before it finished.')
     end as reason,
-    if(counts.step is null, 0, deliveries.row_count) as rows_in,
+    case when counts.step is null then 0 else deliveries.row_count end as rows_in,
     {%- for outcome in tieout.outcome_names() %}
     cast(coalesce(counts.rows_{{ outcome }}, 0) as bigint) as rows_{{ outcome }},
     {%- endfor %}

@@ -70,7 +70,7 @@ endings as (
 faults as (
     select
         feed,
-        max_by(message, is_of_landing) as message
+        {{ tieout.last_by('message', 'is_of_landing') }} as message
     from (
         select
             feed,
@@ -99,16 +99,15 @@ failures as (
         true as is_blocking,
         null as delivery_id,
         null as file_name,
-        null as records,
-        null as amount,
+        cast(null as bigint) as records,
+        cast(null as decimal(38, 10)) as amount,
         message as detail,
         -- A message may quote a sender's text, so only plain words at the end of a line are a command.
+        {%- set command = '(?s).*(?:un|with): ((?:dbt build|tieout run) --[\\w +.-]+)(?:\\n|$)' %}
         coalesce(
-            nullif(
-                regexp_extract(message, '(?sm).*(?:un|with): ((?:dbt build|tieout run) --[\w +.-]+)$', 1), ''
-            ),
-            nullif(regexp_extract(message, '[Rr]un: (tieout init)', 1), '') || ' && tieout run',
-            nullif(regexp_extract(message, '[Rr]un: (tieout upgrade)', 1), ''),
+            {{ tieout.matched('message', command) }},
+            {{ tieout.matched('message', '[Rr]un: (tieout init)') }} || ' && tieout run',
+            {{ tieout.matched('message', '[Rr]un: (tieout upgrade)') }},
             'tieout run'
         ) as next_command
     from faults
@@ -116,11 +115,11 @@ failures as (
 
 -- The message of an event of no feed starts with a node's id.
 failed_nodes as (
-    select max_by(message, happened_at) as message
+    select {{ tieout.last_by('message', 'happened_at') }} as message
     from {{ tieout.ops('_events') }}
     where feed is null
     group by split_part(message, ': ', 1)
-    having max_by(event, happened_at) = 'failed'
+    having {{ tieout.last_by('event', 'happened_at') }} = 'failed'
 ),
 
 items as (

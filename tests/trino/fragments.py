@@ -31,7 +31,7 @@ def macros(engine):
     package = SimpleNamespace()
 
     def dispatch(name, _):
-        return getattr(package, f"{'default' if engine == 'duckdb' else engine}__{name}")
+        return getattr(package, f"{engine}__{name}", None) or getattr(package, f"default__{name}")
 
     context = {
         "tieout": package,

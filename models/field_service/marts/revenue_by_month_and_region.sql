@@ -10,10 +10,12 @@ technicians as (
 
 last_load as (
     select
-        max_by(run_id, published_at) as run_id,
-        max(published_at) as published_at
+        run_id,
+        published_at
     from {{ ref('tieout_publish_log') }}
     where feed = 'work_orders'
+    order by published_at desc
+    limit 1
 ),
 
 -- The inner join loses no money: an unmatched work order points at the Unknown member.
@@ -41,4 +43,4 @@ select
     last_load.run_id as load_run_id,
     last_load.published_at as load_published_at
 from months
-cross join last_load
+left join last_load on true

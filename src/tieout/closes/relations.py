@@ -22,7 +22,7 @@ def show_closes(engine: Engine, store: Store, state: Path | None = None) -> None
     engine.execute(f"""
         create table if not exists {engine.ops}{table} (
             feed varchar, period varchar, revision integer, is_latest boolean, signed_by varchar,
-            signed_at timestamp(6), row_count bigint, totals map(varchar, decimal(38, 10)),
+            signed_at timestamp(6), row_count bigint, totals {engine.maps["amounts"]},
             groups varchar array, deliveries varchar array, declaration varchar,
             _checked_at timestamp(6)
         )

@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
     project = project_of(args)
     if project.is_served:
         raise TieoutError(
-            f"This command reads DuckDB's plans, and the target {project.target} is on Trino. "
+            f"This command reads DuckDB's plans, and the target {project.target} is on a server. "
             "There, run the query with `explain analyze` before it."
         )
     file = replace(DuckFile.of(project), schema=output_setting(project, "schema", ""))

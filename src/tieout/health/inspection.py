@@ -17,7 +17,7 @@ from tieout.errors import TieoutError
 from tieout.health.failures import errors_outlasting
 from tieout.health.state import Row, State, copy_state, last_logged
 from tieout.project.layout import Project
-from tieout.warehouses.engine import BusyError, MissingTableError
+from tieout.warehouses.engine import BusyError, MissingTableError, StatementError
 
 if TYPE_CHECKING:
     from tieout.warehouses.reader import Warehouse
@@ -171,11 +171,14 @@ def _read(
         f"select * from {ops}open_items order by is_blocking desc, kind, file_name, detail"
     )
     last_events = rows(f"""
-        select feed, max_by(event, happened_at) as event
-        from {ops}_events
-        where event in ('begun', 'landed', 'ended', 'published', 'failed')
-            and feed in (select feed from {ops}_feeds)
-        group by feed
+        select feed, event
+        from (
+            select *, row_number() over (partition by feed order by happened_at desc) as recency
+            from {ops}_events
+            where event in ('begun', 'landed', 'ended', 'published', 'failed')
+                and feed in (select feed from {ops}_feeds)
+        ) as events
+        where recency = 1
     """)
     feeds = [row["feed"] for row in rows(f"select feed from {ops}_feeds")]
     found = Inspection(
@@ -255,8 +258,7 @@ def _compare(warehouse: "Warehouse", feed: str, found: Inspection) -> None:
         ):
             found.differences[feed] = " ".join(f"The control {name} failed." for name in failed)
     except (TieoutError, duckdb.Error) as error:
-        is_altered = isinstance(error, duckdb.ProgrammingError | duckdb.DataError)
-        if not is_altered and getattr(error.__cause__, "error_type", None) != "USER_ERROR":
+        if not isinstance(error, duckdb.ProgrammingError | duckdb.DataError | StatementError):
             raise
         found.differences[feed] = f"The controls cannot run. {str(error).splitlines()[0]}"
 

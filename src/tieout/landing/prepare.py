@@ -29,6 +29,8 @@ def prepare(engine: Engine, context: Context) -> list[Feed]:
 
         validate(context.declarations)
     feeds = [Feed.of(declared) for declared in context.declarations]
+    for feed in feeds:
+        engine.check_names(feed.name, [column.name for column in feed.columns])
     listing = [
         {
             "feed": feed.name,
@@ -66,13 +68,14 @@ def make_ledgers(engine: Engine, target_schema: str, tables: set[str]) -> None:
         "landing/sql/ledgers.sql",
         ops=engine.ops,
         options=engine.ledger_options,
+        maps=engine.maps,
         format=WAREHOUSE_FORMAT,
         target_schema=literal(target_schema),
     )
     made = re.finditer(rf"(?ms)^(create \w+ {re.escape(engine.ops)}(\w+).*?);$", script)
     if missing := [statement[1] for statement in made if statement[2] not in tables]:
         with engine.transaction():
-            engine.execute(f"create schema if not exists {engine.ops.removesuffix('.')}")
+            engine.make_schema()
             for statement in missing:
                 engine.execute(statement)
 

@@ -15,9 +15,9 @@ from tieout.operate.selection import Options, Selected, records_of
 from tieout.operate.summary import Summary, summary_of
 from tieout.project.environment import environment
 from tieout.project.layout import Project
-from tieout.warehouses.connect import hold_server
 from tieout.warehouses.engine import MissingTableError
 from tieout.warehouses.reader import WarehouseMissingError, open_warehouse
+from tieout.warehouses.servers import server_of
 
 
 def run_on_server(project: Project, dbt_options: list[str]) -> Summary:
@@ -30,7 +30,7 @@ def run_on_server(project: Project, dbt_options: list[str]) -> Summary:
     )
     feeds = validate(context.declarations)
     selection = options.selection(feeds)
-    with hold_server(project):
+    with server_of(project).hold(project):
         run = _Run(context, options, options.listed(project, selection))
         run.land([feed for feed in feeds if run.selected.lands(feed.name)])
         run.build(selection)

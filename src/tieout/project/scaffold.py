@@ -42,6 +42,10 @@ _SNAPSHOT_HOOK = """\
 {% macro duckdb__snapshot_staging_table(strategy, source_sql, target_relation) %}
     {{ return(tieout.snapshot_staging_table(strategy, source_sql, target_relation)) }}
 {% endmacro %}
+
+{% macro postgres__snapshot_staging_table(strategy, source_sql, target_relation) %}
+    {{ return(tieout.snapshot_staging_table(strategy, source_sql, target_relation)) }}
+{% endmacro %}
 """
 
 _STRATEGY_HOOK = """\

@@ -38,7 +38,7 @@ def move_ledgers(project: Project, manifest: Any) -> tuple[str, str] | None:
                 return None
             try:
                 with engine.transaction():
-                    _move(engine, catalog, old.name, wanted, project.is_served)
+                    _move(engine, catalog, old.name, wanted)
             except (duckdb.Error, EngineError) as error:
                 raise TieoutError(
                     f"The logs could not be moved from the schema {old.name} to {wanted}. Nothing "
@@ -55,9 +55,9 @@ def _is_own(project: Project, manifest: Any, ops: OpsSchema) -> bool:
     return is_for_schema(project, ops) and (ops.target is None or is_about_them)
 
 
-def _move(engine: Engine, catalog: str, old: str, new: str, is_served: bool) -> None:
+def _move(engine: Engine, catalog: str, old: str, new: str) -> None:
     """Either schema may also hold the user's tables, so only tieout's are taken, and none is replaced."""
-    source, destination = prefix(catalog, old), prefix(catalog, new)
+    source = prefix(catalog, old)
     kinds = kinds_in(engine, catalog, old)
     feeds = (
         engine.rows(f"select distinct feed from {source}_progress") if "_progress" in kinds else []
@@ -72,12 +72,6 @@ def _move(engine: Engine, catalog: str, old: str, new: str, is_served: bool) -> 
     taken = {name.lower() for name in kinds_in(engine, catalog, new)}
     if clash := next((name for name in names if name.lower() in taken), None):
         raise EngineError(f"{new}.{clash} already exists.")
-    engine.execute(f"create schema if not exists {destination.removesuffix('.')}")
+    engine.make_schema()
     for name in names:
-        here, there = source + quoted(name), destination + quoted(name)
-        if kinds[name] == "view":
-            engine.execute(f"drop view {here}")
-        elif is_served:
-            engine.execute(f"alter table {here} rename to {there}")
-        else:
-            engine.execute(f"create table {there} as from {here}; drop table {here}")
+        engine.move_in(source, quoted(name), kinds[name])

@@ -1,1 +1,1 @@
-"""The connection layer: what Python needs of a warehouse, on DuckDB and on Trino."""
+"""The connection layer: what Python needs of a warehouse, on each engine."""

@@ -13,6 +13,7 @@ from tieout.warehouses.duck import DuckDb
 from tieout.warehouses.engine import Engine, EngineError
 from tieout.warehouses.ops_schema import landing_schema, ops_schemas
 from tieout.warehouses.reader import DuckFile
+from tieout.warehouses.servers import server_of
 
 
 def connect(
@@ -21,23 +22,7 @@ def connect(
     """No other build or command can write until it is closed. `variables` are those of --vars."""
     if not project.is_served:
         return _duckdb(project)
-    _insist_on_trino(project)
-    from tieout.warehouses.trino.connect import connect_trino
-
-    return connect_trino(project, variables)
-
-
-def hold_server(project: Project) -> AbstractContextManager[None]:
-    """Keep others out of a server's warehouse across several connections, and dbt's."""
-    _insist_on_trino(project)
-    from tieout.warehouses.trino.lock import build_lock
-
-    return build_lock(project)
-
-
-def _insist_on_trino(project: Project) -> None:
-    if project.engine != "trino":
-        raise TieoutError(f"Feeds run on DuckDB and Trino, and {project.target} is on neither.")
+    return server_of(project).connect(project, variables)
 
 
 @contextmanager

@@ -43,10 +43,6 @@ class DuckDb(Engine):
             [json.dumps(rows, default=str)],
         )
 
-    def replace(self, ledger: str, rows: Sequence[Row], where: str) -> None:
-        self.execute(f"delete from {self.ops}{ledger} where {where}")
-        self.insert(ledger, rows)
-
     def readable(self, relation: str) -> str:
         return relation
 
@@ -60,6 +56,11 @@ class DuckDb(Engine):
     def show_archived(self, name: str, query: str, is_changed: bool) -> None:
         """A view, so that no statement can change the rows. It follows an archive that has moved."""
         self.execute(f"create or replace view {self.ops}{name} as {query}")
+
+    def move_in(self, source: str, name: str, kind: str) -> None:
+        if kind == "table":
+            self.execute(f"create table {self.ops}{name} as from {source}{name}")
+        self.execute(f"drop {kind} {source}{name}")
 
     def close(self) -> None:
         """DuckDB makes no copies."""

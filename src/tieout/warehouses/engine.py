@@ -22,8 +22,21 @@ class BusyError(EngineError):
     """A build, or someone's connection, may be writing."""
 
 
-class MissingTableError(EngineError):
+class StatementError(EngineError):
+    """A server found a statement, or the data that it met, at fault."""
+
+
+class MissingTableError(StatementError):
     """A server lacks a table or view that a statement names."""
+
+
+MAPS = {
+    "amounts": "map(varchar, decimal(38, 10))",
+    "texts": "map(varchar, varchar)",
+    "movements": "map(varchar, row(opening decimal(38, 10), inserted decimal(38, 10), "
+    "updated decimal(38, 10), removed decimal(38, 10), closing decimal(38, 10)))",
+}
+"""The kinds of map that ledgers hold, as DuckDB and Trino name them."""
 
 
 class Engine(ABC):
@@ -38,6 +51,13 @@ class Engine(ABC):
         self.catalog, self.schema = catalog, schema
         self.ops = f"{quoted(catalog)}.{quoted(schema)}."
         """What to put before the name of a table of the `ops` schema."""
+        self.maps = MAPS
+
+    def make_schema(self) -> None:
+        self.execute(f"create schema if not exists {self.ops.removesuffix('.')}")
+
+    def check_names(self, feed: str, columns: Sequence[str]) -> None:  # noqa: B027
+        """Refuse names that the warehouse cannot hold."""
 
     def tables(self) -> set[str]:
         """The names of the tables and views of `ops`, in lower case."""
@@ -61,9 +81,10 @@ class Engine(ABC):
     def insert(self, ledger: str, rows: Sequence[Row]) -> None:
         """A column that a row lacks is null. Times and amounts may be given as text."""
 
-    @abstractmethod
     def replace(self, ledger: str, rows: Sequence[Row], where: str) -> None:
         """Put rows in place of those that a condition finds."""
+        self.execute(f"delete from {self.ops}{ledger} where {where}")
+        self.insert(ledger, rows)
 
     @abstractmethod
     def append(self, table: str, query: str, replaces: bool = False) -> None:
@@ -80,6 +101,10 @@ class Engine(ABC):
     @abstractmethod
     def show_archived(self, name: str, query: str, is_changed: bool) -> None:
         """Make a relation in `ops` from a DuckDB query on files of the archive."""
+
+    @abstractmethod
+    def move_in(self, source: str, name: str, kind: str) -> None:
+        """Move a `table` from another schema into `ops`. A `view` may be dropped instead."""
 
     @abstractmethod
     def close(self) -> None:

@@ -17,7 +17,8 @@ from tieout.sql import literal, quoted, rows_of
 from tieout.warehouses.duck import DuckDb
 from tieout.warehouses.engine import Engine, EngineError, Row
 from tieout.warehouses.ops_schema import WarehouseMissingError as WarehouseMissingError
-from tieout.warehouses.ops_schema import ops_schemas, output_setting, own_schema, prefix
+from tieout.warehouses.ops_schema import ops_schemas, output_setting, own_schema
+from tieout.warehouses.servers import server_of
 
 TEXT = r"""(?:--.*|'[^']*'|"[^"]*")"""
 """The parts of a query in which `ops.` names nothing."""
@@ -32,7 +33,10 @@ class Warehouse:
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, engine: Engine | None = None) -> None:
         self.connection = connection
-        self.engine = engine or DuckDb(connection, self.catalog)
+        self.engine = engine or DuckDb(
+            connection, connection.execute("select current_database()").fetchall()[0][0]
+        )
+        self.catalog = self.engine.catalog
 
     def execute(self, sql: str, *values: object) -> duckdb.DuckDBPyConnection:
         placed = _OPS.sub(lambda found: self.engine.ops if found[1] else found[0], sql)
@@ -44,7 +48,7 @@ class Warehouse:
     def relation(self, name: str, where: str = "true") -> str:
         """What a query calls a feed's model.
 
-        `where`, in SQL that both engines share, says which rows are worth fetching from Trino.
+        `where`, in SQL that the engines share, says which rows are worth fetching from a server.
         The query must still filter them.
         """
         return self.located(name)
@@ -56,29 +60,28 @@ class Warehouse:
         return ".".join(map(quoted, [self.catalog, *self._places[name.lower()]]))
 
     @cached_property
-    def catalog(self) -> str:
-        return str(self.connection.execute("select current_database()").fetchall()[0][0])
-
-    @cached_property
     def _places(self) -> dict[str, tuple[str, str]]:
         """By name, the relations of `ops` and the models that this target's last build placed."""
         engine = self.engine
         found = engine.rows(
-            "select lower(table_name) as name, lower(table_schema) as place "
+            "select table_name as name, table_schema as place "
             f"from information_schema.tables where table_catalog = {literal(self.catalog)} "
             f"order by table_schema = (select max(target_schema) from {engine.ops}_warehouse)"
         )
-        standing = [(row["place"], row["name"]) for row in found]
+        standing = {
+            (row["place"].lower(), row["name"].lower()): (row["place"], row["name"])
+            for row in found
+        }
         places = {
-            name: (schema, name)
-            for schema, name in standing
-            if prefix(self.catalog, schema).lower() == engine.ops.lower()
+            name: place
+            for (schema, name), place in standing.items()
+            if schema == engine.schema.lower()
         }
         if "_target" not in places:
             # As 0.2.0 left it. The target's own schema comes last, and so wins.
-            return {name: (schema, name) for schema, name in standing} | places
+            return {name: place for (_, name), place in standing.items()} | places
         for row in engine.rows(f"select * from {engine.ops}_target"):
-            if (place := (row["table_schema"], row["table_name"])) in standing:
+            if place := standing.get((row["table_schema"], row["table_name"])):
                 places[row["model_name"].lower()] = place
         return places
 
@@ -144,16 +147,12 @@ def open_warehouse(
     """
     if not project.is_served:
         return _opened(DuckFile.of(project), writes, project, ops)
-    from tieout.warehouses.trino.connect import open_mirror
-
-    return open_mirror(project, writes, ops)
+    return server_of(project).open_mirror(project, writes, ops)
 
 
 def watch_server(project: Project) -> AbstractContextManager[Warehouse]:
     """It keeps no build out, and raises BusyError if one has written by the time that it is closed."""
-    from tieout.warehouses.trino.connect import watch_mirror
-
-    return watch_mirror(project)
+    return server_of(project).watch_mirror(project)
 
 
 def open_file(path: Path, project: Project | None = None) -> AbstractContextManager[Warehouse]:

@@ -10,6 +10,7 @@ from tieout.labelling.label import Anchor
 from tieout.labelling.names import names_of
 from tieout.slicing.slices import slice_names
 from tieout.sql import literal, quoted
+from tieout.warehouses.engine import MAPS
 
 SQLFLUFF_JINJA_FILTERS = {"literal": literal, "quoted": quoted}
 
@@ -38,6 +39,7 @@ _OF_SLICES = (
 _FILES = [TextFile(Path("orders.parquet"), "a", "orders.csv", datetime(2026, 3, 2))]
 
 globals().update(
+    maps=MAPS,
     names_of(_FEED),
     anchor=Anchor("a", "unloaded"),
     branches=branches(_FEED, _FILES, "a"),

@@ -12,8 +12,8 @@ create table {{ ops }}_deliveries (
     feed varchar, delivery_id varchar, file_name varchar, source_date date, arrived_at timestamp(6),
     sha256 varchar, bytes bigint, archived_as varchar, status varchar, reason varchar, detail varchar,
     source_order integer, start_at timestamp(6), end_at timestamp(6),
-    line_count bigint, row_count bigint, distinct_keys bigint, totals map (varchar, decimal(38, 10)),
-    first_business_date date, last_business_date date, guards map (varchar, varchar),
+    line_count bigint, row_count bigint, distinct_keys bigint, totals {{ maps.amounts }},
+    first_business_date date, last_business_date date, guards {{ maps.texts }},
     decision varchar, decided_by varchar, decided_at timestamp(6), decision_reason varchar
 ) {{ options }};
 
@@ -60,11 +60,7 @@ create table {{ ops }}_publishes (
     feed varchar, run_id varchar, step integer, published_at timestamp(6),
     rows_before bigint, rows_inserted bigint, rows_updated bigint, rows_unchanged bigint,
     rows_removed bigint, rows_after bigint, controls_checked varchar,
-    totals map (varchar, row(
-        opening decimal(38, 10), inserted decimal(38, 10), updated decimal(38, 10),
-        removed decimal(38, 10), closing decimal(38, 10)
-    )),
-    planned_on varchar
+    totals {{ maps.movements }}, planned_on varchar
 ) {{ options }};
 
 -- Open items. `stage` wrote the row. One without a delivery describes the feed as it stands.

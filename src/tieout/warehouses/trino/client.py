@@ -11,7 +11,7 @@ from trino.types import NamedRowTuple
 
 from tieout.errors import TieoutError
 from tieout.project.layout import Project
-from tieout.warehouses.engine import EngineError, MissingTableError, Row
+from tieout.warehouses.engine import EngineError, MissingTableError, Row, StatementError
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,8 @@ class Client:
         try:
             found = cursor.execute(sql).fetchall()
         except trino.exceptions.TrinoQueryError as error:
-            kind = MissingTableError if error.error_name == "TABLE_NOT_FOUND" else EngineError
+            kind = StatementError if error.error_type == "USER_ERROR" else EngineError
+            kind = MissingTableError if error.error_name == "TABLE_NOT_FOUND" else kind
             raise kind(f"Trino's query {error.query_id} failed: {error.message}") from error
         except (trino.exceptions.Error, trino.exceptions.HttpError, OSError) as error:
             raise EngineError(

@@ -8,17 +8,19 @@ import duckdb
 
 from tieout.project.layout import Project
 from tieout.warehouses.engine import BusyError
+from tieout.warehouses.mirror import Mirror
 from tieout.warehouses.ops_schema import landing_schema, ops_schemas, own_schema
 from tieout.warehouses.trino.client import Client
 from tieout.warehouses.trino.engine import Trino
 from tieout.warehouses.trino.leftovers import end_leftovers, writer_of
 from tieout.warehouses.trino.lock import build_lock, reading_lock
-from tieout.warehouses.trino.mirror import Mirror
 from tieout.warehouses.trino.shared import SharedFolder
+
+hold = build_lock
 
 
 @contextmanager
-def connect_trino(project: Project, variables: dict[str, Any] | None) -> Iterator[Trino]:
+def connect(project: Project, variables: dict[str, Any] | None) -> Iterator[Trino]:
     with _writing(project, project.sharing(variables)) as shared:
         client = shared.client
         ops = landing_schema(project, lambda: ops_schemas(client.rows, client.catalog))

@@ -1,20 +1,20 @@
 """A Trino warehouse, with an empty local DuckDB for copies of what Python must read."""
 
 import json
-import uuid
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
+from datetime import date
 from pathlib import Path
-from tempfile import gettempdir
 from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from tieout.sql import among, literal, parquet, quoted
-from tieout.warehouses.engine import Engine, EngineError, Row
-from tieout.warehouses.trino import values, zones
+from tieout.warehouses.engine import EngineError, Row
+from tieout.warehouses.served import Served
+from tieout.warehouses.trino import values
 from tieout.warehouses.trino.shared import SharedFolder
 
 ROWS_BY_CLIENT = 20_000
@@ -25,23 +25,17 @@ TEXT_BY_CLIENT = 300_000
 Texts = list[list[str | None]]
 
 
-class Trino(Engine):
+class Trino(Served):
     ledger_options = "with (partitioning = array['feed'])"
 
     def __init__(
         self, local: DuckDBPyConnection, shared: SharedFolder, schema: str = "ops"
     ) -> None:
         catalog = quoted(shared.client.catalog)
+        local.execute(f"attach if not exists ':memory:' as {catalog}; use {catalog}")
         super().__init__(local, shared.client.catalog, schema)
         self.shared, self.client = shared, shared.client
         self._copies: list[Path] = []
-        local.execute(f"attach if not exists ':memory:' as {catalog}; use {catalog}")
-        local.execute(
-            f"create schema if not exists {catalog}.{quoted(schema)}; set enable_progress_bar = false"
-        )
-        local.execute(
-            f"set temp_directory = {literal(Path(gettempdir(), f'tieout-{uuid.uuid4()}'))}"
-        )
 
     def rows(self, sql: str) -> list[Row]:
         return self.client.run(sql).rows
@@ -91,7 +85,7 @@ class Trino(Engine):
     def readable(self, relation: str) -> str:
         """A table, or if it is large a view on files of the shared folder."""
         query = f"select * from {relation}"
-        name = f"{quoted(self.client.catalog)}.main.copy_{uuid.uuid4().hex}"
+        name = self._copy_name()
         found = self.client.run(f"{query} limit {ROWS_BY_CLIENT + 1}")
         cells = ", ".join(
             f"{values.value_in_duckdb(f'c{number}', kind)} as {quoted(column)}"
@@ -116,9 +110,16 @@ class Trino(Engine):
         self.local.execute(f"create view {name} as select {cells} from ({files})")
         return name
 
-    def check_zone(self, zone: ZoneInfo) -> None:
-        if zone.key != "UTC":
-            zones.check_zone(self.client, zone)
+    def clocks(self, zone: ZoneInfo, last_day: date, days: int) -> list[Row]:
+        return self.rows(f"""
+            select
+                instant,
+                cast(at_timezone(with_timezone(instant, 'UTC'), {literal(zone.key)}) as timestamp(0)) as clock
+            from (
+                select date_add('day', -back, timestamp '{last_day} 12:00:00') as instant
+                from unnest(sequence(0, {days})) as days (back)
+            )
+        """)
 
     def append(self, table: str, query: str, replaces: bool = False) -> None:
         described = self.local.execute(f"describe {query}").fetchall()
@@ -126,10 +127,9 @@ class Trino(Engine):
         head = "create or replace table {} as" if replaces else "insert into {}"
         self.execute(f"{head.format(self.ops + table)} {self._sent(query, types)}")
 
-    def show_archived(self, name: str, query: str, is_changed: bool) -> None:
-        """A copy, since the workers do not see the archive."""
-        if is_changed or name.lower() not in self.tables():
-            self.append(name, query, replaces=True)
+    def move_in(self, source: str, name: str, kind: str) -> None:
+        moved = f"alter table {source}{name} rename to {self.ops}{name}"
+        self.execute(f"drop view {source}{name}" if kind == "view" else moved)
 
     def close(self) -> None:
         while self._copies:

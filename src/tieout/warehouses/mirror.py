@@ -1,19 +1,18 @@
-"""DuckDB's SQL on a Trino warehouse: each relation that it names is first copied to this process."""
+"""DuckDB's SQL on a server's warehouse: each relation that it names is first copied to this process."""
 
 import re
 
 import duckdb
 
+from tieout.warehouses.engine import Engine
 from tieout.warehouses.reader import TEXT, Warehouse
-from tieout.warehouses.trino.engine import Trino
 
 
 class Mirror(Warehouse):
-    def __init__(self, engine: Trino) -> None:
+    def __init__(self, engine: Engine) -> None:
         super().__init__(engine.local, engine)
         self._copies: dict[tuple[str, str], str] = {}
         self._in_ops: set[str] = set()
-        # Commands write `ops.`, and macros the schema's whole name.
         self._named = re.compile(rf"(?:{re.escape(engine.ops)}|(?<![\w.])ops\.)(\w+)|{TEXT}", re.I)
 
     def execute(self, sql: str, *values: object) -> duckdb.DuckDBPyConnection:

@@ -1,0 +1,76 @@
+{% macro postgres__dialect() %}
+    {{ return(dict(tieout.default__dialect(), **{
+        'runs_python': false, 'binds_views': true, 'needs_statistics': true, 'database': 'database', 'row_id': 'ctid', 'few': '%s', 'no_values': 'cast(null as text)',
+        'table_config': {'indexes': [{'columns': ['_key'], 'type': 'hash'}]},
+        'snapshot_config': {'indexes': [{'columns': ['_key'], 'type': 'hash'}, {'columns': ['_version_id'], 'type': 'hash'}, {'columns': ['_step']}]},
+        'lower': "lower(translate(%s, 'Σİ', 'σi') collate \"und-x-icu\") collate \"C\"", 'upper': "upper(replace(%s, 'ß', 'ẞ') collate \"und-x-icu\") collate \"C\"",
+        'cell': '(cast(%s as json) ->> %d)', 'split': 'string_to_array', 'matched': 'substring(%s from %s)',
+        'last_by': '(array_agg(%(value)s order by %(order)s desc) filter (where %(among)s))[1]',
+        'near_end': ' and %(column)s <= (select max(%(column)s) from %(relation)s)',
+        'lacks': 'not exists (select from (%(query)s) as listed (_listed) where _listed = %(value)s)',
+        'map_entries': 'lateral (select key, cast(value as numeric) from jsonb_each_text(%(map)s))', 'figure': "cast(%(map)s -> %(name)s ->> '%(figure)s' as numeric)",
+        'as_total': "case when cast(%(value)s as text) ~ '^-?[0-9.]+$' then cast(cast(%(value)s as text) as %(type)s) end",
+    })) }}
+{% endmacro %}
+
+{% macro postgres__as_text(sql, type) -%}
+    {%- if type == 'date' -%} to_char(cast({{ sql }} as timestamp), 'YYYY-MM-DD')
+    {%- elif type == 'timestamp' -%} rtrim(rtrim(to_char({{ sql }}, 'YYYY-MM-DD HH24:MI:SS.US'), '0'), '.')
+    {%- elif type == 'double' -%} regexp_replace(case when abs({{ sql }}) >= 1e15 and abs({{ sql }}) < 1e16 then {{ sql }}::text::numeric::text else {{ sql }}::text end, '^(-?\d+)$', '\1.0')
+    {%- else -%} {{ ("replace(%s, '0.', '.')" if modules.re.fullmatch('decimal\\((\\d+),\\1\\)', type) else '%s') % ('cast(' ~ sql ~ ' as text)') }}
+    {%- endif -%}
+{%- endmacro %}
+
+{% macro postgres__pieces(columns) -%}
+    ({% for column in columns %}{% set text = tieout.as_text(column.sql, column.type) -%}
+        coalesce(length({{ text }}) || ':' || {{ text }}, '-'){{ '\n        || ' if not loop.last }}
+    {%- else %}''{% endfor %})
+{%- endmacro %}
+
+{% macro postgres__packed(columns) %}cast(row({{ tieout.names(columns) }}) as text){% endmacro %}
+{% macro postgres__each_line(runs) %}select runs.*, generate_series(first_line, last_line) as line from {{ runs }}{% endmacro %}
+{% macro postgres__fail(message) %}do {{ tieout.literal('begin raise exception using message = ' ~ tieout.literal(message) ~ '; end') }}{% endmacro %}
+
+{% macro postgres__figures(by_name) -%}
+    cast('{}' as jsonb){% for name, figures in by_name.items() %}
+        || jsonb_build_object({{ name }}, jsonb_build_object({% for figure, sql in figures.items() %}'{{ figure }}', {{ sql }}{{ ', ' if not loop.last }}{% endfor %}))
+    {%- endfor %}
+{%- endmacro %}
+
+{#- `offset 0` keeps the planner from undoing the look-up, and it takes a range to be narrow where one value might be half of the table. -#}
+{% macro postgres__by_index(relation, column, values, with_row_id) -%}
+    (
+        select found.* from (select distinct * from ({{ values }}) as listed (_listed)) as wanted
+        cross join lateral (select {{ 'ctid, ' if with_row_id }}* from {{ relation }} where {{ column }} {{ 'between _listed and' if column == '_load_id' else '=' }} _listed offset 0) as found
+    )
+{%- endmacro %}
+
+{% macro postgres__make_scratch(table, query) %}drop table if exists pg_temp.{{ table }}; create temp table {{ table }} as {{ query }}{{ '\n' }}; analyze {{ table }}{% endmacro %}
+
+{% macro postgres__upsert(feed, written, columns) %}
+    delete from {{ this }} where ctid = any(array(select _row from {{ tieout.scratch(feed, 'replaced') }}));
+    insert into {{ this }} ({{ columns | join(', ') }}) select {{ columns | join(', ') }} from {{ written }}
+{% endmacro %}
+
+{#- In place, so that readers go on and views stay, unless the columns have changed. -#}
+{% macro postgres__replace_with(written) %}
+    {% if adapter.get_columns_in_relation(this) == adapter.get_columns_in_relation(written) %}
+        delete from {{ this }}; insert into {{ this }} select * from {{ written }}
+    {% else %}
+        drop table {{ this }} cascade; {{ get_create_table_as_sql(false, this, 'select * from ' ~ written) }}
+        {% for index in config.get('indexes', []) %}{{ get_create_index_sql(this, index) }};{% endfor %}
+    {% endif %}
+{% endmacro %}
+
+{#- Models of one feed take turns, with each other and with landing (warehouses/postgres/locks.py). A batch's size cannot be
+    estimated, and a nested loop over two parts of a large one would never end. `by_index` makes those that are wanted. -#}
+{% macro postgres__take_turn(feed) %}
+    {{ exceptions.raise_compiler_error('A load must be one transaction. Remove `autocommit` from the target ' ~ target.name ~ '.') if target.get('autocommit') }}
+    {% call statement('take_turn') %}
+        set local jit = off; set local enable_nestloop = off; set local work_mem = {{ tieout.literal(var('tieout_work_mem', '64MB')) }};
+        select pg_advisory_xact_lock_shared(hashtext('tieout landing'), hashtext({{ tieout.literal(target.schema) }}));
+        {% for name in [feed.name] + feed.lookups | list %}
+        select pg_advisory_xact_lock{{ '_shared' if not loop.first }}(hashtext('tieout feed {{ name }}'), hashtext({{ tieout.literal(target.schema) }}));
+        {% endfor %}
+    {% endcall %}
+{% endmacro %}

@@ -1,0 +1,1 @@
+"""PostgreSQL. Nothing here is imported for another target."""
