@@ -19,7 +19,9 @@ With Homebrew: brew install postgresql. Or put the folder that holds its `initdb
 
 
 def binaries():
-    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), key=lambda p: float(p.parts[-3]))
+    debian = sorted(
+        Path("/usr/lib/postgresql").glob("*/bin/initdb"), key=lambda p: float(p.parts[-3])
+    )
     if not (found := debian[-1] if debian else shutil.which("initdb")):
         sys.exit(MISSING)
     return Path(found).resolve().parent
@@ -84,9 +86,22 @@ class Server:
             *("initdb", "--pgdata", self.folder / "data", "--username", "admin", "--no-sync"),
             *("--pwfile", self.folder / "password", "--auth", "scram-sha-256"),
             # No result may depend on how the database sorts.
-            *("--encoding", "UTF8", "--locale", "C", "--locale-provider", "icu", "--icu-locale", "en"),
+            *(
+                "--encoding",
+                "UTF8",
+                "--locale",
+                "C",
+                "--locale-provider",
+                "icu",
+                "--icu-locale",
+                "en",
+            ),
         )
-        settings |= {"listen_addresses": "127.0.0.1", "port": self.port, "unix_socket_directories": ""}
+        settings |= {
+            "listen_addresses": "127.0.0.1",
+            "port": self.port,
+            "unix_socket_directories": "",
+        }
         with (self.folder / "data/postgresql.conf").open("a") as file:
             file.writelines(f"{name} = '{value}'\n" for name, value in settings.items())
 
@@ -100,7 +115,9 @@ class Server:
 
     def _run(self, program, *words):
         command = [binaries() / program, *words]
-        done = subprocess.run(command, user=self._user, cwd=self.folder, capture_output=True, text=True)
+        done = subprocess.run(
+            command, user=self._user, cwd=self.folder, capture_output=True, text=True
+        )
         if done.returncode:
             raise RuntimeError(done.stdout + done.stderr)
 

@@ -24,8 +24,8 @@ months as (
         cast(date_trunc('month', work_orders.service_date) as date) as service_month,
         coalesce(technicians.region, 'Unknown') as region,
         count(*) as work_orders,
-        sum(work_orders.revenue) as revenue,
-        sum(work_orders.direct_cost) as direct_cost
+        cast(sum(work_orders.revenue) as decimal(38, 2)) as revenue,
+        cast(sum(work_orders.direct_cost) as decimal(38, 2)) as direct_cost
     from work_orders
     inner join technicians on work_orders.technicians_key = technicians.technicians_key
     group by
@@ -39,7 +39,7 @@ select
     months.work_orders,
     months.revenue,
     months.direct_cost,
-    months.revenue - months.direct_cost as margin,
+    cast(months.revenue - months.direct_cost as decimal(38, 2)) as margin,
     last_load.run_id as load_run_id,
     last_load.published_at as load_published_at
 from months

@@ -21,7 +21,14 @@ _KEPT = ("TARGET", "PROFILE", "PROFILES_DIR", "PROJECT_DIR", "TARGET_PATH", "LOG
 
 def invoke_dbt(project: Project, words: list[str], **runner: Any) -> Any:
     """`words` are a command and its options, and `runner` the arguments of dbt's `dbtRunner`."""
-    command = [words[0], "--project-dir", str(project.root), "--log-level", "none"]
+    command = [
+        words[0],
+        "--project-dir",
+        str(project.root),
+        "--log-level",
+        "none",
+        "--no-use-colors",
+    ]
     command += ["--log-level-file", "debug", "--profiles-dir", str(project.profiles_dir)]
     command += ["--target", project.chosen_target] if project.chosen_target else []
     # dbt makes millions of objects that live to the end, and collecting costs a quarter of its start.

@@ -7,8 +7,8 @@ import pytest
 
 pytest.importorskip("trino")
 
-from tieout.warehouses.trino.engine import Trino
 from tieout.warehouses.mirror import Mirror
+from tieout.warehouses.trino.engine import Trino
 
 
 def test_the_mirror_fetches_from_the_targets_own_schema():

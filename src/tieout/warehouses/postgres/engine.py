@@ -92,7 +92,9 @@ class PostgreSQL(Served):
                 cursor.copy_expert(f"copy {name} from stdin (format csv)", file, _BUFFER_BYTES)
         if feed and replaces:
             self.execute(render("warehouses/postgres/sql/indexes.sql", records=name))
-        [table_has] = self.rows(f"select reltuples from pg_class where oid = {literal(name)}::regclass")
+        [table_has] = self.rows(
+            f"select reltuples from pg_class where oid = {literal(name)}::regclass"
+        )
         if added > table_has["reltuples"] / 4:  # dbt follows before autovacuum would come.
             self.execute(f"analyze {name}")
 
@@ -100,7 +102,10 @@ class PostgreSQL(Served):
         described = self._described(relation)
         types = {column.name: values.duckdb_type(column, kind) for column, kind in described}
         sent = (f"to_json({quoted(c)})" if "[]" in kind else quoted(c) for c, kind in types.items())
-        name, texts = self._copy_name(), dict.fromkeys(["_", *map(str, range(len(types)))], "varchar")
+        name, texts = (
+            self._copy_name(),
+            dict.fromkeys(["_", *map(str, range(len(types)))], "varchar"),
+        )
         with _scratch_file() as path:
             with path.open("wb") as file, self.session.cursor() as cursor:
                 # With a first cell, a row of one null is no blank line.

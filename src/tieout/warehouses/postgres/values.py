@@ -34,7 +34,9 @@ def duckdb_type(column: Column, name: str) -> str:
     """What DuckDB lacks, or could not hold exactly, stays text."""
     if column.type_code == _NUMERIC:
         precision, scale = column.precision or 0, column.scale or 0
-        return f"decimal({precision}, {scale})" if scale <= precision <= 38 and precision else WIDEST
+        return (
+            f"decimal({precision}, {scale})" if scale <= precision <= 38 and precision else WIDEST
+        )
     kind = DOMAINS.get(name.rpartition(".")[2])
     return MAPS[kind] if kind else _IN_DUCKDB.get(name, "varchar")
 
@@ -44,7 +46,9 @@ def postgres_type(column: str, duckdb_name: str) -> str:
     name = duckdb_name.lower()
     if name == "varchar" and column == "_key":
         return 'varchar collate "C"'
-    return {"double": "double precision", "tinyint": "smallint", "hugeint": "numeric"}.get(name, name)
+    return {"double": "double precision", "tinyint": "smallint", "hugeint": "numeric"}.get(
+        name, name
+    )
 
 
 def ledger_value(value: object, name: str) -> object:
