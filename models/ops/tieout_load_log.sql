@@ -23,7 +23,7 @@ attempts as (
         run_id,
         delivery_id,
         {{ tieout.last_by('event', 'happened_at', "event <> 'started'") }} as result,
-        {{ tieout.last_by('message', 'happened_at', "event <> 'started' and message is not null") }} as reason,
+        {{ tieout.last_by('message', 'happened_at', "event <> 'started' and message <> ''") }} as reason,
         max(step) as step,
         max(happened_at) filter (where event <> 'started') as finished_at
     from events

@@ -39,7 +39,6 @@ _OF_SLICES = (
 _FILES = [TextFile(Path("orders.parquet"), "a", "orders.csv", datetime(2026, 3, 2))]
 
 globals().update(
-    maps=MAPS,
     names_of(_FEED),
     anchor=Anchor("a", "unloaded"),
     branches=branches(_FEED, _FILES, "a"),
@@ -64,6 +63,7 @@ globals().update(
     amount="amount",
     **slice_names(replace(_FEED, replaces="month")),
     **{name: f"all_{name}" for name in _OF_SLICES},
+    maps=MAPS,
     condition="true",
     ids="('a')",
     sources=["first_keys"],
