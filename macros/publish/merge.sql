@@ -68,6 +68,6 @@
     {% endif %}
     {% do tieout.run(tieout.standing_views(feed)) if batch.from_step == 0 or ('_controls_' ~ name) | lower not in tables %}
     {% do tieout.write_progress(name, dict(tieout.lookup_batches(feed, stages), published=batch)) %}
-    {% do tieout.check_closes(feed) if ('closes_' ~ name) | lower in tables and not feed.is_history %}
+    {% do tieout.check_closes(feed) if ('_closed_' ~ name) | lower in tables and not feed.is_history %}
     {% do tieout.drop_scratch(feed, ['opening', 'written', 'replaced', 'latest', 'rivals', 'withdrawn']) %}
 {% endmacro %}

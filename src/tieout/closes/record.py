@@ -1,6 +1,8 @@
 """A close as the archive keeps it. docs/archive.md describes the stored form."""
 
 from dataclasses import asdict, dataclass, field
+from datetime import date
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +10,9 @@ from tieout.archive.corrections import Counts
 from tieout.archive.manifest import Manifest
 from tieout.archive.places import Place
 from tieout.archive.store import Store
-from tieout.declaration.feed import READING_RULES, Declared
+from tieout.closes.period import Period
+from tieout.declaration.feed import READING_RULES, Declared, Feed
+from tieout.errors import TieoutError
 
 Row = dict[str, Any]
 
@@ -58,7 +62,7 @@ class Basis:
 
 @dataclass(frozen=True)
 class Close:
-    """Amounts are decimal text."""
+    """Amounts are decimal text, by measure."""
 
     feed: str
     period: str
@@ -68,17 +72,43 @@ class Close:
     rows: int
     totals: dict[str, str]
     groups: dict[str, list[Row]]
-    """By `<history feed>.<column>`: the largest groups, and then one entry for all others."""
+    """By column or `<history feed>.<column>`: the largest groups, and then one entry for all others."""
     left_out: dict[str, Row]
     """The period's `rejected` and `excluded` records, and the `undated` ones of no period."""
     ties: dict[str, dict[str, str]]
-    """By total: how the outside figure was reached."""
+    """By measure: how the outside figure was reached."""
     basis: dict[str, Basis]
     """By feed: this one and those that it looks up."""
     files: dict[str, Row]
     """`signed` and `others`, each with `stored`, `sha256` and `size`."""
     corrected: Row = field(default_factory=dict)
     """If corrections bear on the period: their `rows`, and what they add to its `totals`."""
+    first_day: str | None = None
+    """Like all that follows, 0.2.0 did not keep it. It signed only months."""
+    last_day: str | None = None
+    rejects: list[Row] = field(default_factory=list)
+    """The period's open rejects by `reason`, each with `rows`, `totals` and its first `records`."""
+    open_items: list[Row] = field(default_factory=list)
+    """The findings that stood, but for those about deliveries of other dates."""
+
+    @property
+    def span(self) -> Period:
+        if self.first_day and self.last_day:
+            return Period(self.period, *map(date.fromisoformat, (self.first_day, self.last_day)))
+        return Period.of_calendar(self.period)
+
+    @cached_property
+    def declaration(self) -> Feed:
+        return Feed.of(self.basis[self.feed].declared)
+
+    @property
+    def grouped_by(self) -> list[str]:
+        """The fact's own columns among the groups."""
+        return [name for name in self.groups if "." not in name]
+
+    @property
+    def explain_command(self) -> str:
+        return f"tieout explain {self.feed} {self.span.word}"
 
     def path(self, store: Store, part: str, verify: bool = True) -> Path:
         file = self.files[part]
@@ -104,3 +134,19 @@ def closes_of(store: Store) -> list[Close]:
 def in_force(closes: list[Close]) -> dict[str, Close]:
     """The latest revision of each period."""
     return {close.period: close for close in closes}
+
+
+def period_named(name: str, closes: list[Close]) -> Period:
+    """The dates that were last signed under a name, or else the calendar's."""
+    close = in_force(closes).get(name)
+    return close.span if close else Period.of_calendar(name)
+
+
+def close_of(closes: list[Close], name: str, revision: int | None = None) -> Close:
+    """One revision of a period, or the latest."""
+    own = [close for close in closes if close.period == name]
+    if not own:
+        raise TieoutError(f"{name!r} has not been closed, so it has no revision.")
+    if revision is not None and not 1 <= revision <= len(own):
+        raise TieoutError(f"{name} has no revision {revision}. The latest is {len(own)}.")
+    return own[(revision or len(own)) - 1]

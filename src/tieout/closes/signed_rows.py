@@ -11,28 +11,40 @@ _WHOLE_DIGITS = {"integer": 10, "bigint": 19}
 _MOST_DIGITS = 38
 
 
-def signed_rows(local: DuckDBPyConnection, store: Store, closes: list[Close]) -> str:
+class SignedRows:
     """Left to unite two types of a column, DuckDB would round, or turn true into 1."""
-    latest = in_force(closes)
-    files = [parquet(close.path(store, "signed", verify=False).resolve()) for close in closes]
-    schemas = [
-        {column[0]: column[1] for column in local.execute(f"from {file} limit 0").description}
-        for file in files
-    ]
-    by_column: dict[str, dict[str, DuckDBPyType]] = {}
-    for file, schema in zip(files, schemas, strict=True):
-        for name, kind in schema.items():
-            by_column.setdefault(name.lower(), {})[file] = kind
-    common = {name: _common_type(local, name, types) for name, types in by_column.items()}
 
-    branches = []
-    for close, file, schema in zip(closes, files, schemas, strict=True):
-        cells = ", ".join(f"{quoted(n)}::{common[n.lower()]} as {quoted(n)}" for n in schema)
-        branches.append(
-            f"select {cells}, {literal(close.period)} as _period, {close.revision} as _revision, "
-            f"{latest[close.period] is close} as _is_latest from {file}"
-        )
-    return " union all by name ".join(branches)
+    def __init__(self, local: DuckDBPyConnection, store: Store, closes: list[Close]) -> None:
+        self._closes = closes
+        self._files = [
+            parquet(close.path(store, "signed", verify=False).resolve()) for close in closes
+        ]
+        self._schemas = [
+            {column[0]: column[1] for column in local.execute(f"from {file} limit 0").description}
+            for file in self._files
+        ]
+        by_column: dict[str, dict[str, DuckDBPyType]] = {}
+        for file, schema in zip(self._files, self._schemas, strict=True):
+            for name, kind in schema.items():
+                by_column.setdefault(name.lower(), {})[file] = kind
+        self._types = {name: _common_type(local, name, own) for name, own in by_column.items()}
+
+    def types_of(self, close: Close) -> dict[str, str]:
+        """By lower-case name, the columns that a close has, with their types in the query."""
+        names = map(str.lower, self._schemas[self._closes.index(close)])
+        return {name: self._types[name].lower().replace(" ", "") for name in names}
+
+    def query(self) -> str:
+        latest, branches = in_force(self._closes), []
+        for close, file, schema in zip(self._closes, self._files, self._schemas, strict=True):
+            cells = ", ".join(
+                f"{quoted(n)}::{self._types[n.lower()]} as {quoted(n)}" for n in schema
+            )
+            branches.append(
+                f"select {cells}, {literal(close.period)} as _period, {close.revision} as _revision, "
+                f"{latest[close.period] is close} as _is_latest from {file}"
+            )
+        return " union all by name ".join(branches)
 
 
 def _common_type(local: DuckDBPyConnection, name: str, types: dict[str, DuckDBPyType]) -> str:

@@ -1,10 +1,14 @@
-"""One fact in one warehouse: its rows with their groups, and the records behind them."""
+"""One fact in one warehouse: its rows with their groups, and the records behind them.
 
-from dataclasses import dataclass
-from datetime import date
+Only what bears on a period is fetched from a server.
+"""
+
+from dataclasses import dataclass, field
+from datetime import date, timedelta
 from functools import cached_property
 
 from tieout.archive.manifest import Manifest
+from tieout.closes.period import Period
 from tieout.closes.record import Basis
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
@@ -15,6 +19,11 @@ from tieout.warehouses.ledgers import Ledgers
 from tieout.warehouses.reader import Warehouse
 
 Manifests = dict[str, Manifest]
+
+STATE = """case
+    when _is_deleted then 'deleted' when _outcome in ('loaded', 'held') then 'live' else _outcome
+end"""
+"""What a record says of its key, if it decides it."""
 
 
 def manifests_behind(project: Project, name: str) -> Manifests:
@@ -38,6 +47,7 @@ class Book:
     warehouse: Warehouse
     name: str
     manifests: Manifests
+    _copies: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         stages = self.warehouse.rows(
@@ -69,67 +79,105 @@ class Book:
             for column in group_columns(self.manifests[history].feed)
         ]
 
-    def rows(self, with_sources: bool = False) -> str:
-        """The published rows, each with its business day, its groups and perhaps where they came from."""
+    def rows(self, period: Period, with_sources: bool = False) -> str:
+        """The period's rows, each with its business day, its groups and perhaps where they came from."""
+        fact, near = f"fct_{self.name}", self.around(period)
         columns = [f"fact.{quoted(column.name)}" for column in self.feed.columns]
         joins = []
         for history in self.feed.lookups:
-            columns += [f"fact.{history}_key", f"fact.{history}_match"]
+            key = f"{history}_key"
+            columns += [f"fact.{key}", f"fact.{history}_match"]
             if with_sources:
                 source = ", ".join(
                     f"dim_{history}.{name}" for name in ("_delivery_id", "_file_name", "_line")
                 )
                 columns.append(f"struct_pack({source}) as _source_{history}")
-            dimension = self.warehouse.relation(f"dim_{history}")
+            used = f"{key} in (select {key} from {self.warehouse.located(fact)} where {near})"
             joins.append(
-                f"left join {dimension} as dim_{history} "
-                f"on fact.{history}_key = dim_{history}.{history}_key"
+                f"left join {self.fetched(f'dim_{history}', used)} as dim_{history} "
+                f"on fact.{key} = dim_{history}.{key}"
             )
         for group in self.groups:
             history, column = group.split(".")
             columns.append(f"dim_{history}.{quoted(column)}::varchar as {quoted(group)}")
         return f"""
             select
-                {", ".join(columns)}, {self._day("fact")} as _day,
+                {", ".join(columns)}, {self.day("fact")} as _day,
                 fact._delivery_id, fact._file_name, fact._line, fact._key::varchar as _key
-            from {self.warehouse.relation(f"fct_{self.name}")} as fact {" ".join(joins)}
+            from {self.fetched(fact, near)} as fact {" ".join(joins)}
+            where {period.holds(self.day("fact"))}
         """
 
+    def around(self, period: Period, margin: int = 1) -> str:
+        """A condition for any engine: the business date is in the period, or that many days from it.
+
+        The margin is for a time zone, and there is none without one.
+        """
+        column = self.feed.column(self.feed.business_date or "")
+        days = timedelta(0 if column.type == "date" or self.feed.timezone == "UTC" else margin)
+        value, room = quoted(column.name), timedelta(2)
+        bounds = [f"{value} is not null"]
+        if period.first >= date.min + room:
+            bounds.append(f"{value} >= date '{min(period.first, date.max - room) - days}'")
+        if period.last <= date.max - room:
+            bounds.append(f"{value} < date '{period.last + timedelta(1) + days}'")
+        return f"({' and '.join(bounds)})"
+
+    def bearing_on(self, period: Period) -> str:
+        """A condition for any engine on records: they are of the period, or might be but lack a date."""
+        day = quoted(self.feed.business_date or "")
+        undated = f"{day} is null and not _is_deleted and _outcome not in ('retired', 'absent')"
+        return f"({self.around(period)} or {undated})"
+
+    def keys_of(self, period: Period) -> str:
+        """A condition for any engine: the key has a record that bears on the period."""
+        records = self.warehouse.located(f"records_{self.name}")
+        return f"_key in (select _key from {records} where {self.bearing_on(period)})"
+
+    def fetched(self, name: str, where: str, columns: str = "*") -> str:
+        """Part of a model or table, which the warehouse itself picks out."""
+        query = f"(select {columns} from {self.warehouse.located(name)} where {where})"
+        if query not in self._copies:
+            self._copies[query] = self.warehouse.engine.readable(query)
+        return self._copies[query]
+
     def records(self, where: str) -> str:
-        """Some stored records of the published deliveries. The condition suits both engines."""
-        stored = self.warehouse.relation(f"records_{self.name}", where)
-        return self.dated(f"(from {stored} where {where})", by="load_id")
+        """Some stored records of the published deliveries. The condition suits any engine."""
+        return self.dated(self.fetched(f"records_{self.name}", where), by="load_id")
 
     def dated(self, records: str, by: str = "delivery_id") -> str:
         """Those of some records that are of a published load, each with its business day and order."""
         return f"""
             select
-                records.* replace (records._key::varchar as _key), {self._day("records")} as _day,
+                records.* replace (records._key::varchar as _key), {self.day("records")} as _day,
                 loads.source_order as _source_order
             from {records} as records
             inner join ({loads_in_force(self.feed)}) as loads on records._{by} = loads.{by}
         """
 
-    def deciding(self, columns: str) -> str:
-        """The record that decides each key, with a `_state` that says what it decides."""
-        return f"""
-            select {columns}, case
-                when _is_deleted then 'deleted'
-                when _outcome in ('loaded', 'held') then 'live'
-                else _outcome
-            end as _state
-            from (
-                select
-                    records.* replace (
-                        records._key::varchar as _key,
-                        if(records._outcome = 'retired', null, records._reasons) as _reasons
-                    ),
-                    {self._day("records")} as _day
-                from {self.warehouse.relation(f"_deciding_{self.name}")} as records
-            )
-        """
+    def deciding(self, where: str) -> str:
+        """The record that decides each of some keys, with a `_state` that says what it decides."""
+        return self._decided(self.fetched(f"_deciding_{self.name}", where))
 
-    def _day(self, alias: str) -> str:
+    def deciding_keys(self, keys: str) -> str:
+        """The same for the keys that a local query gives as text."""
+        key = [self.feed.column(name) for name in self.feed.key]
+        kind = key[0].type if len(key) == 1 and not key[0].nullable else "varchar"
+        return self._decided(self.warehouse.with_keys(f"_deciding_{self.name}", keys, kind))
+
+    def _decided(self, records: str) -> str:
+        return f"""(
+            select
+                records.* replace (
+                    records._key::varchar as _key,
+                    if(records._outcome = 'retired', null, records._reasons) as _reasons
+                ),
+                {self.day("records")} as _day, {STATE} as _state
+            from {records} as records
+        )"""
+
+    def day(self, alias: str) -> str:
+        """The business day of a row."""
         column = self.feed.column(self.feed.business_date or "")
         value = f"{alias}.{quoted(column.name)}"
         if column.type == "date":

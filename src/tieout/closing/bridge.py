@@ -1,12 +1,13 @@
 """From the keys that moved to the lines of a bridge. Amounts are decimal text."""
 
+import json
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
 
 from tieout.archive.corrections import Shown
 from tieout.closes.record import Basis, Row
 from tieout.closing.movers import CAUSES, Comparison
-from tieout.health.state import places
+from tieout.declaration.measures import places, total_of
 from tieout.text import exact
 
 SHOWN = 10
@@ -45,6 +46,8 @@ class Group:
 class Bridge:
     feed: str
     period: str
+    first_day: str
+    last_day: str
     start: Row
     """The close, or the earlier load, that the bridge starts from."""
     rows: Figure
@@ -52,7 +55,7 @@ class Bridge:
     lines: list[Line]
     """Those that have keys. The last may be `unexplained`."""
     groups: dict[str, list[Group]]
-    """By `<history feed>.<column>`, the groups that moved."""
+    """By column or `<history feed>.<column>`, the groups that moved."""
     changed_rules: dict[str, list[str]]
     new_deliveries: list[Row]
     backed_out_deliveries: list[Row]
@@ -76,6 +79,8 @@ def bridge_of(comparison: Comparison, start: Row, is_whole: bool) -> Bridge:
     return Bridge(
         comparison.book.name,
         comparison.period.name,
+        str(comparison.period.first),
+        str(comparison.period.last),
         start,
         whole.rows,
         whole.totals,
@@ -109,13 +114,18 @@ def _figures(comparison: Comparison, number: int | None, limit: str) -> list[Gro
         amounts = ", ".join(f"{amount.format(m)} as {m}" for m in comparison.measures)
         return f"select {cause} as cause, {value} as value, {amounts} from {source}"
 
+    cause, moves = f"'{_MOVED}'", "movers where _is_moved"
+    if number is not None and number not in comparison.lookups:
+        is_regrouped = f"signed_g{number} is distinct from current_g{number}"
+        cause, moves = "'reclassified'", f"movers where _cause is not null and {is_regrouped}"
     postings = [
         posting("'signed'", "", "{}", "signed"),
         posting("'current'", "", "{}", "published"),
-        posting("_cause", "current_", "{}", "movers where _cause is not null"),
-        posting(f"'{_MOVED}'", "signed_", "-signed_{}", "movers where _is_moved"),
-        posting(f"'{_MOVED}'", "current_", "signed_{}", "movers where _is_moved"),
+        posting("_cause", "current_", "{}", "movers where _cause <> 'reclassified'"),
+        posting(cause, "signed_", "-signed_{}", moves),
+        posting(cause, "current_", "signed_{}", moves),
     ]
+    change = "sum(case cause when 'current' then 1 when 'signed' then -1 else 0 end * {0})"
     found = comparison.book.warehouse.rows(f"""
         with sums as (
             select cause, value, {", ".join(f"sum({m}) as {m}" for m in comparison.measures)}
@@ -124,9 +134,7 @@ def _figures(comparison: Comparison, number: int | None, limit: str) -> list[Gro
         ),
 
         moved as (
-            select value, abs(sum(
-                case cause when 'current' then 1 when 'signed' then -1 else 0 end * {_weight(comparison)}
-            )) as size
+            select value, {_size(comparison, change)} as size
             from sums
             group by value
             having {number is None} or size > 0 or bool_or(cause not in ('signed', 'current'))
@@ -167,17 +175,21 @@ def _figure(sums: dict[str, Row], measure: str, decimals: int) -> Figure:
     )
 
 
-def _weight(comparison: Comparison) -> str:
-    """The measure that movements are ordered by: the first total, or else rows."""
-    return comparison.measures[:2][-1]
+def _size(comparison: Comparison, amount: str) -> str:
+    """What movements are ordered by: the first total in any one currency, or else rows."""
+    first = comparison.then.totals[:1]
+    own = [f"m{n}" for n, name in enumerate(comparison.totals, start=1) if total_of(name) in first]
+    return f"greatest({', '.join(f'abs({amount.format(m)})' for m in own or ['m0'])})"
 
 
 def _line(comparison: Comparison, cause: str, limit: str) -> Line:
-    rows, m = comparison.book.warehouse.rows, _weight(comparison)
-    where, size = {
-        _MOVED: ("_is_moved", f"signed_{m}"),
-        "unexplained": ("_is_unexplained", f"current_{m} - signed_{m} - {m}"),
-    }.get(cause, (f"_cause = '{cause}'", m))
+    rows = comparison.book.warehouse.rows
+    where, amount = {
+        _MOVED: ("_is_moved", "signed_{0}"),
+        "reclassified": ("_cause = 'reclassified'", "signed_{0}"),
+        "unexplained": ("_is_unexplained", "current_{0} - signed_{0} - {0}"),
+    }.get(cause, (f"_cause = '{cause}'", "{0}"))
+    size = _size(comparison, amount)
     count = rows(f"select count(*) as keys from movers where {where}")[0]["keys"]
     if not count:
         return Line(cause, 0, [], [])
@@ -192,25 +204,40 @@ def _line(comparison: Comparison, cause: str, limit: str) -> Line:
         for id, d in _deliveries(comparison.position.basis, comparison.book.basis).items()
     }
     files = [file | {"file_name": names.get(file["delivery_id"])} for file in files]
-    keys = rows(f"from movers where {where} order by abs({size}) desc, _label {limit}")
-    return Line(cause, count, files, [_key(comparison, row, names) for row in keys])
+    keys = rows(f"from movers where {where} order by {size} desc, _label {limit}")
+    return Line(cause, count, files, [_key(comparison, row, cause, names) for row in keys])
 
 
-def _key(comparison: Comparison, row: Row, names: dict[str, str]) -> Row:
+def _changed_columns(comparison: Comparison, row: Row, cause: str) -> Row:
+    """Of a row that is on both sides. A total is among them only if it went to or from blank."""
+    before, after = row["_signed_said"], row["_recorded_said"] if row["_is_in"] else None
+    if cause == "unexplained":
+        before, after = after if after != row["_current_said"] else before, row["_current_said"]
+    if not (before and after):
+        return {}
+    return {
+        name: {"signed": old, "current": new}
+        for name, old, new in zip(comparison.said, *map(json.loads, (before, after)), strict=True)
+        if old != new and (name not in comparison.then.totals or {old, new} == {None, "0"})
+    }
+
+
+def _key(comparison: Comparison, row: Row, cause: str, names: dict[str, str]) -> Row:
     """A retirement has no line, so its file is named after its delivery."""
+    sides = ("signed", "recorded", "current")
     return {
         "key": row["_label"],
         "totals": {
-            total: {
-                side: exact(row[f"{side}_m{n}"], places(comparison.then, total))
-                for side in ("signed", "recorded", "current")
-            }
-            for n, total in enumerate(comparison.totals, start=1)
+            name: {side: exact(row[f"{side}_m{n}"], places(comparison.then, name)) for side in sides}
+            for n, name in enumerate(comparison.totals, start=1)
+            if name == total_of(name) or any(row[f"{side}_m{n}"] for side in sides)
         },
+        "columns": _changed_columns(comparison, row, cause),
         "groups": {
             group: {"signed": row[f"signed_g{n}"], "current": row[f"current_g{n}"]}
             for n, group in enumerate(comparison.groups)
-            if row["_is_regrouped"] and row[f"signed_g{n}"] != row[f"current_g{n}"]
+            if n in comparison.lookups and row["_is_regrouped"]
+            and row[f"signed_g{n}"] != row[f"current_g{n}"]
         },
         "version": {name[1:]: value for name, value in row["_version"].items()}
         if row["_is_moved"] and (row["_version"] or {}).get("_line") else None,

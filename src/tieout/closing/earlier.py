@@ -50,7 +50,12 @@ def earlier_load(manifest: Manifest, handle: str | None) -> Delivery:
 
 @contextmanager
 def position_after(
-    project: Project, name: str, manifests: Manifests, period: Period, delivery: Delivery
+    project: Project,
+    name: str,
+    manifests: Manifests,
+    period: Period,
+    grouped_by: list[str],
+    delivery: Delivery,
 ) -> Iterator[Position]:
     with open_warehouse(project) as live:
         logged = "select min(finished_at) as loaded_at from ops.load_log where delivery_id = ? and status in"
@@ -64,7 +69,7 @@ def position_after(
             raise TieoutError("The earlier table could not be rebuilt.\n" + "\n".join(errors))
         with open_file(scratch.warehouse) as warehouse:
             book = Book(warehouse, name, {feed: Manifest(archive, feed) for feed in manifests})
-            position = take_position(book, period, scratch.folder)
+            position = take_position(book, period, grouped_by, scratch.folder)
         yield position
 
 

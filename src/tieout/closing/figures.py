@@ -1,38 +1,21 @@
 """The figures that a close signs, read back from the files that it stores. Amounts are decimal text."""
 
-import re
 from dataclasses import dataclass
-from decimal import Decimal, localcontext
+from typing import Any
 
 from tieout.closes.period import Period
 from tieout.closes.record import Row
 from tieout.closing.book import Book
 from tieout.closing.position import Position
-from tieout.declaration.feed import Feed
-from tieout.errors import TieoutError
-from tieout.health.state import places
-from tieout.sql import parquet, quoted
-from tieout.text import exact
+from tieout.declaration.measures import by_measure, currency_of
+from tieout.sql import among, parquet, quoted
 
 GROUPS_KEPT = 50
 """A column of names has as many groups as keys. The signed rows hold them all."""
-
-
-def expectations(feed: Feed, texts: list[str]) -> dict[str, Decimal]:
-    expected: dict[str, Decimal] = {}
-    for text in texts:
-        total, _, amount = text.partition("=")
-        if total not in feed.totals:
-            raise TieoutError(
-                f"--expect {text}: {feed.name} has no total named {total}. "
-                f"It has: {', '.join(feed.totals) or 'none'}."
-            )
-        if total in expected or not re.fullmatch(r"-?[0-9]{1,38}(\.[0-9]{1,38})?", amount):
-            raise TieoutError(
-                f"--expect {text}: give each total once, in plain digits, as in {total}=1005.00"
-            )
-        expected[total] = Decimal(amount)
-    return expected
+OWN_GROUPS_KEPT = 1000
+"""Of a column that was asked for."""
+REJECTS_KEPT = 10
+"""Of each reason. The close's `others` file holds them all."""
 
 
 @dataclass(frozen=True)
@@ -44,73 +27,106 @@ class Figures:
     """A relation of the corrected records as they came, if there are any."""
 
     def signed(self) -> Row:
-        return self._sums(parquet(self.position.signed))[0]
+        return self._whole(parquet(self.position.signed))
 
     def groups(self, column: str) -> list[Row]:
         """Each entry has a `value`, unless it stands for several `groups`."""
-        totals = [quoted(total) for total in self.book.feed.totals]
-        size = f"abs(sum({totals[0]}))" if totals else "count(*)"
-        ranked = f"""(
-            select
-                {quoted(column)} as _value, count(*) as _rows,
-                {"".join(f"sum({total}) as {total}, " for total in totals)}
-                least(row_number() over (order by {size} desc, _value), {GROUPS_KEPT + 1}) as _place
-            from {parquet(self.position.signed)}
+        feed, signed = self.book.feed, parquet(self.position.signed)
+        size = f"abs(sum({quoted(feed.totals[0])}))" if feed.totals else "count(*)"
+        kept = GROUPS_KEPT if column in self.book.groups else OWN_GROUPS_KEPT
+        value = f"{quoted(column)}::varchar"
+        self.book.warehouse.execute(f"""
+            create or replace temp table _places as
+            select _value, least(row_number() over (order by max(_size) desc, _value), {kept + 1}) as _place
+            from (
+                select {value} as _value, {size} as _size from {signed} group by _value, {currency_of(feed)}
+            )
             group by _value
-        ) group by _place order by _place"""
-        extra = "if(count(*) = 1, min(_value), null) as value, count(*) as groups, "
-        return self._sums(ranked, extra, rows="sum(_rows)")
+        """)
+        entries = self.book.warehouse.rows(
+            "select if(count(*) = 1, min(_value), null) as value, count(*) as groups "
+            "from _places group by _place order by _place"
+        )
+        sums = self._sums(f"{signed} join _places on {value} is not distinct from _value", "_place")
+        return [entry | _counted(sums[place]) for place, entry in enumerate(entries, start=1)]
 
     def left_out(self) -> dict[str, Row]:
         others, holds = parquet(self.position.others), self.period.holds("_day")
-        blanks = " or ".join([*(f"{quoted(t)} is null" for t in self.book.feed.totals), "false"])
         conditions = {
             "rejected": f"_state = 'rejected' and {holds}",
             "excluded": f"_state = 'excluded' and {holds}",
             "undated": "_state <> 'deleted' and _day is null",
         }
-        extra = f"count(*) filter ({blanks}) as unknown_amounts, "
-        return {
-            name: self._sums(f"{others} where {condition}", extra)[0]
-            for name, condition in conditions.items()
-        }
+        return {name: self._whole(f"{others} where {where}") for name, where in conditions.items()}
+
+    def rejects(self) -> list[Row]:
+        """The period's, by their first reason."""
+        reason, holds = "split_part(_reasons, ',', 1)", self.period.holds("_day")
+        source = f"{parquet(self.position.others)} where _state = 'rejected' and {holds}"
+        first = self.book.warehouse.rows(f"""
+            select {reason} as reason, _file_name as file_name, _line as line from {source}
+            qualify row_number() over (partition by {reason} order by _file_name, _line) <= {REJECTS_KEPT}
+            order by _file_name, _line
+        """)
+        places: dict[str, list[Row]] = {}
+        for row in first:
+            places.setdefault(row.pop("reason"), []).append(row)
+        return [
+            {"reason": name, **_counted(sums), "records": places[name]}
+            for name, sums in sorted(self._sums(source, reason).items())
+        ]
 
     def corrected(self) -> Row:
         """What corrections add to the signed, rejected and excluded amounts. Empty if none bears on them."""
         if not self.as_sent:
             return {}
-        holds, totals = self.period.holds, list(map(quoted, self.book.feed.totals))
-        moves = "".join(
-            f", if({holds('now._day')}, coalesce(now.{total}, 0), 0)"
-            f" - if({holds('sent._day')}, coalesce(sent.{total}, 0), 0) as {total}"
-            for total in totals
+        book, holds, feed = self.book, self.period.holds, self.book.feed
+        [found] = book.warehouse.rows(
+            f"select list(distinct _delivery_id) as ids, list(distinct _line) as lines from {self.as_sent}"
         )
-        deciding = self.book.deciding(", ".join(["_delivery_id, _file_name, _line, _day", *totals]))
-        [found] = self._sums(f"""(
-            select _line {moves}
-            from ({deciding}) as now
+        ids, lines = among(found["ids"]), ", ".join(map(str, found["lines"] or [0]))
+        pairs = f"""
+            from {book.deciding(f"_delivery_id in {ids} and _line in ({lines})")} as now
             inner join {self.as_sent} as sent using (_delivery_id, _file_name, _line)
             where now._state <> 'deleted' and ({holds("now._day")} or {holds("sent._day")})
-        )""")
-        return found if found["rows"] else {}
+        """
+        sides = []
+        for side, sign in (("now", ""), ("sent", "-")):
+            cells = [
+                f"if({holds(f'{side}._day')}, {sign}{side}.{total}, null) as {total}"
+                for total in map(quoted, feed.totals)
+            ]
+            cells += [currency_of(feed, f"{side}.")] if feed.currency_column else []
+            sides.append(f"select {', '.join(['_line', *cells])} {pairs}")
+        both = self._whole(f"({' union all '.join(sides)})")
+        return {"rows": both["rows"] // 2, "totals": both["totals"]} if both["rows"] else {}
 
-    def _sums(self, source: str, extra: str = "", rows: str = "count(*)") -> list[Row]:
+    def _whole(self, source: str) -> Row:
+        return self._sums(source, "0").get(0) or self._folded([])
+
+    def _sums(self, source: str, by: str) -> dict[Any, Row]:
         feed = self.book.feed
-        sums = ", ".join(f"coalesce(sum({quoted(total)}), 0)::varchar" for total in feed.totals)
-        found = self.book.warehouse.rows(
-            f"select {extra} {rows} as rows, [{sums}] as totals from {source}"
-        )
-        for row in found:
-            amounts = zip(feed.totals, row["totals"], strict=True)
-            row["totals"] = {name: exact(amount, places(feed, name)) for name, amount in amounts}
-        return found
+        parts: dict[Any, list[Row]] = {}
+        totals = list(map(quoted, feed.totals))
+        blanks = " or ".join([*(f"{total} is null" for total in totals), "false"])
+        for row in self.book.warehouse.rows(f"""
+            select
+                {"".join(f"sum({total}) as {total}, " for total in totals)}
+                {by} as _part, {currency_of(feed)} as _currency,
+                count(*) as _rows, count(*) filter ({blanks}) as _blanks
+            from {source}
+            group by _part, _currency
+        """):
+            parts.setdefault(row["_part"], []).append(row)
+        return {part: self._folded(rows) for part, rows in parts.items()}
+
+    def _folded(self, rows: list[Row]) -> Row:
+        return {
+            "unknown_amounts": sum(row["_blanks"] for row in rows),
+            "rows": sum(row["_rows"] for row in rows),
+            "totals": by_measure(self.book.feed, rows),
+        }
 
 
-def tie(feed: Feed, total: str, expected: Decimal, parts: dict[str, Row]) -> dict[str, str]:
-    """The outside figure, less what was signed, rejected and excluded, must leave nothing."""
-    amounts = {
-        name: Decimal(parts[name]["totals"][total]) for name in ("signed", "rejected", "excluded")
-    }
-    with localcontext(prec=80):
-        amounts |= {"expected": expected, "difference": expected - sum(amounts.values())}
-    return {name: exact(amount, places(feed, total)) for name, amount in amounts.items()}
+def _counted(sums: Row) -> Row:
+    return {"rows": sums["rows"], "totals": sums["totals"]}

@@ -1,52 +1,76 @@
 """A close and a bridge, for a terminal."""
 
+from collections import Counter
+from contextlib import suppress
+from datetime import date
 from decimal import Decimal
 
+from tieout.closes.period import Period
 from tieout.closes.record import Row
-from tieout.closing.bridge import SHOWN, Bridge, Figure, Line
+from tieout.closing.bridge import SHOWN, Bridge, Figure, Group, Line
+from tieout.closing.figures import GROUPS_KEPT
 from tieout.closing.movers import CAUSES
 from tieout.closing.sign import Signing
+from tieout.declaration.measures import in_order, total_of
+from tieout.errors import TieoutError
 from tieout.text import counted, money, printable, table
 
 NO_GROUP = "(unknown)"
+BLANK = "(blank)"
+_TRANSFERS = ("reclassified", "moved_between_groups")
+"""The lines that leave the period's totals as they were."""
 
 
 def signing_lines(signing: Signing) -> list[str]:
     close = signing.close
-    title = f"{close.feed} {close.period}: "
+    title = f"{close.feed} {_dated(close.span)}: "
     if signing.is_signed:
         title += f"revision {close.revision} signed by {close.by} at {_clock(close.at)}"
     else:
         title += "NOT SIGNED, because the outside figure does not tie"
 
+    parts = [close.totals, *(sums["totals"] for sums in close.left_out.values())]
+    parts.append(close.corrected.get("totals", {}))
+    measures = in_order(close.declaration, (name for part in parts for name in part))
+
     def row(label: str, sums: Row) -> list[str]:
-        return [label, f"{sums['rows']:,}", *map(money, sums["totals"].values())]
+        return [label, f"{sums['rows']:,}", *(money(sums["totals"].get(m)) for m in measures)]
 
     whole = {"rows": close.rows, "totals": close.totals}
-    rows = [["", "rows", *close.totals], row("signed" if signing.is_signed else "published", whole)]
+    rows = [["", "rows", *measures], row("signed" if signing.is_signed else "published", whole)]
     for column, groups in close.groups.items():
-        for group in groups[:SHOWN]:
+        shown = GROUPS_KEPT if column in close.grouped_by else SHOWN
+        for group in groups[:shown]:
             rows.append(row(f"  {column}: {group['value'] or NO_GROUP}", group))
-        if more := sum(group["groups"] for group in groups[SHOWN:]):
-            rows.append([f"  {column}: {more:,} more", *[""] * (len(close.totals) + 1)])
+        if more := sum(group["groups"] for group in groups[shown:]):
+            rows.append([f"  {column}: {more:,} more", *[""] * (len(measures) + 1)])
     labels = {"rejected": "rejected", "excluded": "excluded", "undated": "in no period (no date)"}
-    rows += [row(labels[name], sums) for name, sums in close.left_out.items() if sums["rows"]]
+    for name, sums in close.left_out.items():
+        rows += [row(labels[name], sums)] if sums["rows"] else []
+        rows += [row(f"  {r['reason']}", r) for r in close.rejects if name == "rejected"]
     rows += [row("of these, by corrections", close.corrected)] if close.corrected else []
     lines = [printable(title), *table(rows)]
 
     if unknown := sum(close.left_out[name]["unknown_amounts"] for name in ("rejected", "excluded")):
         lines.append(f"  left out with a blank or invalid amount: {counted(unknown, 'record')}")
     for total, tie in close.ties.items():
-        parts = [f"{money(tie['signed'])} published"]
-        parts += [f"{money(tie[name])} {name}" for name in ("rejected", "excluded")]
-        parts += [f"{money(tie['difference'])} NOT ACCOUNTED FOR"] * bool(
+        terms = [f"{money(tie['signed'])} published"]
+        terms += [f"{money(tie[name])} {name}" for name in ("rejected", "excluded")]
+        terms += [f"{money(tie['difference'])} NOT ACCOUNTED FOR"] * bool(
             Decimal(tie["difference"])
         )
-        lines.append(f"  {total}: {money(tie['expected'])} expected = {' + '.join(parts)}")
+        lines.append(
+            printable(f"  {total}: {money(tie['expected'])} expected = {' + '.join(terms)}")
+        )
         if moved := Decimal(close.corrected.get("totals", {}).get(total, 0)):
             line = f"    corrections add {money(moved)} to what the sender's files say"
             is_all = moved.copy_negate() == Decimal(tie["difference"])
             lines.append(line + ", and the outside figure lacks just that" * is_all)
+    if kinds := Counter(item["kind"] for item in close.open_items):
+        listed = (kind + f" ({count:,})" * (count > 1) for kind, count in kinds.items())
+        lines.append(f"  open findings: {', '.join(listed)}")
+    if (before := signing.before) and before.span != close.span:
+        lines.append(f"  revision {before.revision} was of other dates: {_dated(before.span)}")
     for name, basis in close.basis.items():
         last = "".join(f", the last {printable(d['file_name'])}" for d in basis.deliveries[-1:])
         lines.append(f"  from {name}: {counted(len(basis.ids), 'delivery', 'deliveries')}{last}")
@@ -56,7 +80,7 @@ def signing_lines(signing: Signing) -> list[str]:
             lines.append(printable(f"  {kind} {reason}: {' '.join(condition.split())}"))
     if signing.is_signed:
         lines.append(
-            f"  the rows: tieout rows {close.feed} {close.period} --revision {close.revision}"
+            f"  the rows: tieout rows {close.feed} {close.span.word} --revision {close.revision}"
         )
     return lines
 
@@ -70,7 +94,8 @@ def bridge_lines(bridge: Bridge) -> list[str]:
     opening = "signed" if start["kind"] == "close" else "then"
     figures = [bridge.rows, *bridge.totals.values()]
     causes = [line.cause for line in bridge.lines if line.cause in CAUSES]
-    lines = [printable(f"{bridge.feed} {bridge.period}: since {origin}")]
+    days = map(date.fromisoformat, (bridge.first_day, bridge.last_day))
+    lines = [printable(f"{bridge.feed} {_dated(Period(bridge.period, *days))}: since {origin}")]
     lines += table([
         ["", "rows", *bridge.totals],
         [opening, *(money(f.signed) for f in figures)],
@@ -81,15 +106,8 @@ def bridge_lines(bridge: Bridge) -> list[str]:
 
     for line in bridge.lines:
         lines += ["", *_key_lines(line)]
-    measure = next(iter(bridge.totals), None)
     for column, groups in bridge.groups.items():
-        if groups:
-            rows = [[column, opening, "moved", "other lines", "unexplained", "current"]]
-            rows += [
-                [g.value or NO_GROUP, *_group_cells(g.totals[measure] if measure else g.rows)]
-                for g in groups
-            ]
-            lines += ["", f"{measure or 'rows'} of the groups that moved most", *table(rows)]
+        lines += _group_lines(column, groups, opening)
 
     notes = [f"rules changed in {name}: {', '.join(s)}" for name, s in bridge.changed_rules.items()]
     for label, deliveries in (
@@ -110,10 +128,24 @@ def bridge_lines(bridge: Bridge) -> list[str]:
     return lines + ["", *map(printable, notes)] * bool(notes)
 
 
+def _group_lines(column: str, groups: list[Group], opening: str) -> list[str]:
+    """A table of the first total, or one for each of its currencies."""
+    names = list(groups[0].totals) if groups else []
+    lines = []
+    for name in [n for n in names if total_of(n) == total_of(names[0])] or ["rows"]:
+        rows = [[g.value or NO_GROUP, *_group_cells(g.totals.get(name, g.rows))] for g in groups]
+        if name != total_of(name):
+            rows = [row for row in rows if any(cell.strip("0.") for cell in row[1:])]
+        if rows:
+            head = [column, opening, "moved", "other lines", "unexplained", "current"]
+            lines += ["", printable(f"{name} of the groups that moved most"), *table([head, *rows])]
+    return lines
+
+
 def _key_lines(line: Line) -> list[str]:
     rows = []
     for key in line.keys:
-        if line.cause == "moved_between_groups":
+        if line.cause in _TRANSFERS:
             changes = [f"{name} {money(by['signed'])}" for name, by in key["totals"].items()][:1]
         else:
             after = "current" if line.cause == "unexplained" else "recorded"
@@ -122,6 +154,11 @@ def _key_lines(line: Line) -> list[str]:
                 + (f" (its record says {money(by['recorded'])})" if after == "current" else "")
                 for name, by in key["totals"].items()
                 if by[after] != by["signed"] or by[after] != by["recorded"]
+            ]
+        if line.cause != "moved_between_groups":
+            changes += [
+                f"{name} {by['signed'] or BLANK} -> {by['current'] or BLANK}"
+                for name, by in key["columns"].items()
             ]
         if line.cause in ("moved_between_groups", "unexplained"):
             changes += [
@@ -155,13 +192,24 @@ def _evidence(key: Row) -> str:
 
 
 def _group_cells(figure: Figure) -> list[str]:
-    *others, moved = (Decimal(figure.lines[cause]) for cause in CAUSES)
-    changes = (moved, sum(others, Decimal(0)), Decimal(figure.unexplained))
+    moved, others = (
+        sum((Decimal(figure.lines[c]) for c in CAUSES if (c in _TRANSFERS) == is_moved), Decimal(0))
+        for is_moved in (True, False)
+    )
+    changes = (moved, others, Decimal(figure.unexplained))
     return [money(figure.signed), *map(_change, changes), money(figure.current)]
 
 
 def _change(amount: Decimal | str) -> str:
     return ("+" if Decimal(amount) > 0 else "") + money(amount)
+
+
+def _dated(period: Period) -> str:
+    """Its name, with its dates unless they are the calendar's."""
+    with suppress(TieoutError):
+        if period == Period.of_calendar(period.name):
+            return period.name
+    return f"{period.name} ({period.first} to {period.last})"
 
 
 def _words(cause: str) -> str:

@@ -5,15 +5,18 @@ so an edit to it has no cause.
 """
 
 import json
-from dataclasses import dataclass, fields
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 from tieout.archive.corrections import Place, Shown, in_force, made
 from tieout.closes.period import Period
 from tieout.closes.record import Basis
 from tieout.closing.book import Book
+from tieout.closing.entrants import note_others
 from tieout.closing.position import Position
 from tieout.declaration.feed import Column, Feed
+from tieout.declaration.measures import NO_CURRENCY, currency_in, in_order, measure, total_of
 from tieout.sql import among, literal, parquet, quoted
 
 CAUSES = (
@@ -25,6 +28,7 @@ CAUSES = (
     "corrected",
     "rule_changed",
     "moved_between_periods",
+    "reclassified",
     "moved_between_groups",
 )
 
@@ -45,7 +49,8 @@ _ONLY_GUARDS = (
 
 _CAUSE = """
     case
-        when not _is_changed then null
+        when not _is_changed
+            then if(_is_reworded and (_has_news or {rules_changed}), 'reclassified', null)
         when _is_corrected then 'corrected'
         when {rules_changed} and (_is_same_statement or not _has_news) then 'rule_changed'
         when not _has_news then null
@@ -65,7 +70,8 @@ _VERSION = "if(_has_news or signed_g{0} is not distinct from current_g{0}, null,
 
 def changed_rules(then: Basis, now: Basis) -> list[str]:
     """What differs and could alter a row."""
-    old, new = Feed.of(then.declared), Feed.of(now.declared)
+    feeds = (Feed.of(basis.declared) for basis in (then, now))
+    old, new = (replace(feed, currency=feed.currency_column) for feed in feeds)
     names = [field.name for field in fields(Feed) if field.name not in _ONLY_GUARDS]
     changed = [name for name in names if getattr(old, name) != getattr(new, name)]
     return changed + ["how tieout reads files"] * (then.reading_rules != now.reading_rules)
@@ -73,9 +79,9 @@ def changed_rules(then: Basis, now: Basis) -> list[str]:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Makes the temporary views `signed` and `published`, and the table `movers`.
+    """Makes the temporary views `signed`, `published` and `recorded`, and the table `movers`.
 
-    Measures and groups are numbered there: `m0` counts rows, and `m1` is the first total.
+    Measures and groups are numbered there: `m0` counts rows, and `m1` is the first of `totals`.
     """
 
     book: Book
@@ -88,12 +94,47 @@ class Comparison:
 
     @cached_property
     def totals(self) -> list[str]:
-        """Those that were signed."""
-        return list(self.then.totals)
+        """The measures of the totals that were signed, in every currency of either side."""
+        feeds = (self.then, self.book.feed)
+        if not (declared := next((feed for feed in feeds if feed.currency_column), None)):
+            return list(self.then.totals)
+        live = f"{self._deciding} where _state = 'live' and {self.period.holds('_day')}"
+        sides = [
+            (self.then, parquet(self.position.signed)),
+            (self.book.feed, f"({self.book.rows(self.period)})"),
+            (self.book.feed, live),
+        ]
+        found: set[str] = set()
+        for feed, source in sides:
+            totals = [total for total in self.then.totals if _is_summable(feed, total)]
+            counts = "".join(f", count({quoted(total)})" for total in totals)
+            query = f"select {self._currency(feed)} {counts} from {source} group by 1"
+            for currency, *known in self.book.warehouse.execute(query).fetchall():
+                given = (total for total, count in zip(totals, known, strict=True) if count)
+                found.update(measure(declared, total, currency) for total in given)
+        return in_order(self.then, found)
 
     @cached_property
     def groups(self) -> list[str]:
-        return [group for group in self.position.groups if group in self.book.groups]
+        standing = [*self.book.groups, *(column.name for column in self.book.feed.columns)]
+        return [group for group in self.position.groups if group in standing]
+
+    @cached_property
+    def lookups(self) -> list[int]:
+        """The numbers of the groups that are no column of the fact itself."""
+        return [n for n, group in enumerate(self.groups) if group in self.book.groups]
+
+    @cached_property
+    def said(self) -> list[str]:
+        """The columns in which any change is a movement."""
+        feed = self.book.feed
+        stamps = {*feed.updated_at, feed.sequence} - set(feed.totals)
+        signed = {column.name for column in self.then.columns} - stamps
+        return [column.name for column in feed.columns if column.name in signed]
+
+    @cached_property
+    def _deciding(self) -> str:
+        return self.book.deciding(self.book.keys_of(self.period))
 
     @cached_property
     def rules(self) -> dict[str, list[str]]:
@@ -121,39 +162,65 @@ class Comparison:
         return [f"m{number}" for number in range(len(self.totals) + 1)]
 
     def prepare(self) -> None:
-        book, period = self.book, self.period
-        groups = "".join(f", {quoted(name)} as g{n}" for n, name in enumerate(self.groups))
+        book, execute = self.book, self.book.warehouse.execute
         sources = "".join(
-            f", _source_{name.partition('.')[0]} as s{n}" for n, name in enumerate(self.groups)
+            f", _source_{self.groups[n].partition('.')[0]} as s{n}" for n in self.lookups
         )
-        book.warehouse.execute(f"""
+        recorded = f"select {self._columns(book.feed)}, _reasons, _state from"
+        execute(f"""
             create or replace temp view signed as
-            select {self._columns(self.then)} {groups} from {parquet(self.position.signed)};
+            select {self._columns(self.then)} {self._groups(self.then)}
+            from {parquet(self.position.signed)};
 
             create or replace temp view published as
-            select {self._columns(book.feed)} {groups} {sources}
-            from ({book.rows(with_sources=True)}) where {period.holds("_day")};
+            select {self._columns(book.feed)} {self._groups(book.feed)} {sources}
+            from ({book.rows(self.period, with_sources=True)});
 
+            create or replace temp view recorded as {recorded} {self._deciding};
             create or replace temp table differing as {self._differing()};
-            create or replace temp table movers as {self._movers()};
+            create or replace temp table decided as from recorded where _key in (from differing);
+            create or replace temp table strays as from differing anti join decided using (_key);
         """)
+        # Keys that no longer have any record in the period.
+        if execute("from strays limit 1").fetchall():
+            execute(f"insert into decided {recorded} {book.deciding_keys('from strays')}")
+        note_others(book, self.period, self.position)
+        execute(f"create or replace temp table movers as {self._movers()}")
 
     def _columns(self, feed: Feed) -> str:
-        """A total that is no longer a numeric column counts for nothing."""
-        numeric = {c.name for c in feed.columns if c.is_numeric and c.type != "double"}
-        amounts = [
-            f"coalesce(({quoted(total) if total in numeric else 0})::{self._wide_type(total)}, 0)"
-            for total in self.totals
-        ]
-        columns = [f"{amount} as m{number}" for number, amount in enumerate(["1", *amounts])]
+        amounts = ["1", *(self._amount(feed, name) for name in self.totals)]
+        columns = [f"{amount} as m{number}" for number, amount in enumerate(amounts)]
         shared = {c.name for c in self.then.columns} & {c.name for c in self.book.feed.columns}
-        texts = [_text(feed.column(name)) for name in sorted(shared)]
-        statement = _joined(texts) if self.book.name in self.rules else "null"
+        texts = {name: _text(feed.column(name)) for name in sorted(shared)}
+        statement = _joined(list(texts.values())) if self.book.name in self.rules else "null"
         label = ", ".join(map(quoted, feed.identity))
         return (
             f"_key, concat_ws(', ', {label}) as _label, _day, _delivery_id, _file_name, _line, "
-            f"{statement} as _statement, {', '.join(columns)}"
+            f"{statement} as _statement, {_joined([texts[name] for name in self.said])} as _said, "
+            f"{', '.join(columns)}"
         )
+
+    def _groups(self, feed: Feed) -> str:
+        return "".join(
+            f", {quoted(name) if n in self.lookups else _text(feed.column(name))} as g{n}"
+            for n, name in enumerate(self.groups)
+        )
+
+    def _amount(self, feed: Feed, name: str) -> str:
+        """A total that is no longer a numeric column counts for nothing."""
+        total = total_of(name)
+        amount = quoted(total) if _is_summable(feed, total) else "0"
+        if name != total:
+            currency = literal(currency_in(name) or NO_CURRENCY)
+            own = f"coalesce({self._currency(feed)}, {literal(NO_CURRENCY)})"
+            amount = f"if({own} = {currency}, {amount}, 0)"
+        return f"coalesce(({amount})::{self._wide_type(total)}, 0)"
+
+    def _currency(self, feed: Feed) -> str:
+        """A side that declares none goes by the other's column, if it has that."""
+        names = [feed.currency_column, self.then.currency_column, self.book.feed.currency_column]
+        own = [column.name for column in feed.columns]
+        return next((quoted(n) for n in names if n and n in own), "null") + "::varchar"
 
     def _wide_type(self, total: str) -> str:
         """One for both sides. Left to choose between two wide decimals, DuckDB would round."""
@@ -163,18 +230,18 @@ class Comparison:
 
     def _differing(self) -> str:
         """The keys on which the signed rows, the table and the records do not all agree."""
-        book, measures = self.book, ", ".join(self.measures)
-        groups = _joined([f"g{n}" for n in range(len(self.groups))])
-        live = book.deciding(self._columns(book.feed))
-        agreement = "".join(f" or min({m}) <> max({m})" for m in self.measures[1:])
+        measures = ", ".join(self.measures)
+        groups = _joined([f"g{n}" for n in self.lookups])
+        agreement = "".join(f" or min({m}) <> max({m})" for m in ["said", *self.measures[1:]])
         return f"""
             select _key
             from (
-                select _key, 1 as side, {measures}, {groups} as groups from signed
+                select _key, 1 as side, {measures}, md5_number(_said) as said, {groups} as groups
+                from signed
                 union all
-                select _key, 1000, {measures}, {groups} from published
+                select _key, 1000, {measures}, md5_number(_said), {groups} from published
                 union all
-                select _key, 1000000, {measures}, null from ({live})
+                select _key, 1000000, {measures}, md5_number(_said), null from recorded
                 where _state = 'live' and {self.period.holds("_day")}
             )
             group by _key
@@ -209,22 +276,21 @@ class Comparison:
         # Without a key, a row under other rules has another identity.
         is_same = "= signed._statement" if book.feed.key else "in (select _statement from signed)"
         numbers = range(len(self.groups))
-        deciding = book.deciding(f"{self._columns(book.feed)}, _reasons")
+        future = book.records(f"_is_future and {book.keys_of(self.period)}")
         return f"""
-            with decided as (from ({deciding}) where _key in (from differing)),
-
-            tabled as (
+            with tabled as (
                 select
-                    _key, any_value(_label) as _label,
+                    _key, any_value(_label) as _label, any_value(_said) as _said,
                     {_each("sum({0}) as {0}", measures)}
-                    {_each("any_value(g{0}) as g{0}, any_value(s{0}) as s{0}", numbers)}
+                    {_each("any_value(g{0}) as g{0}", numbers)}
+                    {_each("any_value(s{0}) as s{0}", self.lookups)}
                 from published semi join differing using (_key)
                 group by _key
             ),
 
             -- Held records whose time came, or went again, between the two moments.
             matured as (
-                select distinct _key from ({book.records("_is_future")})
+                select distinct _key from ({future})
                 where _updated_at > {horizons[0]} and _updated_at <= {horizons[1]}
             ),
 
@@ -244,6 +310,9 @@ class Comparison:
                     decided._state, decided._day, decided._reasons,
                     decided._delivery_id, decided._file_name, decided._line,
                     (decided._state = 'live' and {self.period.holds("decided._day")}) is true as _is_in,
+                    signed._said as _signed_said, decided._said as _recorded_said,
+                    tabled._said as _current_said,
+                    _is_in and (signed._said <> decided._said) is true as _is_reworded,
                     decided._statement {is_same} as _is_same_statement,
                     coalesce(
                         decided._delivery_id not in {among(then.ids)}
@@ -269,7 +338,7 @@ class Comparison:
                     {_each("if(tabled.m0 is null, signed.g{0}, tabled.g{0}) as current_g{0}", numbers)}
                     -- Where the version that regrouped it came from, unless its own record did that.
                     coalesce(
-                        {_each(_VERSION, numbers)}
+                        {_each(_VERSION, self.lookups)}
                         null::struct(_delivery_id varchar, _file_name varchar, _line bigint)
                     ) as _version
                 from differing
@@ -277,7 +346,7 @@ class Comparison:
                 left join decided on differing._key = decided._key
                 left join tabled on differing._key is not distinct from tabled._key
                 left join matured on differing._key = matured._key
-                left join {parquet(self.position.others)} as others on differing._key = others._key
+                left join _others as others on differing._key = others._key
                 left join corrected as corrected_now
                     on decided._delivery_id = corrected_now.id
                     and decided._file_name = corrected_now.name
@@ -293,13 +362,19 @@ class Comparison:
                 {_any("signed_{0} <> recorded_{0}", measures)} as _is_changed,
                 {_CAUSE.format(rules_changed=name in self.rules)} as _cause,
                 _was = 'signed'
-                    and {_any("signed_g{0} is distinct from current_g{0}", numbers)} as _is_regrouped,
+                    and {_any("signed_g{0} is distinct from current_g{0}", self.lookups)} as _is_regrouped,
                 _is_regrouped and (_has_news or {histories_changed or bool(self.rules)}) as _is_moved,
                 {_each("if(_cause is null, 0, recorded_{0} - signed_{0}) as {0}", measures)}
                 {_any("current_{0} <> signed_{0} + {0}", measures)}
+                    or _is_reworded and _cause is null
+                    or _is_in and (_recorded_said <> _current_said) is true
                     or coalesce(_is_regrouped and not _is_moved, false) as _is_unexplained
             from compared
         """
+
+
+def _is_summable(feed: Feed, total: str) -> bool:
+    return any(column.name == total and column.is_exact for column in feed.columns)
 
 
 def _text(column: Column) -> str:
@@ -313,9 +388,9 @@ def _joined(texts: list[str]) -> str:
     return f"to_json([{', '.join(texts)}])::varchar" if texts else "''"
 
 
-def _each(pattern: str, names: list[str] | range) -> str:
+def _each(pattern: str, names: Iterable[object]) -> str:
     return "".join(pattern.format(name) + ", " for name in names)
 
 
-def _any(pattern: str, names: list[str] | range) -> str:
+def _any(pattern: str, names: Iterable[object]) -> str:
     return "(" + " or ".join([*map(pattern.format, names), "false"]) + ")"

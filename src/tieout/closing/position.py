@@ -8,6 +8,7 @@ from tieout.closes.period import Period
 from tieout.closes.record import Basis
 from tieout.closing.book import Book
 from tieout.intake.covers import covered
+from tieout.recount.stored import loads_in_force
 from tieout.slicing.slices import slice_names
 from tieout.sql import among, literal, quoted
 
@@ -17,18 +18,26 @@ class Position:
     signed: Path
     """The period's rows."""
     others: Path
-    """Why each other key was not among them: it was `elsewhere`, `rejected`, `excluded` or `deleted`."""
+    """Why other keys were not among them: they were `elsewhere`, `rejected`, `excluded` or `deleted`.
+
+    It has those with a record in the period, or without a date. 0.2.0 kept all.
+    """
     groups: list[str]
     basis: dict[str, Basis]
 
 
-def take_position(book: Book, period: Period, folder: Path, as_sent: str | None = None) -> Position:
+def take_position(
+    book: Book, period: Period, grouped_by: list[str], folder: Path, as_sent: str | None = None
+) -> Position:
     """`as_sent` has the corrected records as they came, whose copies then count no more."""
     position = Position(
-        folder / "signed.parquet", folder / "others.parquet", book.groups, book.basis
+        folder / "signed.parquet",
+        folder / "others.parquet",
+        [*grouped_by, *book.groups],
+        book.basis,
     )
     for path, query in (
-        (position.signed, f"from ({book.rows()}) where {period.holds('_day')}"),
+        (position.signed, book.rows(period)),
         (position.others, _others(book, period, as_sent)),
     ):
         book.warehouse.execute(
@@ -39,9 +48,8 @@ def take_position(book: Book, period: Period, folder: Path, as_sent: str | None 
 
 def _others(book: Book, period: Period, as_sent: str | None) -> str:
     feed = book.feed
-    columns = ", ".join(
-        ["_key, _day, _delivery_id, _file_name, _line, _reasons", *map(quoted, feed.totals)]
-    )
+    amounts = map(quoted, filter(None, [*feed.totals, feed.currency_column]))
+    columns = ", ".join(["_key, _day, _delivery_id, _file_name, _line, _reasons", *amounts])
     slice = slice_names(feed)["slice"] if feed.slice_columns else "_day"
     placed = f"{columns}, _source_order, {slice} as _slice"
     # Additions never repeat each other.
@@ -53,12 +61,17 @@ def _others(book: Book, period: Period, as_sent: str | None) -> str:
         from {as_sent} where _key is null and _outcome = 'rejected'
     """
     is_last_word = _is_last_word(book, str(slice))
+    keys, is_refused = book.keys_of(period), "not _is_ranked and _outcome = 'rejected'"
+    keyless = f"_key is null and {book.bearing_on(period)}"
+    refused = " union all ".join(book.records(f"{is_refused} and {c}") for c in (keys, keyless))
     return f"""
-        with decided as not materialized ({book.deciding(placed)}),
+        with decided as not materialized (
+            select {placed}, _state from {book.deciding(keys)}
+        ),
 
         refused as (
             select {placed}, {text} as _text, false as _is_mended
-            from ({book.records("not _is_ranked and _outcome = 'rejected'")}) as records
+            from ({refused}) as records
             anti join decided using (_key)
             {mended if as_sent else ""}
         ),
@@ -85,9 +98,8 @@ def _others(book: Book, period: Period, as_sent: str | None) -> str:
         union all by name
         select {columns}, _state from unranked as own where {is_last_word}
         union all by name
-        select _key, _day, _delivery_id, 'elsewhere' as _state
-        from ({book.rows()})
-        where {period.holds("_day")} is not true
+        select {columns}, 'elsewhere' as _state from decided
+        where _state = 'live' and {period.holds("_day")} is not true
     """
 
 
@@ -102,9 +114,16 @@ def _is_last_word(book: Book, slice: str) -> str:
         newest = [d.id for d in deliveries if d.start == deliveries[-1].start]
         return f"own._delivery_id in {among(newest)}"
     if feed.slice_columns:
-        holders = book.records("_line is not null and _key is not null")
-        holders += " union all " + book.records("_key is null and _outcome = 'rejected'")
-        later = f"select _source_order, {slice} as _slice from ({holders})"
+        holders = book.fetched(
+            f"records_{feed.name}",
+            "_line is not null and _key is not null or _key is null and _outcome = 'rejected'",
+            f"distinct _load_id, {', '.join(map(quoted, feed.slice_columns))}",
+        )
+        later = f"""
+            select source_order as _source_order, _slice
+            from (select _load_id, {slice} as _slice from {holders})
+            inner join ({loads_in_force(feed)}) on _load_id = load_id
+        """
         holds = "own._slice = later._slice"
     elif feed.replaces:
         spans = [

@@ -1,31 +1,61 @@
 """What must hold before a period is signed."""
 
+from pathlib import Path
+
 from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import utc_now
 from tieout.archive.store import file_hash
 from tieout.closing.book import Book
+from tieout.currencies import CURRENCIES
 from tieout.errors import TieoutError
 from tieout.health.inspection import inspect_open
-from tieout.health.items import item_lines
+from tieout.health.items import Item, item_lines
 from tieout.health.status import status_of
 from tieout.intake.arrivals import fetched, unlanded_files
 from tieout.intake.inbox import offered_files
 from tieout.project.layout import Project
+from tieout.sql import among, parquet, quoted
 from tieout.text import printable
 
 
-def check_nothing_blocks(project: Project, book: Book) -> None:
+def items_unless_blocked(project: Project, book: Book) -> dict[str, list[Item]]:
+    """By feed, the open items of the fact and of those that it looks up. None of them may block."""
     found = inspect_open(project, book.warehouse)
     if found.obstacle:
         raise TieoutError(f"Nothing was signed: the tables could not be checked. {found.error}")
+    feeds = status_of(project, utc_now(), found).feeds
+    items = {feed.feed: feed.open_items for feed in feeds if feed.feed in book.manifests}
     lines = []
-    for feed in status_of(project, utc_now(), found).feeds:
-        items = [item for item in feed.open_items if item.is_blocking]
-        lines += (
-            [f"{feed.feed}:", *item_lines(items)] if items and feed.feed in book.manifests else []
-        )
+    for name, own in items.items():
+        if blocking := [item for item in own if item.is_blocking]:
+            lines += [f"{name}:", *item_lines(blocking)]
     if lines:
         raise TieoutError("\n".join(["Nothing was signed. Deal with this first.", *lines]))
+    return items
+
+
+def check_currency_declared(book: Book, signed: Path) -> None:
+    """A text column that holds only currency codes, two or more, suggests that totals add them."""
+    feed = book.feed
+    texts = [column.name for column in feed.columns if column.type == "varchar"]
+    if feed.currency or not (feed.totals and texts):
+        return
+    codes = among(sorted(CURRENCIES))
+    tests = (
+        f"bool_and(upper({text}) in {codes}) and min(upper({text})) < max(upper({text}))"
+        for text in map(quoted, texts)
+    )
+    [found] = book.warehouse.execute(f"select {', '.join(tests)} from {parquet(signed)}").fetchall()
+    for name in (name for name, is_mixed in zip(texts, found, strict=True) if is_mixed):
+        held = book.warehouse.rows(
+            f"select distinct upper({quoted(name)}) as code from {parquet(signed)} "
+            f"where {quoted(name)} is not null order by 1"
+        )
+        raise TieoutError(
+            f"Nothing was signed: {name} holds {', '.join(row['code'] for row in held)}, and the "
+            f"totals would add them. Set `currency: {name}`, and run: tieout run --full-refresh\n"
+            "If the totals are all in one currency, set `currency: none`, and run: tieout run"
+        )
 
 
 def check_up_to_date(project: Project, book: Book) -> None:

@@ -1,6 +1,6 @@
-"""Bridge a month's signed figure to today's, cause by cause, down to keys and files.
+"""Bridge a period's signed figure to today's, cause by cause, down to keys and files.
 
-A month that was never closed is bridged from the load before the last. It exits 1 if anything is
+A period that was never closed is bridged from the load before the last. It exits 1 if anything is
 unexplained, which means that the table does not follow from its records.
 
 example:
@@ -15,7 +15,9 @@ from tieout.commands.options import add_project_options, project_of, show
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("feed", metavar="FEED", help="a fact with a business date")
-    parser.add_argument("period", metavar="PERIOD", help="a month, such as 2026-03")
+    parser.add_argument(
+        "period", metavar="PERIOD", help="2026-03, 2026-Q1, or a name that was signed"
+    )
     start = parser.add_mutually_exclusive_group()
     start.add_argument(
         "--revision", metavar="N", type=int, help="the close to start from (default: the latest)"
@@ -30,12 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tieout.closes.period import Period
     from tieout.closing.explain import explain
     from tieout.closing.lines import bridge_lines
 
-    bridge = explain(
-        project_of(args), args.feed, Period(args.period), args.revision, args.since, args.all
-    )
+    bridge = explain(project_of(args), args.feed, args.period, args.revision, args.since, args.all)
     show(args, bridge, bridge_lines)
     return 0 if bridge.is_explained else 1

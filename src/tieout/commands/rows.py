@@ -1,6 +1,6 @@
 """List the rows behind a figure, each with its file and line, and their totals by file.
 
-It lists what is published now, unless an option says otherwise. The rows of a month also have the
+It lists what is published now, unless an option says otherwise. The rows of a period also have the
 groups of their lookups, which --where can name.
 
 example:
@@ -22,7 +22,9 @@ _KINDS = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("feed", metavar="FEED", help="a feed")
-    parser.add_argument("period", metavar="PERIOD", nargs="?", help="a month, such as 2026-03")
+    parser.add_argument(
+        "period", metavar="PERIOD", nargs="?", help="2026-03, 2026-Q1, or a name that was signed"
+    )
     which = parser.add_mutually_exclusive_group()
     which.add_argument("--revision", metavar="N", type=int, help="the rows that this close signed")
     for kind, words in _KINDS.items():
@@ -36,10 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tieout.closes.period import Period
     from tieout.operate.rows import Choice, list_rows, listing_lines
 
-    period = Period(args.period) if args.period else None
-    choice = Choice(args.kind or "published", period, args.revision, args.where)
+    choice = Choice(args.kind or "published", args.period, args.revision, args.where)
     show(args, list_rows(project_of(args), args.feed, choice, args.csv), listing_lines)
     return 0

@@ -95,6 +95,8 @@ class Feed:
     sequence: str | None = None
     business_date: str | None = None
     totals: tuple[str, ...] = ()
+    currency: str | None = None
+    """As declared: a column, or `none`."""
     reject: dict[str, str] = field(default_factory=dict)
     exclude: dict[str, str] = field(default_factory=dict)
     ignore: dict[str, str] = field(default_factory=dict)
@@ -138,6 +140,10 @@ class Feed:
     def mark(self) -> str:
         """The decimal mark in force. `decimal_mark` says whether one was declared."""
         return self.decimal_mark or "."
+
+    @property
+    def currency_column(self) -> str | None:
+        return None if self.currency == "none" else self.currency
 
     @property
     def identity(self) -> tuple[str, ...]:
@@ -202,6 +208,7 @@ class Feed:
             for c in self.columns
         ]
         settings = [getattr(self, name) for name in _RULES]
+        settings += [self.currency_column] if self.currency_column else []
         return hashlib.sha256(ascii([READING_RULES, columns, settings]).encode()).hexdigest()[:32]
 
     def column(self, name: str) -> Column:

@@ -15,6 +15,7 @@ _ROLE_TYPES = {
     "sequence": _EXACT,
     "business_date": _TIMES,
     "totals": _EXACT,
+    "currency": ("varchar",),
     "created_at": _TIMES,
     "hard_deletes": ("boolean",),
 }
@@ -81,7 +82,7 @@ def _generated_name_faults(feed: Feed) -> Iterator[Fault]:
 def _role_faults(feed: Feed, columns: Mapping[str, Column]) -> Iterator[Fault]:
     """The settings that name columns must name declared ones, of a fitting type."""
     for role, types in _ROLE_TYPES.items():
-        named = getattr(feed, role)
+        named = feed.currency_column if role == "currency" else getattr(feed, role)
         for name in (named,) if isinstance(named, str) else named or ():
             if name not in columns:
                 yield from _no_such_column(role, name, columns)
@@ -100,6 +101,8 @@ def _role_faults(feed: Feed, columns: Mapping[str, Column]) -> Iterator[Fault]:
                 f"column {total.name} is {total.type}, and a total has at most "
                 f"{MOST_TOTAL_SCALE} decimal places. Lower its scale, or take it out of totals.",
             )
+    if (currency := columns.get(feed.currency_column or "")) and not currency.track:
+        yield Fault("currency", f"{currency.name} cannot be untracked. Remove `track: false`.")
 
 
 def _no_such_column(setting: str, name: str, columns: Mapping[str, Column]) -> Iterator[Fault]:

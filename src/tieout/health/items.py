@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from tieout.declaration.feed import Feed
-from tieout.health.state import places
+from tieout.declaration.measures import places
 from tieout.text import exact, money, printable
 
 MOST_SHOWN = 5

@@ -11,6 +11,7 @@ from tieout.archive.delivery import OUTCOMES as OUTCOMES
 from tieout.archive.manifest import Manifest
 from tieout.caches import read_cache, write_cache
 from tieout.declaration.feed import Feed
+from tieout.declaration.measures import places
 from tieout.project.layout import Project
 from tieout.project.link import package_folder
 from tieout.text import exact
@@ -109,8 +110,3 @@ def last_logged(warehouse: "Warehouse", condition: str = "true") -> str:
     engine = warehouse.engine
     query = f"select max(happened_at) as moment from {engine.ops}_events where {condition}"
     return str(engine.rows(query)[0]["moment"] or "")
-
-
-def places(feed: Feed, total: str) -> int:
-    digits = feed.column(total).digits
-    return digits[1] if digits else 0

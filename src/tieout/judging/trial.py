@@ -65,6 +65,13 @@ class Trial:
         with self._labelled(paths) as (session, labelled):
             return session.sql(f"from {labelled.outcomes}").to_arrow_table()
 
+    def whole(self, corrections: Mapping[str, Corrections], columns: str) -> pa.Table:
+        """Some columns of all its records, given the corrections to each named file."""
+        read = {f.name: self._read(f, corrections.get(f.name, {})) for f in self._delivery.files}
+        paths = {name: path for name, (path, reading) in read.items() if reading.rows}
+        with self._labelled(paths) as (session, labelled):
+            return session.sql(f"select {columns} from {labelled.outcomes}").to_arrow_table()
+
     @contextmanager
     def _labelled(
         self, paths: Mapping[str, Path]

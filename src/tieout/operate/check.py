@@ -9,10 +9,11 @@ from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import utc_now
 from tieout.declaration.feed import Declared, Feed
 from tieout.declaration.files import read_declarations
+from tieout.declaration.measures import places
 from tieout.declaration.validate import validate
 from tieout.errors import TieoutError
 from tieout.health.items import Item
-from tieout.health.state import Load, places
+from tieout.health.state import Load
 from tieout.intake.cache import Cache
 from tieout.intake.naming import fits_files, name_in_feed
 from tieout.intake.plan import Plan

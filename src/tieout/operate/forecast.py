@@ -3,7 +3,7 @@
 from decimal import MAX_PREC, Decimal, localcontext
 
 from tieout.declaration.feed import Feed
-from tieout.health.state import places
+from tieout.declaration.measures import places
 from tieout.labelling.work import Work
 from tieout.sql import Row
 from tieout.text import exact

@@ -8,8 +8,7 @@ import duckdb
 
 from tieout.archive.corrections import Counts, Shown, in_force
 from tieout.archive.manifest import Manifest
-from tieout.closes.period import Period
-from tieout.closes.record import Close, closes_of
+from tieout.closes.record import Close, close_of, closes_of, period_named
 from tieout.closing.book import Book, manifests_behind
 from tieout.declaration.faults import suggest
 from tieout.declaration.feed import Feed
@@ -32,7 +31,7 @@ class Choice:
 
     kind: str = "published"
     """Or `unmatched`, `held` or `rejected`."""
-    period: Period | None = None
+    period: str | None = None
     revision: int | None = None
     where: list[str] = field(default_factory=list)
     """Each is COLUMN=VALUE."""
@@ -102,13 +101,15 @@ def list_rows(project: Project, name: str, choice: Choice, csv: Path | None) -> 
 def _source(project: Project, warehouse: Warehouse, manifest: Manifest, choice: Choice) -> str:
     feed, period = manifest.feed, choice.period
     if period and choice.kind in ("held", "rejected"):
-        raise TieoutError(f"--{choice.kind} lists every month's records. Leave out {period.name}.")
+        raise TieoutError(
+            f"--{choice.kind} lists every period's records. Leave out {printable(period)}."
+        )
     if choice.revision is not None:
         close = _close(manifest, period, choice.revision)
         return f"from {parquet(close.path(manifest.store, 'signed'))}"
     if period:
         book = Book(warehouse, feed.name, manifests_behind(project, feed.name))
-        return f"from ({book.rows()}) where {period.holds('_day')}"
+        return book.rows(period_named(period, closes_of(manifest.store)))
     if choice.kind == "rejected":
         return f"""
             select
@@ -123,14 +124,10 @@ def _source(project: Project, warehouse: Warehouse, manifest: Manifest, choice: 
     return f"from {warehouse.relation(f'{prefix}_{feed.name}')}"
 
 
-def _close(manifest: Manifest, period: Period | None, revision: int) -> Close:
+def _close(manifest: Manifest, period: str | None, revision: int) -> Close:
     if period is None:
-        raise TieoutError("A revision belongs to a month. Name that too, such as 2026-03.")
-    closes = {c.revision: c for c in closes_of(manifest.store) if c.period == period.name}
-    if revision not in closes:
-        have = ", ".join(map(str, closes)) or "none, since it was never closed"
-        raise TieoutError(f"{period.name} has no revision {revision}. It has: {have}.")
-    return closes[revision]
+        raise TieoutError("A revision belongs to a period. Name that too, such as 2026-03.")
+    return close_of(closes_of(manifest.store), period, revision)
 
 
 def _corrected(
@@ -175,7 +172,7 @@ def _share(manifest: Manifest, row: dict[str, Any], totals: list[str]) -> Share:
 
 def _words(choice: Choice) -> str:
     kind = choice.kind if choice.revision is None else f"signed in revision {choice.revision}"
-    return ", ".join([*([choice.period.name] if choice.period else []), kind, *choice.where])
+    return ", ".join([*([choice.period] if choice.period else []), kind, *choice.where])
 
 
 def listing_lines(listing: Listing) -> list[str]:

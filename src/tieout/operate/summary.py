@@ -4,9 +4,10 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from tieout.declaration.feed import Feed
+from tieout.declaration.measures import places
 from tieout.health.failures import without_notice
 from tieout.health.items import Item, item_lines, unframed
-from tieout.health.state import OUTCOMES, Load, Row, State, places
+from tieout.health.state import OUTCOMES, Load, Row, State
 from tieout.operate.build import Build
 from tieout.text import counted, exact, money, printable, table
 

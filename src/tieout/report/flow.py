@@ -7,7 +7,8 @@ from decimal import Decimal, localcontext
 
 from tieout.archive.delivery import Delivery
 from tieout.declaration.feed import Feed
-from tieout.health.state import Load, Row, places
+from tieout.declaration.measures import places
+from tieout.health.state import Load, Row
 from tieout.text import exact
 
 DELIVERIES_SHOWN = 60

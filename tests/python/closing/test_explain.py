@@ -36,6 +36,7 @@ def amounts(figure):
             "32.00",
             [("ENTERS", "jobs_2026-04-03.csv", 8), ("LEAVES", "jobs_2026-04-03.csv", 7)],
         ),
+        ("reclassified", "0", "0.00", [("STEADY", "jobs_2026-04-03.csv", 2)]),
         ("moved_between_groups", "0", "0.00", [("REGROUPED", "techs_2026-04-03.csv", 2)]),
     ],
 )
@@ -87,6 +88,7 @@ def test_a_changed_rule_is_told_apart_from_new_records(moved, moved_once):
     [
         ("update fct_jobs set revenue = 2.76 where job = 'RESTATED'", "0.01", ["RESTATED"]),
         ("update fct_jobs set revenue = 2.00 where job = 'RESTATED'", "-0.75", ["RESTATED"]),
+        ("update fct_jobs set customer = 'D' where job = 'REGROUPED'", "0.00", ["REGROUPED"]),
         ("delete from fct_jobs where job = 'STEADY'", "-1.00", ["STEADY"]),
         ("insert into fct_jobs from fct_jobs where job = 'STEADY'", "1.00", ["STEADY"]),
         (

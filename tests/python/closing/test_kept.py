@@ -10,7 +10,7 @@ import pytest
 from tieout.archive import store as stores
 from tieout.archive.store import Store
 from tieout.closes.kept import check_closes
-from tieout.closes.signed_rows import signed_rows
+from tieout.closes.signed_rows import SignedRows
 from tieout.errors import TieoutError
 
 LACKS = "holds a close of jobs that the archive"
@@ -128,5 +128,5 @@ def test_a_column_of_two_types_keeps_every_value(tmp_path, signed_values, shown)
         closes.append(
             SimpleNamespace(period="2026-03", revision=revision, path=lambda *_, p=path, **__: p)
         )
-    query = f"select v::varchar from ({signed_rows(local, None, closes)}) order by _revision"
+    query = f"select v::varchar from ({SignedRows(local, None, closes).query()}) order by _revision"
     assert [text for (text,) in local.execute(query).fetchall()] == shown

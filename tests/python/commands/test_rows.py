@@ -129,7 +129,7 @@ def test_rejects_are_shown_as_sent_and_do_not_steer_the_terminal(built):
     [
         (("t", "2026-03", "--where", "region=x"), "Did you mean s.region?"),
         (("t", "--where", "day=soon"), "does not fit its column"),
-        (("t", "2026-03", "--revision", "2"), "It has: 1."),
+        (("t", "2026-03", "--revision", "2"), "The latest is 1."),
         (("t", "--revision", "1"), "Name that too"),
         (("t", "2026-03", "--held"), "Leave out 2026-03"),
         (("t", "--csv", "no/such/folder.csv"), "could not be listed"),

@@ -1,0 +1,54 @@
+"""A measure is one total in one currency: `amt USD`, or just `amt` in a feed without `currency`.
+
+Whatever holds sums is keyed by measure, so that nothing adds two currencies.
+"""
+
+from collections.abc import Iterable
+from decimal import MAX_PREC, Decimal, localcontext
+
+from tieout.declaration.feed import Feed
+from tieout.sql import Row, quoted
+from tieout.text import exact
+
+NO_CURRENCY = "(no currency)"
+
+
+def measure(feed: Feed, total: str, currency: str | None) -> str:
+    return f"{total} {currency or NO_CURRENCY}" if feed.currency_column else total
+
+
+def total_of(name: str) -> str:
+    return name.partition(" ")[0]
+
+
+def currency_in(name: str) -> str | None:
+    currency = name.partition(" ")[2]
+    return None if currency in ("", NO_CURRENCY) else currency
+
+
+def places(feed: Feed, name: str) -> int:
+    digits = feed.column(total_of(name)).digits
+    return digits[1] if digits else 0
+
+
+def in_order(feed: Feed, names: Iterable[str]) -> list[str]:
+    """Those that are of the feed's totals: as these are declared, and then by currency."""
+    known = {name for name in names if total_of(name) in feed.totals}
+    return sorted(known, key=lambda name: (feed.totals.index(total_of(name)), name))
+
+
+def currency_of(feed: Feed, prefix: str = "") -> str:
+    """SQL to group by, which every engine reads."""
+    name = feed.currency_column
+    return prefix + quoted(name) if name else "cast(null as varchar)"
+
+
+def by_measure(feed: Feed, rows: Iterable[Row]) -> dict[str, str]:
+    """Add up rows that each have a `_currency`, and an amount or None under each total's name."""
+    sums = {} if feed.currency_column else dict.fromkeys(feed.totals, Decimal(0))
+    with localcontext(prec=MAX_PREC):
+        for row in rows:
+            for total in (total for total in feed.totals if row[total] is not None):
+                name = measure(feed, total, row["_currency"])
+                sums[name] = sums.get(name, Decimal(0)) + Decimal(row[total])
+    return {name: exact(sums[name], places(feed, name)) for name in in_order(feed, sums)}
