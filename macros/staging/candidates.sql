@@ -26,7 +26,7 @@ candidates as {{ tieout.dialect().inlined }} (
 {% macro deciding(feed, contested) -%}
 -- Only contested keys have several candidates, so only they are sorted.
 ranked as (
-    select *, row_number() over (partition by _key order by {{ '_spell desc, ' if feed.retires }}{{ tieout.rank(feed, '', ' desc') }}) as _place
+    select *, row_number() over (partition by _key order by {{ '_spell desc, ' if feed.retires }}{{ tieout.rank(feed, '', ' desc nulls last') }}) as _place
     from {{ '(select *, ' ~ tieout.spell() ~ ' as _spell from ' if feed.retires }}candidates
     where _key in ({{ tieout.few('select _key from ' ~ contested) }}){{ ') as spells' if feed.retires }}
 ),

@@ -49,7 +49,7 @@ timed as (
 
 outranked as (
     select *, min(_version_time) over (
-        partition by _key order by {{ '_spell desc, ' if feed.retires }}{{ tieout.rank(feed, '', ' desc') }} rows between unbounded preceding and 1 preceding
+        partition by _key order by {{ '_spell desc, ' if feed.retires }}{{ tieout.rank(feed, '', ' desc nulls last') }} rows between unbounded preceding and 1 preceding
     ) as _outranked_from
     from timed
 )
