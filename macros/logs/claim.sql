@@ -3,7 +3,7 @@
     {% set places, feeds = {}, tieout.declarations() %}
     {% set names, inputs = feeds | map(attribute='name') | list, modules.re.findall('\\w+', feeds | map(attribute='settings.table') | join(' ')) %}
     {% for node in graph.get('nodes', {}).values() if node.resource_type in ('model', 'snapshot') %}
-        {% if node.unique_id == 'model.tieout.tieout_feeds' or node.name.partition('_')[2] in names or node.name in inputs %}
+        {% if node.unique_id == 'model.tieout.tieout_feeds' or node.name.partition('_')[2] in names or node.name in inputs or node.name.startswith('breaks_') %}
             {% do places.update({node.name: [node.schema | lower, node.alias | lower, node.relation_name or '']}) %}
         {% endif %}
     {% endfor %}
@@ -48,5 +48,8 @@
         {{ exceptions.raise_database_error('The feed ' ~ name ~ ' has no models yet. Run: tieout init') if 'stg_' ~ name not in places }}
         {{ exceptions.raise_database_error('The models of ' ~ name ~ ' do not fit `publish: ' ~ declared.settings.publish
             ~ '`. Delete them, its snapshot too if it has one, and run: tieout init') if table ~ name not in places }}
+        {% for other in declared.settings.get('reconcile') or {} if 'breaks_' ~ name ~ '_' ~ other not in places %}
+            {{ exceptions.raise_database_error('The reconciliation of ' ~ name ~ ' with ' ~ other ~ ' has no model yet. Run: tieout init') }}
+        {% endfor %}
     {% endfor %}
 {% endmacro %}

@@ -21,7 +21,7 @@
             (nullif('{{ ending.feed }}', ''), '{{ invocation_id }}', '{{ ending.event }}', nullif({{ tieout.literal(ending.message) }}, ''), {{ tieout.this_moment() }}){{ ',' if not loop.last }}
         {%- endfor %}
     {% endset %}
-    {% do run_query(log_endings) %}
+    {% do (run_query(log_endings), tieout.count_breaks(results) if flags.WHICH != 'test' and 'open_items' in tables) %}
     {% do tieout.export_state() if '_state' in tables %}
     {% set notice = tieout.blocking_notice(endings) | trim if flags.WHICH != 'test' %}
     {{ return(tieout.fail(notice) if notice else '') }}

@@ -10,7 +10,7 @@ from tieout.errors import TieoutError
 
 COMMANDS = (
     *("init", "draft", "check", "land", "run", "status", "release", "discard", "correct"),
-    *("rebuild", "rows", "trace", "diff", "recount", "close", "explain", "report"),
+    *("rebuild", "rows", "trace", "diff", "recount", "breaks", "close", "explain", "report"),
     *("window", "rebase", "plan", "adopt", "upgrade"),
 )
 """Modules of tieout.commands. Each has `add_arguments` and `run`, and leaves its slow imports to `run`."""

@@ -1,6 +1,7 @@
 """Set up this folder as a dbt project with tieout, and write the models of every declared feed.
 
-It creates only what is missing, so run it again after declaring another feed.
+Run it again after changing a declaration. It creates what is missing, and rewrites only the files
+whose first line says that it does.
 
 example:
   tieout init && tieout run
@@ -25,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
     root = args.project_dir.resolve()
     made = scaffold(root)
     for path in made:
-        print(f"wrote {os.path.relpath(path, root)}")
+        print(f"{'wrote' if os.path.lexists(path) else 'deleted'} {os.path.relpath(path, root)}")
     if not made:
         print("Nothing was missing.")
     for path, names in stale_descriptions(root).items():

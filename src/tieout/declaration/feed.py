@@ -1,9 +1,11 @@
 """A feed's declaration as plain, typed data, with every default filled in."""
 
 import hashlib
+import json
 import re
 from dataclasses import dataclass, field
 from datetime import timedelta
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -80,6 +82,48 @@ class Due:
 
 
 @dataclass(frozen=True)
+class Reconciliation:
+    """One entry of `reconcile`. `match` and `totals` lead from our columns to theirs."""
+
+    name: str
+    model: str
+    other: str
+    """The setting `with`."""
+    match: dict[str, str]
+    totals: dict[str, str]
+    tolerance: Decimal
+    fingerprint: str
+    """Of the entry as written. A build logs the one that it made the model from."""
+
+    @property
+    def other_names(self) -> list[str]:
+        return _arguments(self.other)
+
+    @property
+    def reads_source(self) -> bool:
+        return self.other.startswith("source(")
+
+    @property
+    def figures(self) -> dict[str, str]:
+        """By each of the model's columns of amounts, its total."""
+        sides = ("here", "there", "difference")
+        return {f"{total}_{side}": total for total in self.totals for side in sides}
+
+    @classmethod
+    def of(cls, feed: str, name: str, entry: dict[str, Any]) -> "Reconciliation":
+        written = json.dumps(entry, sort_keys=True).encode()
+        return cls(
+            name,
+            f"breaks_{feed}_{name}",
+            entry["with"],
+            entry["match"],
+            entry["totals"],
+            Decimal(str(entry.get("tolerance", 0))),
+            hashlib.md5(written, usedforsecurity=False).hexdigest(),
+        )
+
+
+@dataclass(frozen=True)
 class Feed:
     """One feed. The fields are the settings of docs/declaration.md."""
 
@@ -104,6 +148,7 @@ class Feed:
     replaces: str | tuple[str, ...] | None = None
     balance: dict[str, str] = field(default_factory=dict)
     lookups: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    reconcile: dict[str, Reconciliation] = field(default_factory=dict)
     file_date: str | None = None
     ties: str | None = None
     parts: int = 1
@@ -194,7 +239,7 @@ class Feed:
     @property
     def table_names(self) -> list[str]:
         """The arguments of the `ref` or `source` that the `table` setting stands for."""
-        return re.findall(r"['\"]([^'\"]+)['\"]", self.table or "") or [self.table or ""]
+        return _arguments(self.table or "")
 
     @property
     def reads_source(self) -> bool:
@@ -223,6 +268,10 @@ class Feed:
         settings["lookups"] = {
             history: _listed(names) for history, names in settings.get("lookups", {}).items()
         }
+        settings["reconcile"] = {
+            name: Reconciliation.of(declared["name"], name, entry)
+            for name, entry in settings.get("reconcile", {}).items()
+        }
         for name in settings.keys() & {"hold_after", "look_back"}:
             settings[name] = _duration(settings[name])
         if isinstance(settings.get("replaces"), list):
@@ -250,6 +299,10 @@ def _column(declared: Declared) -> Column:
         aliases=_listed(settings.pop("aliases", None)),
         **settings,
     )
+
+
+def _arguments(call: str) -> list[str]:
+    return re.findall(r"['\"]([^'\"]+)['\"]", call) or [call]
 
 
 def _listed(value: str | list[str] | None) -> tuple[str, ...]:

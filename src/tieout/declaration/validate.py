@@ -9,6 +9,7 @@ from tieout.declaration.files import read_declarations
 from tieout.declaration.kinds import kind_faults
 from tieout.declaration.layout import layout_faults
 from tieout.declaration.meaning import meaning_faults
+from tieout.declaration.reconcile import reconcile_faults
 from tieout.declaration.rules import format_faults, rule_faults
 from tieout.declaration.shape import Shaped, check_shape
 from tieout.declaration.values import value_faults
@@ -49,6 +50,7 @@ def _faults(shaped: Shaped, feeds: Mapping[str, Shaped]) -> Iterator[Fault]:
         kind_faults(feed),
         layout_faults(feed),
         meaning_faults(feed, feeds),
+        reconcile_faults(feed, feeds),
         value_faults(feed),
         format_faults(feed),
         rule_faults(feed),

@@ -53,10 +53,12 @@ def prepare(engine: Engine, context: Context) -> list[Feed]:
     ]
     # A feed that is no longer declared keeps its logs, but needs nobody.
     undeclared = f"feed is null or feed not in {among([feed.name for feed in feeds])}"
+    reconciled = among([one.model for feed in feeds for one in feed.reconcile.values()])
     with engine.transaction():
         engine.replace("_findings", unclaimed, undeclared)
         if not is_listed:
             engine.replace("_schedule", [], undeclared)
+            engine.replace("_findings", [], f"stage like 'breaks%' and stage not in {reconciled}")
             engine.replace("_feeds", listing, "true")
     _remember(context)
     return feeds

@@ -67,6 +67,8 @@ class Idleness:
         own = {
             Path(name).stem for feed in feeds for name in model_files(feed) | snapshot_files(feed)
         }
+        # One that reads a source may read another file or database.
+        own |= {r.model for feed in feeds for r in feed.reconcile.values() if not r.reads_source}
         tables = {feed.table_names[-1] for feed in feeds if feed.table}
         is_closed = build.models <= own and tables <= build.seeds
         if build.succeeded and feeds and is_closed:

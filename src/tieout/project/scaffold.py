@@ -1,4 +1,4 @@
-"""Create what a project lacks. Nothing that exists is overwritten."""
+"""Create what a project lacks. Nothing is overwritten but the files of `derived`, which say so."""
 
 import os
 import re
@@ -12,6 +12,7 @@ from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
 from tieout.errors import TieoutError
 from tieout.intake.inbox import inbox_folders
+from tieout.project.derived import rewrite_derived
 from tieout.project.layout import Project, dbt_setting, read_yaml
 from tieout.project.link import LINK, installed_path, link_package, packages_of
 from tieout.project.models import model_files, snapshot_files
@@ -107,7 +108,7 @@ _TAKEN_NAME = re.compile(
 
 
 def scaffold(root: Path) -> list[Path]:
-    """Gives the files and folders that were created or added to."""
+    """Gives the files and folders that were created, changed or deleted."""
     feeds = feeds_of(root)
     _feed_files(Project(root), feeds)  # A name that is taken stops it before anything is made.
     code = code_files(Project(root))
@@ -144,7 +145,9 @@ def add_feed_files(project: Project, feeds: list[tuple[Feed, Source]]) -> list[P
             made += _add_macro(
                 project, "tieout_snapshots.sql", "__snapshot_staging_table", _SNAPSHOT_HOOK
             )
-    return made + [path for target, text in files.items() for path in _create(target, text)]
+    made += [path for target, text in files.items() for path in _create(target, text)]
+    homes = {name: path.parent for name, path in _properties_files(project).items()}
+    return made + rewrite_derived(project, feeds, homes)
 
 
 def code_files(project: Project) -> dict[str, Path]:

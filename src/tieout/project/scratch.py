@@ -133,7 +133,9 @@ class Scratch:
 
 
 def _meta(entry: Any) -> dict[str, Any]:
-    return {"config": {"meta": {"tieout": entry["settings"]}}}
+    """The other side of a reconciliation is not there, and decides no row."""
+    settings = {name: value for name, value in entry["settings"].items() if name != "reconcile"}
+    return {"config": {"meta": {"tieout": settings}}}
 
 
 @contextmanager

@@ -1,0 +1,40 @@
+{#- One entry of a feed's `reconcile`, as its model needs it. `other` repeats the declaration, as dbt needs it while parsing. -#}
+{% macro reconciliation(name, entry, other) %}
+    {% set declared, found = tieout.declaration(name).settings.get('reconcile', {}).get(entry, {}), {'match': [], 'totals': []} %}
+    {{ exceptions.raise_compiler_error(model.original_file_path ~ ' no longer fits the declaration of ' ~ name ~ '. Run: tieout init') if execute and declared.get('with') != other }}
+    {% for part, pairs in found.items() %}
+        {% for ours, theirs in declared.get(part, {}).items() %}
+            {% set column, quoted = tieout.feed(name).columns | selectattr('name', 'equalto', ours) | first, '"' ~ theirs | replace('"', '""') ~ '"' %}
+            {% set theirs = 'cast(' ~ quoted ~ ' as varchar)' if column.type == 'varchar' else quoted %}
+            {% do pairs.append(dict(column, theirs=tieout.dialect()[column.fold] % theirs if column.fold else theirs)) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(dict(found, tolerance=declared.get('tolerance', 0))) }}
+{% endmacro %}
+
+{#- After a build of anything that a model of breaks rests on, though not of that view itself, count them again. ops._progress says which declaration the view follows. -#}
+{% macro count_breaks(results) %}
+    {% set ran = results | map(attribute='node.unique_id') | list %}
+    {% for feed in tieout.declarations() %}{% for name, entry in (feed.settings.get('reconcile') or {}).items() %}
+        {% for node in graph.nodes.values() if node.resource_type == 'model' and node.name == 'breaks_' ~ feed.name ~ '_' ~ name %}
+            {% set above, own, fingerprint = [node.unique_id], " where stage = '" ~ node.name ~ "'", local_md5(tojson(entry, sort_keys=true)) %}
+            {% for id in above %}{% do above.extend(graph.nodes[id].depends_on.get('nodes', []) | reject('in', above) | list if id in graph.nodes else []) %}{% endfor %}
+            {% for result in results if result.node.unique_id == node.unique_id and result.status != 'skipped' %}
+                {% do run_query('delete from ' ~ tieout.ops('_progress') ~ own) %}
+                {% do run_query('insert into ' ~ tieout.ops('_progress') ~ " (feed, stage, rules) values ('" ~ [feed.name, node.name, fingerprint] | join("', '") ~ "')") if result.status == 'success' %}
+            {% endfor %}
+            {% set stands %}
+                select count(*) from {{ tieout.ops('_progress') }} cross join {{ tieout.dialect().tables }} {{ own }} and rules = '{{ fingerprint }}'
+                    and lower(table_schema) = {{ tieout.literal(node.schema | lower) }} and lower(table_name) = {{ tieout.literal(node.alias | lower) }}
+            {% endset %}
+            {% set recount %}
+                delete from {{ tieout.ops('_findings') }}{{ own }};
+                insert into {{ tieout.ops('_findings') }} (feed, stage, is_blocking, kind, records, detail, next_command) select '{{ feed.name }}', '{{ node.name }}', false,
+                {%- if above | select('in', ran) | list and tieout.value_of(stands) %}
+                    'RECONCILIATION_BREAKS', count(*), 'fct_{{ feed.name }} does not tie with {{ name }}.', 'tieout breaks {{ feed.name }} {{ name }}' from {{ node.relation_name }} having count(*) > 0
+                {%- else %} 'NOT_RECONCILED', null, '{{ node.name }} has not been built under its declaration.', 'tieout run'{% endif %}
+            {% endset %}
+            {% do run_query(recount) if above | select('in', ran) | list %}
+        {% endfor %}
+    {% endfor %}{% endfor %}
+{% endmacro %}

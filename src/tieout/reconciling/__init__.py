@@ -1,0 +1,1 @@
+"""Read where a fact does not tie with the other sides that it declares."""
