@@ -1,7 +1,7 @@
 {#- One entry of a feed's `reconcile`, as its model needs it. `other` repeats the declaration, as dbt needs it while parsing. -#}
 {% macro reconciliation(name, entry, other) %}
     {% set declared, found = tieout.declaration(name).settings.get('reconcile', {}).get(entry, {}), {'match': [], 'totals': []} %}
-    {{ exceptions.raise_compiler_error(model.original_file_path ~ ' no longer fits the declaration of ' ~ name ~ '. Run: tieout init') if execute and declared.get('with') != other }}
+    {{ exceptions.raise_compiler_error(model.original_file_path ~ ' no longer fits the declaration of ' ~ name ~ '. Delete it if you have edited it. Run: tieout init') if execute and declared.get('with') != other }}
     {% for part, pairs in found.items() %}
         {% for ours, theirs in declared.get(part, {}).items() %}
             {% set column, quoted = tieout.feed(name).columns | selectattr('name', 'equalto', ours) | first, '"' ~ theirs | replace('"', '""') ~ '"' %}

@@ -1,9 +1,14 @@
 sources:
   - name: feeds
     description: Synthetic feeds of a field-service business.
+    schema: ops
     tables:
       - name: technicians
-        description: The region that each technician works in, and since when.
+        identifier: records_technicians
+        description: |
+          The region that each technician works in, and since when.
+
+          {{ doc("tieout_feed_technicians") }}
         config:
           meta:
             tieout:
@@ -19,7 +24,11 @@ sources:
           - {name: since, data_type: date, description: Their first day in that region.}
 
       - name: work_orders
-        description: Jobs done for customers. A job is sent again whenever it changes.
+        identifier: records_work_orders
+        description: |
+          Jobs done for customers. A job is sent again whenever it changes.
+
+          {{ doc("tieout_feed_work_orders") }}
         config:
           meta:
             tieout:

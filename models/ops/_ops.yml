@@ -1,10 +1,12 @@
 sources:
   - name: tieout
     description: What tieout knows of the time.
+    schema: ops
     tables:
       - name: schedule
+        identifier: _schedule
         description: >
-          Not a table. Under `dbt source freshness` it fails while a feed's `due` delivery is missing.
+          When each feed becomes overdue. Under `dbt source freshness` it fails while a feed's `due` delivery is missing.
         config:
           tags: [tieout_ops]
           loaded_at_query: "{{ tieout.freshness_query() }}"

@@ -3,6 +3,7 @@
     pre_hook="{{ tieout.insist_on_models() }}",
 ) }}
 -- depends_on: {{ tieout.input('tieout_target') }}
+{%- do tieout.insist_on_words() %}
 select
     feed,
     delivers,

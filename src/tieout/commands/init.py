@@ -1,7 +1,7 @@
 """Set up this folder as a dbt project with tieout, and write the models of every declared feed.
 
-Run it again after changing a declaration. It creates what is missing, and rewrites only the files
-whose first line says that it does.
+Run it again after changing a declaration. It creates what is missing, and renews a feed's words for
+dbt docs and its models of breaks, unless you have edited them.
 
 example:
   tieout init && tieout run
@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
         print("Nothing was missing.")
     for path, names in stale_descriptions(root).items():
         print(
-            f"{os.path.relpath(path, root)} is behind the declaration in these columns or tests: "
+            f"{os.path.relpath(path, root)} is behind the declaration in these words, columns or tests: "
             f"{printable(', '.join(names))}. Edit it, or delete it and run this again."
         )
     if read_declarations(root):

@@ -5,6 +5,7 @@ import json
 import yaml
 
 from tieout.declaration.feed import Feed, Reconciliation
+from tieout.project.words import words_block
 
 _MODEL = """\
 -- One row for each value of the match columns at which the two sides do not tie.
@@ -68,7 +69,7 @@ where
 
 _SIDES = {
     "here": "The sum of `{ours}` in `fct_{feed}`. Null if it has none.",
-    "there": "The sum of the other side's amount. Null if it has none.",
+    "there": "The sum of the matching amount on the other side. Null if it has none.",
     "difference": "Here less there. A missing side counts as 0.",
 }
 
@@ -88,7 +89,7 @@ def breaks_properties(feed: Feed, one: Reconciliation) -> str:
         columns[name] = _SIDES[name.rpartition("_")[2]].format(ours=total, feed=feed.name)
     entry = {
         "name": one.model,
-        "description": '{{ doc("tieout_breaks") }}',
+        "description": f"{{{{ doc('tieout_breaks') }}}}\n\n{{{{ doc('{words_block(feed.name)}') }}}}",
         "config": {"docs": {"node_color": "#b3402f"}},
         "columns": [{"name": name, "description": text} for name, text in columns.items()],
     }

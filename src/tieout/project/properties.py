@@ -1,6 +1,6 @@
 """The YAML file that describes a feed's models in dbt docs, and lists their tests.
 
-Fixed texts are doc blocks of the package, and the rules stay on the source, so neither goes stale.
+Fixed texts are doc blocks of the package, and the rules are a block of `words`, so neither goes stale.
 """
 
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ import yaml
 from tieout.declaration.feed import Feed
 from tieout.declaration.meaning import HISTORY_COLUMNS
 from tieout.project.layout import read_yaml
+from tieout.project.words import words_block
 
 _COLOURS = {
     "rejected": "#b3402f",
@@ -28,7 +29,7 @@ sources:
     schema: ops
     tables:
       - name: records_{feed}
-        description: '{{{{ doc("tieout_records") }}}}'
+        description: {records}
 
 models:
   - name: landed_{feed}
@@ -81,7 +82,7 @@ def properties(feed: Feed, source: Source) -> str:
 
 
 def landing_properties(feed: Feed) -> str:
-    return _LANDING.format(feed=feed.name)
+    return _LANDING.format(feed=feed.name, records=_about("records", feed))
 
 
 def control_line(test: str, feed: Feed) -> str:
@@ -95,12 +96,15 @@ def controls(feed: Feed) -> list[str]:
 
 
 def undescribed(feed: Feed, source: Source, path: Path) -> list[str]:
-    """The columns and tests that the published table's entry in a file lacks, or describes otherwise."""
+    """The words, tests and columns that the published table's entry in a file lacks, or describes otherwise."""
     for model in read_yaml(path).get("models") or []:
         if model.get("name") == f"{feed.table_prefix}_{feed.name}":
             written = _descriptions(model)
             listed = str(model.get("data_tests"))
-            return [test for test in _tests(feed.table_prefix, feed) if test not in listed] + [
+            block = words_block(feed.name)
+            lacked = [] if block in str(model.get("description")) else [f"doc('{block}')"]
+            lacked += [test for test in _tests(feed.table_prefix, feed) if test not in listed]
+            return lacked + [
                 name
                 for name, declared in source.descriptions.items()
                 if name not in written or declared not in written[name]
@@ -118,8 +122,7 @@ def _descriptions(entry: dict[str, Any]) -> dict[str, str]:
 
 
 def _entry(prefix: str, feed: Feed, source: Source) -> str:
-    about = f"{_block(prefix)} The key and the rules are on the source `{source.name}.{feed.name}`."
-    lines = [f"  - name: {prefix}_{feed.name}", f"    description: {_flow([about])[1:-1]}"]
+    lines = [f"  - name: {prefix}_{feed.name}", f"    description: {_about(prefix, feed)}"]
     if prefix in _COLOURS:
         lines.append(f'    config: {{docs: {{node_color: "{_COLOURS[prefix]}"}}}}')
     if tests := _tests(prefix, feed):
@@ -129,6 +132,11 @@ def _entry(prefix: str, feed: Feed, source: Source) -> str:
         lines.append("    columns:")
     lines += [f"      - {_flow({'name': n, 'description': text})}" for n, text in columns.items()]
     return "\n".join(lines) + "\n"
+
+
+def _about(prefix: str, feed: Feed) -> str:
+    """In YAML's double quotes."""
+    return f"\"{{{{ doc('tieout_{prefix}') }}}}\\n\\n{{{{ doc('{words_block(feed.name)}') }}}}\""
 
 
 def _tests(prefix: str, feed: Feed) -> list[str]:

@@ -1,4 +1,4 @@
-"""Create what a project lacks. Nothing is overwritten but the files of `derived`, which say so."""
+"""Create what a project lacks. Nothing that a person wrote or edited is overwritten."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
 from tieout.errors import TieoutError
 from tieout.intake.inbox import inbox_folders
-from tieout.project.derived import rewrite_derived
+from tieout.project.derived import renew_derived
 from tieout.project.layout import Project, dbt_setting, read_yaml
 from tieout.project.link import LINK, installed_path, link_package, packages_of
 from tieout.project.models import model_files, snapshot_files
@@ -71,16 +71,19 @@ selectors:
     definition: {method: fqn, value: tieout_feeds, children: true}
 """
 
+# dbt docs open the graph only as the page loads, which `?graph` makes it do.
 _OVERVIEW = """\
 {% docs __overview__ %}
 # Feeds
 
 Each feed is archived, checked record by record, and published only if its controls pass.
 
-- [The lineage graph](#!/overview?g_v=1&g_e=tag:tieout_ops) runs from each feed's source (green) through
-  landing (brown) and staging (blue) to its table (navy), rejected and held records (red) and audit (purple).
+- A feed's key, ranking, rules and totals are told in words on the page of its table, `fct_<feed>` or
+  `dim_<feed>`. Search for the feed's name to find it.
+- [Open the lineage graph](?graph#!/overview?g_v=1&g_e=tag:tieout_ops), and later with the round button at
+  the bottom right. It runs from each feed's source (green) through landing (brown) and staging (blue) to
+  its table (navy), rejected and held records (red) and audit (purple).
 - [How a feed is loaded](#!/overview/tieout) explains each step.
-- A feed's key and rules are on the page of its source.
 {% enddocs %}
 """
 
@@ -147,7 +150,7 @@ def add_feed_files(project: Project, feeds: list[tuple[Feed, Source]]) -> list[P
             )
     made += [path for target, text in files.items() for path in _create(target, text)]
     homes = {name: path.parent for name, path in _properties_files(project).items()}
-    return made + rewrite_derived(project, feeds, homes)
+    return made + renew_derived(project, homes)
 
 
 def code_files(project: Project) -> dict[str, Path]:
@@ -204,6 +207,7 @@ def _feed_files(project: Project, feeds: list[tuple[Feed, Source]]) -> dict[Path
     models, snapshots = project.folders("model"), project.folders("snapshot")
     code, described = code_files(project), _properties_files(project)
     lacking = {}
+    _check_other_sides(feeds)
     for feed, source in feeds:
         own = model_files(feed, source.name) | {f"_{feed.name}.yml": properties(feed, source)}
         files = {models[0] / "feeds" / feed.name / n: text for n, text in own.items()}
@@ -220,6 +224,16 @@ def _feed_files(project: Project, feeds: list[tuple[Feed, Source]]) -> dict[Path
                     "has that name already. Rename that model or the feed, and run this again."
                 )
     return lacking
+
+
+def _check_other_sides(feeds: list[tuple[Feed, Source]]) -> None:
+    declaring = {(source.name, f.name): f for f, source in feeds if not f.reads_source}
+    for one in (one for feed, _ in feeds for one in feed.reconcile.values() if one.reads_source):
+        if other := declaring.get((one.other_names[0], one.other_names[1])):
+            raise TieoutError(
+                f"{one.other} declares a feed, and does not hold its rows. For {one.model}, write "
+                f"`with: ref('{other.table_prefix}_{other.name}')`, and run this again."
+            )
 
 
 def _add_macro(project: Project, file_name: str, name: str, text: str) -> list[Path]:
