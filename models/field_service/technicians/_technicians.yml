@@ -3,7 +3,7 @@ sources:
     schema: ops
     tables:
       - name: records_technicians
-        description: '{{ doc("tieout_records") }}'
+        description: "{{ doc('tieout_records') }}\n\n{{ doc('tieout_feed_technicians') }}"
 
 models:
   - name: landed_technicians
@@ -16,7 +16,7 @@ models:
       docs: {node_color: "#8c6239"}
 
   - name: stg_technicians
-    description: '{{ doc("tieout_stg") }} The key and the rules are on the source `feeds.technicians`.'
+    description: "{{ doc('tieout_stg') }}\n\n{{ doc('tieout_feed_technicians') }}"
     columns:
       - {name: technician_id, description: The technician.}
       - {name: region, description: The region that they work in.}
@@ -30,7 +30,7 @@ models:
       - {name: _is_restated, description: '{{ doc("tieout_is_restated") }}'}
 
   - name: rejected_technicians
-    description: '{{ doc("tieout_rejected") }} The key and the rules are on the source `feeds.technicians`.'
+    description: "{{ doc('tieout_rejected') }}\n\n{{ doc('tieout_feed_technicians') }}"
     config: {docs: {node_color: "#b3402f"}}
     columns:
       - {name: technician_id, description: The technician.}
@@ -46,7 +46,7 @@ models:
       - {name: is_resolved, description: '{{ doc("tieout_is_resolved") }}'}
 
   - name: held_technicians
-    description: '{{ doc("tieout_held") }} The key and the rules are on the source `feeds.technicians`.'
+    description: "{{ doc('tieout_held') }}\n\n{{ doc('tieout_feed_technicians') }}"
     config: {docs: {node_color: "#b3402f"}}
     columns:
       - {name: technician_id, description: The technician.}
@@ -57,7 +57,7 @@ models:
       - {name: _line, description: '{{ doc("tieout_line") }}'}
 
   - name: audit_technicians
-    description: '{{ doc("tieout_audit") }} The key and the rules are on the source `feeds.technicians`.'
+    description: "{{ doc('tieout_audit') }}\n\n{{ doc('tieout_feed_technicians') }}"
     config: {docs: {node_color: "#7a4fa3"}}
     data_tests:
       - tieout.records_accounted_for: {name: records_accounted_for_technicians, arguments: {feed: "technicians"}}
@@ -69,7 +69,7 @@ models:
       - {name: reason, description: '{{ doc("tieout_reason") }}'}
 
   - name: dim_technicians
-    description: '{{ doc("tieout_dim") }} The key and the rules are on the source `feeds.technicians`.'
+    description: "{{ doc('tieout_dim') }}\n\n{{ doc('tieout_feed_technicians') }}"
     config: {docs: {node_color: "#1b2f6b"}}
     data_tests:
       - tieout.control_total: {name: control_total_technicians, arguments: {feed: "technicians"}}
@@ -97,7 +97,7 @@ models:
 
 snapshots:
   - name: snap_technicians
-    description: '{{ doc("tieout_snap") }} The key and the rules are on the source `feeds.technicians`.'
+    description: "{{ doc('tieout_snap') }}\n\n{{ doc('tieout_feed_technicians') }}"
     columns:
       - {name: technician_id, description: The technician.}
       - {name: region, description: The region that they work in.}

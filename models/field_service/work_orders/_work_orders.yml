@@ -3,7 +3,7 @@ sources:
     schema: ops
     tables:
       - name: records_work_orders
-        description: '{{ doc("tieout_records") }}'
+        description: "{{ doc('tieout_records') }}\n\n{{ doc('tieout_feed_work_orders') }}"
 
 models:
   - name: landed_work_orders
@@ -16,7 +16,7 @@ models:
       docs: {node_color: "#8c6239"}
 
   - name: stg_work_orders
-    description: '{{ doc("tieout_stg") }} The key and the rules are on the source `feeds.work_orders`.'
+    description: "{{ doc('tieout_stg') }}\n\n{{ doc('tieout_feed_work_orders') }}"
     columns:
       - {name: ingest_id, description: The source's ever-increasing record number.}
       - {name: work_order_id, description: The job.}
@@ -33,7 +33,7 @@ models:
       - {name: _key, description: '{{ doc("tieout_key") }}'}
 
   - name: rejected_work_orders
-    description: '{{ doc("tieout_rejected") }} The key and the rules are on the source `feeds.work_orders`.'
+    description: "{{ doc('tieout_rejected') }}\n\n{{ doc('tieout_feed_work_orders') }}"
     config: {docs: {node_color: "#b3402f"}}
     columns:
       - {name: ingest_id, description: The source's ever-increasing record number.}
@@ -55,7 +55,7 @@ models:
       - {name: is_resolved, description: '{{ doc("tieout_is_resolved") }}'}
 
   - name: held_work_orders
-    description: '{{ doc("tieout_held") }} The key and the rules are on the source `feeds.work_orders`.'
+    description: "{{ doc('tieout_held') }}\n\n{{ doc('tieout_feed_work_orders') }}"
     config: {docs: {node_color: "#b3402f"}}
     columns:
       - {name: ingest_id, description: The source's ever-increasing record number.}
@@ -72,7 +72,7 @@ models:
       - {name: _line, description: '{{ doc("tieout_line") }}'}
 
   - name: audit_work_orders
-    description: '{{ doc("tieout_audit") }} The key and the rules are on the source `feeds.work_orders`.'
+    description: "{{ doc('tieout_audit') }}\n\n{{ doc('tieout_feed_work_orders') }}"
     config: {docs: {node_color: "#7a4fa3"}}
     data_tests:
       - tieout.records_accounted_for: {name: records_accounted_for_work_orders, arguments: {feed: "work_orders"}}
@@ -84,7 +84,7 @@ models:
       - {name: reason, description: '{{ doc("tieout_reason") }}'}
 
   - name: fct_work_orders
-    description: '{{ doc("tieout_fct") }} The key and the rules are on the source `feeds.work_orders`.'
+    description: "{{ doc('tieout_fct') }}\n\n{{ doc('tieout_feed_work_orders') }}"
     config: {docs: {node_color: "#1b2f6b"}}
     data_tests:
       - tieout.control_total: {name: control_total_work_orders, arguments: {feed: "work_orders"}}

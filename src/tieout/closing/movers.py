@@ -34,6 +34,7 @@ CAUSES = (
 
 _ONLY_GUARDS = (
     "files",
+    "reconcile",
     "table",
     "parts",
     "max_retired",

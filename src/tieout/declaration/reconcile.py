@@ -61,7 +61,9 @@ def _currency_faults(
             advice = "Declare this feed's `currency` too."
         else:
             pair = f"{ours or 'our_currency'}: {theirs or 'their_currency'}"
-            advice = f"Add `{pair}`. A side that has no such column needs one, even if it is constant."
+            advice = (
+                f"Add `{pair}`. A side that has no such column needs one, even if it is constant."
+            )
         yield ".match", f"sums by these columns could add two currencies. {advice}"
 
 

@@ -3,6 +3,7 @@
 A build is never kept waiting. The answer for a DuckDB file is kept until that file changes.
 """
 
+import json
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING
 from tieout.archive.places import signature
 from tieout.caches import read_cache, write_cache
 from tieout.closes.kept import Mark, shown_closes
+from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
 from tieout.health.failures import errors_outlasting
 from tieout.health.state import Row, State, copy_state, last_logged
@@ -45,6 +47,8 @@ class Inspection:
     differences: dict[str, str] = field(default_factory=dict)
     """By feed, what is wrong with its table."""
     unchecked: list[str] = field(default_factory=list)
+    reads_outside: bool = False
+    """Whether a feed is reconciled with something that can change while the warehouse does not."""
 
 
 def inspect(project: Project, is_quick: bool = False) -> Inspection:
@@ -59,7 +63,8 @@ def inspect(project: Project, is_quick: bool = False) -> Inspection:
         kept and kept["run_id"] == run_id and kept["found"].keys() == vars(Inspection()).keys()
     )
     last = Inspection(**kept["found"]) if is_kept else None
-    if last and found_at and kept["signature"] == found_at and (is_quick or not last.unchecked):
+    is_current = last and found_at and kept["signature"] == found_at and not last.reads_outside
+    if last and is_current and (is_quick or not last.unchecked):
         return last
     if not project.is_served and not found_at:
         is_a_file = ":" not in str(project.warehouse).removeprefix(str(project.root))
@@ -163,6 +168,7 @@ def _catch_up(project: Project, warehouse: "Warehouse") -> bool:
 def _read(
     warehouse: "Warehouse", run_id: str | None, is_quick: bool, was_sound: bool
 ) -> Inspection:
+    from tieout.reconciling.findings import reads_outside, recounted
     from tieout.sql import among, literal
     from tieout.warehouses.ledgers import Ledgers
 
@@ -180,8 +186,12 @@ def _read(
         ) as events
         where recency = 1
     """)
-    feeds = [row["feed"] for row in rows(f"select feed from {ops}_feeds")]
+    declared = [Feed.of(json.loads(row["declaration"])) for row in rows(f"select * from {ops}_feeds")]
+    feeds, outside = [feed.name for feed in declared], reads_outside(declared)
+    if outside or not was_sound:
+        items = recounted(warehouse, declared, items)
     found = Inspection(
+        reads_outside=outside,
         open_items=[
             row | {"amount": None if row["amount"] is None else str(row["amount"])} for row in items
         ],

@@ -96,7 +96,7 @@ def controls(feed: Feed) -> list[str]:
 
 
 def undescribed(feed: Feed, source: Source, path: Path) -> list[str]:
-    """The words, tests and columns that the published table's entry in a file lacks, or describes otherwise."""
+    """What the published table's entry in a file lacks, or describes otherwise."""
     for model in read_yaml(path).get("models") or []:
         if model.get("name") == f"{feed.table_prefix}_{feed.name}":
             written = _descriptions(model)

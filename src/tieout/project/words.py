@@ -41,7 +41,7 @@ def words_file(declared: Declared) -> str:
         "Lookups": _lookups(feed),
         "Reconciliations": _reconciliations(feed),
     }
-    texts = {title: " ".join(parts).replace(" \n", "\n") for title, parts in sections.items()}
+    texts = {title: " ".join(parts) for title, parts in sections.items()}
     body = "\n\n".join(f"**{title}.** {text}" for title, text in texts.items() if text)
     body = _JINJA.sub("{{ '{' }}", body.replace(" \n", "\n"))
     return (
@@ -68,6 +68,8 @@ def _deliveries(feed: Feed) -> Iterator[str]:
         yield f"A row that it lacks is {'retired' if feed.on_absent == 'retire' else 'kept'}."
     if feed.replaces:
         yield f"It is whole for {_slices(feed)}, so an earlier row there that it lacks is retired."
+    yield f"`records_{feed.name}` keeps the records, also rejected and outdated ones,"
+    yield f"so take figures from `{feed.table_prefix}_{feed.name}`."
 
 
 def _slices(feed: Feed) -> str:

@@ -19,7 +19,9 @@ def accept_breaks(warehouse: Warehouse, feed: Feed, period: Period, reason: str 
     """Each reconciliation is recorded, also one that ties."""
     if reason is not None and not reason.strip():
         raise TieoutError("Say why, after --accept-breaks. It is kept with the close for good.")
-    found = [read_breaks(warehouse, feed, one, period, MOST_KEPT) for one in feed.reconcile.values()]
+    found = [
+        read_breaks(warehouse, feed, one, period, MOST_KEPT) for one in feed.reconcile.values()
+    ]
     if unknown := [line for breaks in found if breaks.error for line in summary_lines(breaks)]:
         raise TieoutError("\n".join(["Nothing was signed.", *unknown]))
     broken = [breaks for breaks in found if breaks.count]

@@ -52,7 +52,9 @@ def breaks_of(warehouse: Warehouse, feed: Feed, most: int = 50) -> list[Breaks]:
 def read_breaks(
     warehouse: Warehouse, feed: Feed, one: Reconciliation, period: Period | None, most: int
 ) -> Breaks:
-    command = f"tieout breaks {feed.name} {one.name}" + (f" --period {period.word}" if period else "")
+    command = f"tieout breaks {feed.name} {one.name}" + (
+        f" --period {period.word}" if period else ""
+    )
     other, tolerance = ".".join(one.other_names), exact(one.tolerance, 0)
     found = Breaks(one.name, one.model, other, [*one.match], [*one.totals], tolerance, command)
     try:

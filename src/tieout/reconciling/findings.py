@@ -8,6 +8,12 @@ from tieout.warehouses.reader import Warehouse
 KINDS = ("RECONCILIATION_BREAKS", "NOT_RECONCILED")
 
 
+def reads_outside(feeds: list[Feed]) -> bool:
+    """Any other side but a feed's table may be a view of a file, or of the clock."""
+    own = [[f"{feed.table_prefix}_{feed.name}"] for feed in feeds]
+    return any(one.other_names not in own for feed in feeds for one in feed.reconcile.values())
+
+
 def recounted(warehouse: Warehouse, feeds: list[Feed], items: list[Row]) -> list[Row]:
     """The other side may have changed without a build."""
     found = [row for row in items if row["kind"] not in KINDS]

@@ -26,7 +26,10 @@ def breaks_lines(found: list[Breaks]) -> list[str]:
         if breaks.rows:
             names, left = list(breaks.rows[0]), len(breaks.match) + 1
             cells = [
-                ["(null)" if row[name] is None else " ".join(row[name].split()) for name in names[:left]]
+                [
+                    "(null)" if row[name] is None else " ".join(row[name].split())
+                    for name in names[:left]
+                ]
                 + [money(row[name]) for name in names[left:]]
                 for row in breaks.rows
             ]

@@ -25,7 +25,9 @@ def list_breaks(
     feed = manifest.feed
     chosen = _chosen(feed, name)
     if csv and chosen[1:]:
-        raise TieoutError(f"A CSV holds one reconciliation. Name one of: {', '.join(feed.reconcile)}.")
+        raise TieoutError(
+            f"A CSV holds one reconciliation. Name one of: {', '.join(feed.reconcile)}."
+        )
     if period_name and not feed.business_date:
         raise TieoutError(f"{feed.name} has no periods, since it declares no business_date.")
     period = period_named(period_name, closes_of(manifest.store)) if period_name else None

@@ -169,6 +169,8 @@ def _opened(
     file: DuckFile, writes: bool, project: Project | None, ops: str | None
 ) -> Iterator[Warehouse]:
     with file.connect(writes) as connection:
+        if project:  # A view may read a file by its path in the project.
+            connection.execute(f"set file_search_path = {literal(project.root)}")
         plain = Warehouse(connection)
         if ops is None:
             found = ops_schemas(plain.engine.rows, plain.catalog)

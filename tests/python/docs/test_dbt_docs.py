@@ -5,7 +5,7 @@ import re
 
 import pytest
 import yaml
-from example import WRITTEN_OUT, clone_example, generated_files
+from example import WRITTEN_OUT, generated_files
 from guards.payments import PAYMENTS
 from harness import REPOSITORY
 
@@ -13,13 +13,10 @@ WORKING_MODELS = ("landed_", "tieout_state", "tieout_target")
 
 
 @pytest.fixture(scope="module")
-def docs(tmp_path_factory):
-    root = tmp_path_factory.mktemp("docs")
-    project = clone_example(root)
-    project.build("--exclude-resource-types", "unit_test", "test")
-    project.dbt("docs", "generate", "--no-compile")
+def docs(documented):
     manifest, catalog = (
-        json.loads((root / f"target/{name}.json").read_text()) for name in ("manifest", "catalog")
+        json.loads((documented.root / f"target/{name}.json").read_text())
+        for name in ("manifest", "catalog")
     )
     return manifest | {"catalog": catalog["nodes"]}
 
@@ -53,7 +50,9 @@ def test_every_model_and_published_column_is_described(docs):
 def test_the_rules_of_a_feed_are_shown(docs):
     settings = docs["sources"]["source.tieout.feeds.work_orders"]["meta"]["tieout"]
     assert settings["reject"]["NEGATIVE_REVENUE"] == "revenue < 0"
-    assert "`feeds.work_orders`" in docs["nodes"]["model.tieout.stg_work_orders"]["description"]
+    for prefix in ("stg", "rejected", "held", "audit", "fct"):
+        words = docs["nodes"][f"model.tieout.{prefix}_work_orders"]["description"]
+        assert "rejected as `NEGATIVE_REVENUE` if `revenue < 0`" in words
 
 
 def test_the_lineage_runs_from_the_feeds_to_the_exposures(docs):

@@ -5,7 +5,9 @@ import json
 import pytest
 from reconciling.books import BANK, BREAKS, FILES, INVOICES, WITH_BANK
 
-FINDINGS = "select kind, records, is_blocking, amount from ops.open_items where kind like '%RECONCIL%'"
+FINDINGS = (
+    "select kind, records, is_blocking, amount from ops.open_items where kind like '%RECONCIL%'"
+)
 PAID = "id,reference,paid\n3,B,50\n5,,7\n7,=C,7\n"
 
 
@@ -62,13 +64,19 @@ def test_a_close_refuses_breaks_or_records_why_not(books):
     assert "--accept-breaks REASON" in close(books, "2026-03", exit=2)
     assert "Say why" in close(books, "2026-03", "--accept-breaks", " ", exit=2)
     assert "reconciled with bank (fct_bank): ties" in close(books, "2026-05")
-    assert "breaks accepted: B is chased" in close(books, "2026-03", "--accept-breaks", "B is chased")
+    assert "breaks accepted: B is chased" in close(
+        books, "2026-03", "--accept-breaks", "B is chased"
+    )
 
     books.load({"bank_2026-05-02.csv": "id,reference,paid\n8,X,9\n"})
     assert "only_there" in close(books, "2026-05", exit=2)
     kept = json.loads(close(books, "2026-05", "--accept-breaks", "A gift", "--json"))["breaks"]
     [bank] = kept["reconciliations"]
-    assert (kept["reason"], bank["count"], bank["rows"][0]["amt_difference"]) == ("A gift", 1, "-9.00")
+    assert (kept["reason"], bank["count"], bank["rows"][0]["amt_difference"]) == (
+        "A gift",
+        1,
+        "-9.00",
+    )
     assert any(b"B is chased" in p.read_bytes() for p in books.root.glob("archive/**/*.json"))
     books.tieout("rebuild", "--verify")
 
@@ -88,7 +96,9 @@ def test_the_finding_follows_a_build_of_the_other_side_alone(books):
 def test_a_changed_declaration_needs_no_refresh_and_no_close_goes_by_the_old_one(books):
     books.declare(t={"reconcile": {"bank": WITH_BANK | {"tolerance": 5}}}).build("-s", "+fct_t")
     assert books.rows(FINDINGS) == [("NOT_RECONCILED", None, False, None)]
-    assert "not been built under its declaration" in close(books, "2026-05", "--accept-breaks", "x", exit=2)
+    assert "not been built under its declaration" in close(
+        books, "2026-05", "--accept-breaks", "x", exit=2
+    )
     books.build()
     assert books.rows(FINDINGS) == finding(1)
 

@@ -9,7 +9,9 @@ USD = {"currency": "ccy"}
 
 
 def changed(**settings):
-    return {"reconcile": {"bank": {k: v for k, v in (WITH_BANK | settings).items() if v is not None}}}
+    return {
+        "reconcile": {"bank": {k: v for k, v in (WITH_BANK | settings).items() if v is not None}}
+    }
 
 
 @pytest.mark.parametrize(
@@ -21,7 +23,7 @@ def changed(**settings):
         (changed(match={"invoice": 1}), {}, "{our_column: their_column}"),
         (changed(tolerence=1), {}, "Did you mean tolerance?"),
         (changed(tolerance=-1), {}, "an amount of 0 or more"),
-        (changed(**{"with": "ref('a') }} {{ 1"}), {}, "Write ref('name')"),
+        (changed(**{"with": "ref('a') | upper"}), {}, "Write ref('name')"),
         ({"reconcile": {"The Bank": WITH_BANK}}, {}, "lower-case letters"),
         (changed(match={"invoise": "reference"}), {}, "Did you mean invoice?"),
         (changed(match={"status": "reference"}), {}, "adds a column named status"),
