@@ -90,6 +90,8 @@ class Close:
     """The period's open rejects by `reason`, each with `rows`, `totals` and its first `records`."""
     open_items: list[Row] = field(default_factory=list)
     """The findings that stood, but for those about deliveries of other dates."""
+    breaks: Row = field(default_factory=dict)
+    """If the feed declares any: its `reconciliations`, and the `reason` for accepting their breaks."""
 
     @property
     def span(self) -> Period:

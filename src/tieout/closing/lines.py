@@ -13,6 +13,7 @@ from tieout.closing.movers import CAUSES
 from tieout.closing.sign import Signing
 from tieout.declaration.measures import in_order, total_of
 from tieout.errors import TieoutError
+from tieout.reconciling.accepting import accepted_lines
 from tieout.text import counted, money, printable, table
 
 NO_GROUP = "(unknown)"
@@ -66,6 +67,7 @@ def signing_lines(signing: Signing) -> list[str]:
             line = f"    corrections add {money(moved)} to what the sender's files say"
             is_all = moved.copy_negate() == Decimal(tie["difference"])
             lines.append(line + ", and the outside figure lacks just that" * is_all)
+    lines += [f"  {line}" for line in accepted_lines(close.breaks)]
     if kinds := Counter(item["kind"] for item in close.open_items):
         listed = (kind + f" ({count:,})" * (count > 1) for kind, count in kinds.items())
         lines.append(f"  open findings: {', '.join(listed)}")

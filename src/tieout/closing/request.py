@@ -22,6 +22,7 @@ class Request:
     last: str | None = None
     groups: list[str] = field(default_factory=list)
     expect: list[str] = field(default_factory=list)
+    accept_breaks: str | None = None
 
     def span(self, closes: list[Close]) -> Period:
         if self.first is None and self.last is None:

@@ -24,7 +24,8 @@ from tieout.closing.ties import expectations, ties
 from tieout.errors import TieoutError
 from tieout.health.items import Item
 from tieout.project.layout import Project
-from tieout.sql import literal
+from tieout.reconciling.accepting import accept_breaks
+from tieout.sql import Row, literal
 from tieout.warehouses.engine import EngineError
 from tieout.warehouses.ledgers import Ledgers
 from tieout.warehouses.reader import open_warehouse
@@ -67,12 +68,13 @@ def sign(project: Project, name: str, request: Request) -> Signing:
         grouped_by = request.own_groups(book, before)
         items = items_unless_blocked(project, book)
         check_up_to_date(project, book)
+        breaks = accept_breaks(warehouse, feed, period, request.accept_breaks)
         as_sent = records_as_sent(book)
         position = take_position(book, period, grouped_by, Path(scratch), as_sent)
         check_currency_declared(book, position.signed)
 
         figures = Figures(book, period, position, as_sent)
-        close = _draft(figures, request, before, expected, items)
+        close = _draft(figures, request, before, expected, items, breaks)
         if any(Decimal(tie["difference"]) for tie in close.ties.values()):
             return Signing(False, close, before)
 
@@ -105,6 +107,7 @@ def _draft(
     before: Close | None,
     expected: dict[str, Decimal],
     items: dict[str, list[Item]],
+    breaks: Row,
 ) -> Close:
     book, period = figures.book, figures.period
     signed, left_out = figures.signed(), figures.left_out()
@@ -130,7 +133,9 @@ def _draft(
             for name, own in items.items()
             for item in own
             if name != book.name or _bears_on(item, period, book.manifests[name])
+            if item.kind != "RECONCILIATION_BREAKS" or breaks.get("reason")
         ],
+        breaks=breaks,
     )
 
 

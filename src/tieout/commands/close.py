@@ -32,6 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="an outside figure, which must equal the published, rejected and excluded amounts "
         "together; with currencies, TOTAL:USD=AMOUNT",
     )  # fmt: skip
+    parser.add_argument(
+        "--accept-breaks",
+        metavar="REASON",
+        help="sign a period that does not reconcile, and say why",
+    )
     add_project_options(parser)
 
 
@@ -42,7 +47,9 @@ def run(args: argparse.Namespace) -> int:
 
     project = project_of(args)
     project.access.insist_on_owning()
-    request = Request(args.period, args.by, args.first, args.last, args.group, args.expect)
+    request = Request(
+        args.period, args.by, args.first, args.last, args.group, args.expect, args.accept_breaks
+    )
     signing = sign(project, args.feed, request)
     if args.json:
         print_json({"is_signed": signing.is_signed, **asdict(signing.close)})

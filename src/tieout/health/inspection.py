@@ -186,7 +186,9 @@ def _read(
         ) as events
         where recency = 1
     """)
-    declared = [Feed.of(json.loads(row["declaration"])) for row in rows(f"select * from {ops}_feeds")]
+    declared = [
+        Feed.of(json.loads(row["declaration"])) for row in rows(f"select * from {ops}_feeds")
+    ]
     feeds, outside = [feed.name for feed in declared], reads_outside(declared)
     if outside or not was_sound:
         items = recounted(warehouse, declared, items)

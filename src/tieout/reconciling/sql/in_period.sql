@@ -1,10 +1,10 @@
 -- The breaks of our rows of a period, and those of which we have no row. Grouping matches null with null.
 select
     {{ match | map('quoted') | join(', ') }},
-    max(status) as status
-    {%- for name in figures %},
-    max({{ name | quoted }}) as {{ name | quoted }}
+    {%- for name in figures %}
+    max({{ name | quoted }}) as {{ name | quoted }},
     {%- endfor %}
+    max(status) as status
 from (
     select
         {{ (match + figures) | map('quoted') | join(', ') }},
