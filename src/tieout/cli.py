@@ -59,3 +59,7 @@ def main(argv: list[str] | None = None) -> int:
     except (TieoutError, OSError) as error:
         print(f"tieout: {error}", file=sys.stderr)
         return 2
+    finally:
+        from tieout.archive.copies import remove_copies
+
+        remove_copies()

@@ -1,4 +1,4 @@
-"""Local copies of archived objects, for the readers that need a file. They end with the process."""
+"""Local copies of archived objects, for the readers that need a file. They end with the command."""
 
 import hashlib
 import threading
@@ -31,7 +31,6 @@ def copies_folder() -> Path:
 
 
 def remove_copies() -> None:
-    """For a process that ends without Python's own clearing up."""
     while _MADE:
         _MADE.pop().cleanup()
 

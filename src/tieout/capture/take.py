@@ -7,12 +7,14 @@ import duckdb
 from tieout.archive.delivery import Delivery
 from tieout.archive.manifest import Manifest
 from tieout.archive.places import notes_for
+from tieout.archive.url import Url
 from tieout.capture.changes import Changes
 from tieout.capture.comparison import Comparison
 from tieout.capture.delivered import Delivered
 from tieout.capture.drift import drift_findings, withheld_finding
 from tieout.capture.source import Source, Table
 from tieout.capture.trust import clock_findings
+from tieout.capture.unchanged import unless_unchanged
 from tieout.capture.windows import cutoff_of
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
@@ -36,10 +38,14 @@ def take_table(
         if file is not manifest.latest.get(file.name):
             manifest.note_file(file)
         return []
-    cutoff = cutoff_of(table.cutoff, now)
+    cutoff, notes = cutoff_of(table.cutoff, now), notes_for(manifest.store.root, table.state)
     try:
         source = Source(engine, table, manifest, feed, cutoff)
-        findings = _take_windows(source) if feed.has_windows else _take_whole(source)
+        take = _take_windows if feed.has_windows else _take_whole
+        if isinstance(notes, Url) and feed.name not in table.rebase:
+            findings = unless_unchanged(source, notes / feed.name / "table.json", take)
+        else:
+            findings = take(source)
         findings += clock_findings(source)
     except (duckdb.Error, EngineError) as error:
         raise TieoutError(
@@ -47,7 +53,7 @@ def take_table(
             "reads on from the last delivery. To build from the archive alone, add: "
             "--vars 'tieout_skip_tables: true'"
         ) from error
-    note_read(notes_for(manifest.store.root, table.state), feed, cutoff)
+    note_read(notes, feed, cutoff)
     return findings
 
 

@@ -38,6 +38,8 @@ def value_faults(feed: Feed) -> Iterator[Fault]:
 
 
 def _files_url_fault(url: str) -> str | None:
+    if "{{" in url:  # It is checked once its Jinja has been worked out.
+        return None
     names_files = url.count("/") > 2 and not url.endswith("/")
     advice = "its URL names a folder. Add a pattern for the files in it, such as /orders_*."
     return url_fault(url) or (None if names_files else advice)

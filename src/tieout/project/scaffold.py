@@ -127,7 +127,7 @@ def scaffold(root: Path) -> list[Path]:
             root / ".gitignore", "".join(f"{line}\n" for line in _IGNORED if line not in ignored)
         )
         made += _create(root / "selectors.yml", _SELECTORS)
-    inboxes = inbox_folders(root, [feed for feed, _ in feeds])
+    inboxes = inbox_folders(root, [feed for feed, _ in feeds if "{{" not in (feed.files or "")])
     # Any other may be a mount that is not there now, and an empty folder would hide that.
     own = sorted(folder for folder in inboxes if root in folder.resolve().parents)
     for folder in (root / "inbox", *own, project.folders("model")[0]):

@@ -2,9 +2,11 @@
 
 import logging
 import re
+import shutil
 import threading
-import uuid
 from dataclasses import dataclass, field
+
+from guards.payments import PAYMENTS
 
 KEY, SECRET, TOKEN = "MADEUPKEYID4TESTS", "made-up-secret-4-tests", "made-up-token-4-tests"
 
@@ -41,11 +43,12 @@ class Server:
         }
 
     def bucket(self):
+        """An empty one, always of one name, since a client for another would take long to make."""
         self.requests.clear()
         self.mishaps.clear()
-        name = f"b{uuid.uuid4().hex[:12]}"
-        self.backend.create_bucket(name, "us-east-1")
-        return Bucket(self, name)
+        self.backend.buckets.pop("feeds", None)
+        self.backend.create_bucket("feeds", "us-east-1")
+        return Bucket(self, "feeds")
 
     def stop(self):
         self._http.shutdown()
@@ -81,6 +84,11 @@ def refusal(status, code, quoting=""):
     return Response(body, status)
 
 
+def downloads(requests):
+    """Those for a delivered or archived file."""
+    return [line for line in requests if re.match(r"(GET|HEAD) (in/|archive/\w+/files/)", line)]
+
+
 @dataclass
 class Bucket:
     server: Server = field(repr=False)
@@ -89,6 +97,17 @@ class Bucket:
     @property
     def url(self):
         return f"s3://{self.name}"
+
+    def serve(self, project, **settings):
+        project.env |= self.server.env | {"TIEOUT_ARCHIVE": f"{self.url}/archive"}
+        return project.declare(t=PAYMENTS | {"files": f"{self.url}/in/t_*"} | settings)
+
+    def requests_of(self, project, *words, exit=0):
+        """Those of a command in a fresh container, which has the project and reaches the warehouse."""
+        shutil.rmtree(project.root / ".tieout/dev", ignore_errors=True)
+        self.server.requests.clear()
+        project.tieout(*words, exit=exit)
+        return [line.replace(f"/{self.name}/", "") for line in self.server.requests]
 
     def put(self, objects, folder="in/"):
         for name, content in objects.items():
