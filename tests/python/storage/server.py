@@ -20,6 +20,7 @@ class Server:
 
         logging.getLogger("werkzeug").setLevel(logging.CRITICAL)
         self.backend = s3_backends[DEFAULT_ACCOUNT_ID]["aws"]
+        self.backend.create_bucket("feeds", "us-east-1")
         self.requests, self.mishaps = [], {}
         self._moto, self._turn = create_backend_app("s3"), threading.RLock()
         self._http = make_server("127.0.0.1", 0, self._answer, threaded=True)
@@ -43,11 +44,10 @@ class Server:
         }
 
     def bucket(self):
-        """An empty one, always of one name, since a client for another would take long to make."""
+        """Always the same, emptied, since a client for another would take long to make."""
         self.requests.clear()
         self.mishaps.clear()
-        self.backend.buckets.pop("feeds", None)
-        self.backend.create_bucket("feeds", "us-east-1")
+        self.backend.get_bucket("feeds").keys.clear()
         return Bucket(self, "feeds")
 
     def stop(self):

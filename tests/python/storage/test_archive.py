@@ -11,6 +11,7 @@ from guards.payments import PAYMENTS, payments
 from landed import findings, loaded, verdicts
 from storage.server import downloads, refusal
 
+from tieout.archive.journal import sealed
 from tieout.archive.store import Store
 from tieout.archive.url import Url
 from tieout.errors import TieoutError
@@ -115,6 +116,20 @@ def test_damaged_caches_cost_only_requests(stored, bucket):
     assert downloads(bucket.requests_of(stored, "land")) == ["GET in/t_2026-03-01.csv"]
     assert downloads(bucket.requests_of(stored, "land")) == []
     assert verdicts(stored) == {"t_2026-03-01.csv": "ok"}
+
+
+@pytest.mark.long
+def test_more_than_a_thousand_entries_and_files_cost_a_new_reader_a_few_requests(bucket):
+    numbers, root = range(1, 1_011), Url.of(f"{bucket.url}/archive")
+    entries = {f"journal/{n:08}.json": sealed(b'[{"event": %d}]' % n) for n in numbers}
+    bucket.put(entries | {f"files/{n}": "x" for n in numbers}, "archive/t/")
+    Store(root, "t").journal.pack()
+    bucket.server.requests.clear()
+    store = Store(root, "t")
+    assert [event["event"] for event in store.events()] == list(numbers)
+    assert len({store.place(str(n), 1) for n in numbers}) == len(numbers)
+    verbs = [line.split()[0] for line in bucket.server.requests]
+    assert verbs == ["GET", "LIST", "LIST", "GET", "LIST", "LIST"]
 
 
 def test_a_large_file_goes_up_in_parts_and_comes_back_whole(bucket, tmp_path):

@@ -1,6 +1,6 @@
 """`files` as the URL of a store."""
 
-from datetime import date, timedelta
+from datetime import timedelta
 
 import pytest
 from guards.payments import PAYMENTS, payments
@@ -73,16 +73,6 @@ def test_a_delivery_beyond_the_first_thousand_objects_is_found(stored, bucket):
     bucket.put({"t_2026-03-01.csv": payments(2)})
     stored.land()
     assert verdicts(stored) == {"t_2026-03-01.csv": "ok"}
-
-
-@pytest.mark.long
-def test_more_than_a_thousand_deliveries_cost_a_fresh_container_a_few_pages(stored, bucket):
-    days = [date(2020, 1, 1) + timedelta(n) for n in range(1_010)]
-    bucket.put({f"t_{day}.csv": payments(1, n) for n, day in enumerate(days)})
-    stored.land()
-    assert stored.rows(f"select count(*), sum(amt) from {loaded()}") == [(1_010, "1010.00")]
-    requests = bucket.requests_of(stored, "land")
-    assert (downloads(requests), len(requests) < 25) == ([], True)
 
 
 def test_the_same_bytes_put_again_are_read_once_and_are_no_delivery(stored, bucket):
