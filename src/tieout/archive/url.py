@@ -85,6 +85,10 @@ class Url:
             return False
         return True
 
+    def remove(self) -> None:
+        with asking("remove", self):
+            client(self.bucket).delete(self.key)
+
     def download(self, path: Path) -> None:
         """The very object that was listed. Raises TakenError if it has been replaced or removed."""
         try:

@@ -5,11 +5,11 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
-from tieout.archive.client import TakenError
+from tieout.archive.client import StoreError, TakenError
 from tieout.archive.copies import copy_of, drop_copy
 from tieout.archive.delivery import File
 from tieout.archive.manifest import Manifest
@@ -46,18 +46,35 @@ def take_files(
     unseen = {name: place for name, place in offered.items() if name not in seen}
     finished = finished_files(list(unseen.values()))
     manifest.store.sweep()
-    for name, place in unseen.items():
-        is_sidecar = feed.sidecar is not None and name.endswith(feed.sidecar.suffix)
-        with fetched(place) if place in finished else nullcontext() as path:
-            if path:
-                file = copy_in(manifest, feed, path, name, "sidecar" if is_sidecar else "data", now)
-                if signature(place) == finished[place]:
-                    seen[name] = [file.sha256, *finished[place]]
-                    if file is not manifest.latest.get(name):
-                        manifest.note_file(file)
+    try:
+        for name in (name for name, place in unseen.items() if place in finished):
+            if file := _take(manifest, feed, name, unseen[name], finished[unseen[name]], now):
+                seen[name] = [file.sha256, *finished[unseen[name]]]
+    except StoreError:
+        # So that the next run need not copy all of them again.
+        with suppress(StoreError):
+            manifest.commit()
+            write_cache(memory, seen)
+        raise
     if seen != known:
         write_cache(memory, seen)
     return [name for name in unseen if name not in seen]
+
+
+def _take(
+    manifest: Manifest, feed: Feed, name: str, place: Place, before: list[int | str], now: datetime
+) -> File | None:
+    """None if it no longer has the signature that it had `before`."""
+    is_sidecar = feed.sidecar is not None and name.endswith(feed.sidecar.suffix)
+    with fetched(place) as path:
+        if path is None:
+            return None
+        file = copy_in(manifest, feed, path, name, "sidecar" if is_sidecar else "data", now)
+    if signature(place) != before:
+        return None
+    if file is not manifest.latest.get(name):
+        manifest.note_file(file)
+    return file
 
 
 @contextmanager

@@ -76,6 +76,16 @@ def test_a_fault_in_mid_run_fails_it_and_the_next_run_loads_the_file_once(
     assert_no_credentials(stored, bucket, output)
 
 
+def test_the_files_that_were_copied_before_a_fault_are_not_copied_again(stored, bucket):
+    bucket.put({NAME: payments(2), "t_2026-03-02.csv": payments(3)})
+    bucket.server.mishaps["/in/t_2026-03-02"] = lambda *_: refusal(403, "AccessDenied")
+    assert f"Could not read {bucket.url}/in/t_2026-03-02.csv (403" in stored.land(exit=1)
+    bucket.server.mishaps.clear()
+    assert f"GET in/{NAME}" not in bucket.requests_of(stored, "land")
+    assert list(verdicts(stored).values()) == ["ok", "ok"]
+    assert len(bucket.keys("archive/t/files/")) == 2
+
+
 def test_a_passing_fault_is_ridden_out(stored, bucket):
     failed = set()
 
