@@ -9,6 +9,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from tieout.archive.store import Store
+from tieout.archive.url import Url
 from tieout.closes.kept import check_closes, shown_closes
 from tieout.closes.record import Close, Row, in_force
 from tieout.closes.signed_rows import SignedRows
@@ -23,17 +24,30 @@ def show_closes(engine: Engine, store: Store, state: Path | None = None) -> None
     feed, latest = store.feed, in_force(closes)
     if not {f"_closed_{feed}", f"closes_{feed}"} <= engine.tables():
         _create(engine, feed)
-    signed, ledgers = SignedRows(engine.local, store, closes), Ledgers(engine, feed)
+    ledgers, is_in_a_store = Ledgers(engine, feed), isinstance(store.origin, Url)
+    listed = [_close_row(close, latest[close.period] is close) for close in closes]
+    # What follows would download the signed files. A full refresh, which has no `state`, does.
+    is_copied = is_in_a_store and state and engine.has_copied(f"signed_{feed}")
+    if (
+        is_copied
+        and ledgers.select(f"_closed_{feed}")
+        and not _differ(ledgers, f"closes_{feed}", listed)
+    ):
+        return
+    signed = SignedRows(engine.local, store, closes)
     wanted = {
         f"_closed_{feed}": [
             row
             for number, close in enumerate(latest.values())
             for row in _column_rows(close, number, signed.types_of(close))
         ],
-        f"closes_{feed}": [_close_row(close, latest[close.period] is close) for close in closes],
+        f"closes_{feed}": listed,
     }
     changed = {table: rows for table, rows in wanted.items() if _differ(ledgers, table, rows)}
-    engine.show_archived(f"signed_{feed}", signed.query(), bool(changed))
+    if is_in_a_store:
+        engine.copy_archived(f"signed_{feed}", signed.query())
+    else:
+        engine.show_archived(f"signed_{feed}", signed.query(), bool(changed))
     for table, rows in changed.items():
         ledgers.replace(table, rows)
 

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from duckdb import DuckDBPyConnection
 
-from tieout.sql import literal, rows_of
+from tieout.sql import literal, quoted, rows_of
 from tieout.warehouses.engine import Engine, Row
 
 
@@ -56,6 +56,16 @@ class DuckDb(Engine):
     def show_archived(self, name: str, query: str, is_changed: bool) -> None:
         """A view, so that no statement can change the rows. It follows an archive that has moved."""
         self.execute(f"create or replace view {self.ops}{name} as {query}")
+        self.execute(f"drop table if exists {self.ops}_{name}")
+
+    def copy_archived(self, name: str, query: str) -> None:
+        self.append(f"_{name}", query, replaces=True)
+        # With no database in its name, the view can be read from a copy of the warehouse's file.
+        copy = f"{quoted(self.schema)}.{quoted(f'_{name}')}"
+        self.execute(f"create or replace view {self.ops}{name} as from {copy}")
+
+    def has_copied(self, name: str) -> bool:
+        return {name.lower(), f"_{name.lower()}"} <= self.tables()
 
     def move_in(self, source: str, name: str, kind: str) -> None:
         if kind == "table":

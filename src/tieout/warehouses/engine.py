@@ -103,6 +103,14 @@ class Engine(ABC):
         """Make a relation in `ops` from a DuckDB query on files of the archive."""
 
     @abstractmethod
+    def copy_archived(self, name: str, query: str) -> None:
+        """The same from downloads, which will soon be gone."""
+
+    @abstractmethod
+    def has_copied(self, name: str) -> bool:
+        """Whether that relation is there, and needs no file."""
+
+    @abstractmethod
     def move_in(self, source: str, name: str, kind: str) -> None:
         """Move a `table` from another schema into `ops`. A `view` may be dropped instead."""
 

@@ -29,8 +29,14 @@ class Served(Engine):
 
     def show_archived(self, name: str, query: str, is_changed: bool) -> None:
         """A copy, since a server does not see the archive."""
-        if is_changed or name.lower() not in self.tables():
-            self.append(name, query, replaces=True)
+        if is_changed or not self.has_copied(name):
+            self.copy_archived(name, query)
+
+    def copy_archived(self, name: str, query: str) -> None:
+        self.append(name, query, replaces=True)
+
+    def has_copied(self, name: str) -> bool:
+        return name.lower() in self.tables()
 
     def check_zone(self, zone: ZoneInfo) -> None:
         """A server brings its own rules, and old ones would shift times without a sign."""

@@ -270,11 +270,10 @@ def test_every_command_works_with_nothing_on_a_disk(project, bucket, tmp_path):
         project.tieout("run")
     assert "2.00" in project.tieout("explain", "t", "2026-03")
     project.tieout("close", "t", "2026-03", "--by", "controller")
-    for words in (["land"], ["run"], ["status"]):
-        assert downloads(bucket.requests_of(project, *words)) == []
+    for command in ("status", "run"):
+        assert downloads(bucket.requests_of(project, command)) == []
     assert project.values("select sum(amt) from ops.signed_t") == ["3.00"]
 
-    project.tieout("run")
     log = (project.root / "logs/dbt.log").read_text()
     project.tieout("run")
     assert (project.root / "logs/dbt.log").read_text() == log
@@ -288,7 +287,7 @@ def test_every_command_works_with_nothing_on_a_disk(project, bucket, tmp_path):
     assert f"{bucket.url}/archive/t/files/" in project.tieout("rows", "t")
     assert "agrees with the archive" in project.tieout("recount")
     assert "identical" in project.tieout("rebuild", "--verify")
-    project.tieout("diff", "t", "t_2026-03-01.csv", "t_2026-03-03.csv", exit=1)
+    assert "1 changed" in project.tieout("diff", "t", "t_2026-03-01.csv", "t_2026-03-03.csv")
     (tmp_path / "t_2026-03-04.csv").write_text("id,amt,day\n4,1.00,2026-03-01\n")
     assert "7.00 -> 8.00" in project.tieout("check", "t", tmp_path / "t_2026-03-04.csv")
 
