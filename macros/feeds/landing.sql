@@ -1,3 +1,5 @@
+{% macro version() %}{{ return('0.3.0') }}{% endmacro %}
+
 {#- Whether the project has the macro that `tieout init` writes. Without it the package is its generic tests, and makes nothing. -#}
 {% macro loads_feeds() %}{{ return(target.type in ('duckdb', 'postgres', 'trino') and 'get_incremental_tieout_merge_sql' in context.get(project_name, {})) }}{% endmacro %}
 
@@ -17,7 +19,7 @@
     {% endfor %}
     {% for name, value in invocation_args_dict.get('vars', {}).items() %}{% do given.update({name: value if value is mapping or value is sequence else value | string}) if value is not none %}{% endfor %}
     set variable tieout_build = {{ tieout.literal(tojson({
-        'version': '0.3.0', 'run_id': invocation_id, 'started_at': run_started_at | string, 'inputs': inputs,
+        'version': tieout.version(), 'run_id': invocation_id, 'started_at': run_started_at | string, 'inputs': inputs,
         'project': tieout.project_folder(), 'profiles_dir': flags.PROFILES_DIR | string, 'profile': target.profile_name,
         'target': target.name, 'catalog': target.database, 'ops': tieout.ops_schema(),
         'context': {
@@ -37,11 +39,13 @@
 {#- dbt stays in the folder where it was started, which need not be this one. -#}
 {% macro project_folder() %}{{ return(invocation_args_dict.get('project_dir', '.') | string) }}{% endmacro %}
 
-{#- No table is built under another declaration than the one that its records landed under. -#}
+{#- No table is built under another declaration or release than the one that its records landed under. -#}
 {% macro insist_on_landed(name) %}
     {% if not execute %}{{ return('') }}{% endif %}
-    {% set landed = fromjson(tieout.value_of('select max(landed_as) from ' ~ tieout.ops('_feeds') ~ " where feed = '" ~ name ~ "'") or '{}') %}
-    {% set declared = fromjson(tojson(tieout.declaration(name))) %}
+    {% set landed_as, version = run_query('select max(landed_as), max(version) from ' ~ tieout.ops('_feeds') ~ " where feed = '" ~ name ~ "'")[0] %}
+    {% set landed, declared = fromjson(landed_as or '{}'), fromjson(tojson(tieout.declaration(name))) %}
+    {{ exceptions.raise_compiler_error('tieout ' ~ version ~ ' landed the feeds, but the dbt package here is ' ~ tieout.version() ~ '. Where they land, run `tieout init` '
+        ~ 'and `tieout land`, and commit what changes.') if version and version != tieout.version() }}
     {% set is_landed = (landed.get('settings'), landed.get('columns')) == (declared.settings, declared.columns) %}
     {{ exceptions.raise_compiler_error('The feed ' ~ name ~ ' has not landed under its present declaration, so its tables were left as they are. '
         ~ 'Run: tieout run --target ' ~ target.name) if not is_landed }}

@@ -4,11 +4,11 @@ import json
 from typing import Any
 
 MISSING = """tieout's Python part is not installed where dbt runs, so no file can be landed.
-Install it from the same repository and revision as the dbt package ({version}), for example:
-pip install 'git+<the URL in packages.yml>@<its revision>'"""
+Install it from the same release as the dbt package ({version}), for example:
+pip install 'git+<the URL of the repository>@<the tag of that release>'"""
 
 MISMATCH = """tieout's dbt package is version {version}, but its Python part is {installed}.
-Install both from the same release, then run: dbt deps"""
+Install both from the same release, then run: tieout init && dbt deps"""
 
 
 def model(dbt: Any, session: Any) -> Any:

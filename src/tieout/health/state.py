@@ -13,7 +13,7 @@ from tieout.caches import read_cache, write_cache
 from tieout.declaration.feed import Feed
 from tieout.declaration.measures import places
 from tieout.project.layout import Project
-from tieout.project.link import package_folder
+from tieout.project.package import package_folder
 from tieout.text import exact
 
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ from tieout.operate.idle import Idleness
 from tieout.operate.standing import Standing
 from tieout.operate.summary import Summary, idle_summary, summary_of
 from tieout.project.layout import Project, dbt_setting
-from tieout.project.link import link_package
+from tieout.project.package import COPY, install_package
 
 if TYPE_CHECKING:
     from tieout.landing.run import Landed
@@ -29,7 +29,8 @@ _NARROWING = ("EMPTY", "SAMPLE", "FULL_REFRESH", "RESOURCE_TYPES", "EXCLUDE_RESO
 
 def run_feeds(project: Project, dbt_options: list[str], reload: list[str]) -> Summary:
     try:
-        link_package(project)
+        if install_package(project):
+            print(f"{COPY}/ was brought to this release. Commit it.", file=sys.stderr)
     except (TieoutError, OSError) as error:
         raise _failed(project, error) from error
     if reload:

@@ -13,7 +13,7 @@ from typing import Any
 from tieout.errors import TieoutError
 from tieout.project.environment import environment
 from tieout.project.layout import Project
-from tieout.project.link import link_package
+from tieout.project.package import install_package
 
 _KEPT = ("TARGET", "PROFILE", "PROFILES_DIR", "PROJECT_DIR", "TARGET_PATH", "LOG_PATH", "HOST")
 """Flags that an option overrides or a build does not read. The project may, with `env_var`."""
@@ -77,7 +77,7 @@ def apart(project: Project, folder: Path, **variables: str) -> Iterator[list[str
 
 def manifest_of(project: Project) -> Any:
     """It takes seconds, so ask only what the warehouse cannot tell."""
-    link_package(project)
+    install_package(project)
     with (
         tempfile.TemporaryDirectory(prefix="tieout-") as folder,
         apart(project, Path(folder)) as options,

@@ -1,5 +1,6 @@
 """Create what a project lacks. Nothing that a person wrote or edited is overwritten."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -14,8 +15,8 @@ from tieout.errors import TieoutError
 from tieout.intake.inbox import inbox_folders
 from tieout.project.derived import renew_derived
 from tieout.project.layout import Project, dbt_setting, read_yaml
-from tieout.project.link import LINK, installed_path, link_package, packages_of
 from tieout.project.models import model_files, snapshot_files
+from tieout.project.package import COPY, FORMER_LINK, install_package, installed_path, packages_of
 from tieout.project.properties import Source, properties, undescribed
 
 _PROJECT = """\
@@ -28,26 +29,35 @@ flags:
 
 _PROFILE = """\
 {name}:
-  target: dev
+  target: {target}
   outputs:
-    dev:
-      type: duckdb
+{output}"""
+
+_OUTPUTS = {
+    "duckdb": """\
       # Beside this file, wherever dbt is started. dbt's new parser has no `flags` here.
-      path: "{{{{ flags.PROFILES_DIR if flags is defined else '.' }}}}/warehouse.duckdb"
-      schema: main
-      threads: 2
-"""
+      path: "{{ flags.PROFILES_DIR if flags is defined else '.' }}/warehouse.duckdb"
+""",
+    "postgres": """\
+      host: "{{ env_var('PGHOST', '127.0.0.1') }}"
+      port: "{{ env_var('PGPORT', '5432') | as_number }}"
+      dbname: "{{ env_var('PGDATABASE') }}"
+      user: "{{ env_var('PGUSER') }}"
+      # dbt keeps a variable with this prefix out of its logs.
+      password: "{{ env_var('DBT_ENV_SECRET_PGPASSWORD') }}"
+""",
+}
 
 _SNAPSHOT_HOOK = """\
-{#- Lets tieout's snapshots skip history that a load does not touch. Results are the same without it. -#}
-{% macro duckdb__snapshot_staging_table(strategy, source_sql, target_relation) %}
-    {{ return(tieout.snapshot_staging_table(strategy, source_sql, target_relation)) }}
-{% endmacro %}
-
-{% macro postgres__snapshot_staging_table(strategy, source_sql, target_relation) %}
+{% macro ENGINE__snapshot_staging_table(strategy, source_sql, target_relation) %}
     {{ return(tieout.snapshot_staging_table(strategy, source_sql, target_relation)) }}
 {% endmacro %}
 """
+_BEFORE_SNAPSHOT_HOOK = {
+    "duckdb": "{#- Lets tieout's snapshots skip history that a load does not touch. "
+    "Results are the same without it. -#}\n",
+    "postgres": "\n",
+}
 
 _STRATEGY_HOOK = """\
 {#- tieout's incremental strategy, since dbt looks for one in no package. It also turns on tieout's logs. -#}
@@ -110,18 +120,18 @@ _TAKEN_NAME = re.compile(
 )
 
 
-def scaffold(root: Path) -> list[Path]:
-    """Gives the files and folders that were created, changed or deleted."""
+def scaffold(root: Path, engine: str = "duckdb", target: str = "dev") -> list[Path]:
+    """Gives the files and folders that were created, changed or deleted. A new profile has that target."""
     feeds = feeds_of(root)
     _feed_files(Project(root), feeds)  # A name that is taken stops it before anything is made.
     code = code_files(Project(root))
     if any("tieout_step" in _text(code[n]) for f, _ in feeds if (n := f"landed_{f.name}") in code):
         raise TieoutError("An earlier tieout wrote this project's models. Run: tieout upgrade")
     is_new = not (root / "dbt_project.yml").exists()
-    made = _add_project(root)
+    made = _add_project(root, engine, target)
     project = Project(root)
     if not project.is_package:
-        made += _add_package(project) + link_package(project)
+        made += add_package(project)
         ignored = _text(root / ".gitignore").splitlines()
         made += _append(
             root / ".gitignore", "".join(f"{line}\n" for line in _IGNORED if line not in ignored)
@@ -145,12 +155,29 @@ def add_feed_files(project: Project, feeds: list[tuple[Feed, Source]]) -> list[P
     if not project.is_package:
         made += _add_macro(project, "tieout_merge.sql", "_tieout_merge_sql", _STRATEGY_HOOK)
         if any(feed.publish == "history" for feed, _ in feeds):
-            made += _add_macro(
-                project, "tieout_snapshots.sql", "__snapshot_staging_table", _SNAPSHOT_HOOK
-            )
+            for engine, before in _BEFORE_SNAPSHOT_HOOK.items():
+                name = f"({engine}|default)__snapshot_staging_table"
+                text = before + _SNAPSHOT_HOOK.replace("ENGINE", engine)
+                made += _add_macro(project, "tieout_snapshots.sql", name, text)
     made += [path for target, text in files.items() for path in _create(target, text)]
     homes = {name: path.parent for name, path in _properties_files(project).items()}
     return made + renew_derived(project, homes)
+
+
+def add_package(project: Project) -> list[Path]:
+    """Unless the project has tieout's dbt package from elsewhere, such as git."""
+    path, packages = packages_of(project)
+    if {"local": FORMER_LINK} in packages:
+        text = path.read_bytes().replace(FORMER_LINK.encode(), COPY.encode())
+        write_whole(path.resolve(), text, like=path)
+        return [path, *install_package(project)]
+    return _list_package(project) + install_package(project)
+
+
+def target_text(engine: str, target: str) -> str:
+    """What stands for a new target under a profile's `outputs`."""
+    head = f"    {_scalar(target)}:\n      type: {engine}\n"
+    return f"{head}{_OUTPUTS[engine]}      schema: main\n      threads: 2\n"
 
 
 def code_files(project: Project) -> dict[str, Path]:
@@ -190,7 +217,7 @@ def _properties_files(project: Project) -> dict[str, Path]:
     }
 
 
-def _add_project(root: Path) -> list[Path]:
+def _add_project(root: Path, engine: str, target: str) -> list[Path]:
     name = re.sub(r"\W", "_", root.name, flags=re.ASCII).lower()
     name = name if name[:1].isalpha() and not _TAKEN_NAME.fullmatch(name) else f"feeds_{name}"
     made = _create(root / "dbt_project.yml", _PROJECT.format(name=name))
@@ -198,8 +225,14 @@ def _add_project(root: Path) -> list[Path]:
     profile, profiles = project.profile_name or name, root / "profiles.yml"
     # A new project never borrows another's profile that happens to have its name.
     if (made or not project.profile) and profile not in read_yaml(profiles):
-        made += _append(profiles, _PROFILE.format(name=profile))
+        output = target_text(engine, target)
+        text = _PROFILE.format(name=profile, target=_scalar(target), output=output)
+        made += _append(profiles, text)
     return made
+
+
+def _scalar(text: str) -> str:
+    return text if text.isalnum() and _reads_as(text, text) else json.dumps(text)
 
 
 def _feed_files(project: Project, feeds: list[tuple[Feed, Source]]) -> dict[Path, str]:
@@ -238,7 +271,7 @@ def _check_other_sides(feeds: list[tuple[Feed, Source]]) -> None:
 
 def _add_macro(project: Project, file_name: str, name: str, text: str) -> list[Path]:
     macros = project.folders("macro")
-    if any(name in _text(path) for folder in macros for path in folder.rglob("*.sql")):
+    if any(re.search(name, _text(path)) for folder in macros for path in folder.rglob("*.sql")):
         return []
     # dbt's saved parse would not show the package's models that the project has this macro now.
     saved = dbt_setting("TARGET_PATH") or project.settings.get("target-path", "target")
@@ -253,7 +286,7 @@ def _reads_as(text: str, wanted: object) -> bool:
         return False
 
 
-def _add_package(project: Project) -> list[Path]:
+def _list_package(project: Project) -> list[Path]:
     path, packages = packages_of(project)
     installed = installed_path(project)
     if any("tieout" in str(entry) for entry in packages) or (
@@ -262,12 +295,12 @@ def _add_package(project: Project) -> list[Path]:
         return []
     text = _text(path)
     indent = re.search(r"^( *)- ", text, re.MULTILINE)
-    entry = f"{indent[1] if indent else '  '}- local: {LINK}\n"
+    entry = f"{indent[1] if indent else '  '}- local: {COPY}\n"
     entry = entry if "packages" in read_yaml(path) else f"packages:\n{entry}"
     if not _reads_as(
-        f"{text}\n{entry}", read_yaml(path) | {"packages": [*packages, {"local": LINK}]}
+        f"{text}\n{entry}", read_yaml(path) | {"packages": [*packages, {"local": COPY}]}
     ):
-        raise TieoutError(f"Add `- local: {LINK}` to the packages in {path}, and run this again.")
+        raise TieoutError(f"Add `- local: {COPY}` to the packages in {path}, and run this again.")
     return _append(path, entry)
 
 

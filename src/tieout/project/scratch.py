@@ -22,8 +22,8 @@ from tieout.declaration.feed import Declared, Feed
 from tieout.declaration.files import read_declarations
 from tieout.project.dbt import apart, invoke_dbt, release_warehouse, with_advice
 from tieout.project.layout import Project, read_yaml
-from tieout.project.link import installed_path, package_folder
 from tieout.project.models import model_files
+from tieout.project.package import installed_path, package_folder
 from tieout.project.properties import Source
 from tieout.project.scaffold import add_feed_files, code_files, feeds_of
 

@@ -11,10 +11,10 @@ from tieout.caches import write_whole
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
 from tieout.project.layout import Project, read_yaml
-from tieout.project.link import installed_path, link_package, package_folder
 from tieout.project.models import model_files
+from tieout.project.package import COPY, FORMER_LINK, installed_path, package_folder, packages_of
 from tieout.project.properties import Source, control_line, landing_properties
-from tieout.project.scaffold import add_feed_files, code_files, feeds_of
+from tieout.project.scaffold import add_feed_files, add_package, code_files, feeds_of
 
 GONE = ("outcomes", "judged", "records")
 """The models of a feed whose work is now landing's."""
@@ -75,7 +75,9 @@ class Files:
             else:
                 write_whole(path.resolve(), text.encode(), like=path)
                 self.edits.written.append(self._name(path))
-        self.edits.written += map(self._name, add_feed_files(self.project, self.feeds))
+        added = [] if self.project.is_package else add_package(self.project)
+        added += add_feed_files(self.project, self.feeds)
+        self.edits.written += map(self._name, dict.fromkeys(added))
 
     def _plan_models(self, feed: Feed, source: Source, code: dict[str, Path]) -> None:
         name = feed.name
@@ -145,9 +147,11 @@ class Files:
 
 
 def _check_package(project: Project) -> None:
-    link_package(project)
-    version = read_yaml(installed_path(project) / "dbt_project.yml").get("version", __version__)
-    if version != __version__:
+    """The project's own copy is renewed along with its other files."""
+    installed, packages = installed_path(project), packages_of(project)[1]
+    is_own = installed.is_symlink() and any({"local": p} in packages for p in (COPY, FORMER_LINK))
+    version = read_yaml(installed / "dbt_project.yml").get("version", __version__)
+    if version != __version__ and not is_own:
         raise TieoutError(
             f"tieout's dbt package is version {version}, but its Python part is {__version__}. "
             "Nothing was changed. Name this release in packages.yml, run `dbt deps`, and run this again."

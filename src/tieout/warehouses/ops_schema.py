@@ -59,7 +59,7 @@ def own_schema(project: Project, found: list[OpsSchema]) -> str:
     if len(likely) == 1:
         return likely[0].name
     if possible:
-        wanted = schema_in(manifest_of(project))
+        wanted = schema_in(manifest_of(project)) if project.names_schemas else "ops"
         if wanted.lower() in (ops.name.lower() for ops in possible):
             return wanted
     raise WarehouseMissingError(

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import yaml
 from guards.payments import PAYMENTS, SNAPSHOTS, payments
-from harness import Project
+from harness import REPOSITORY, Project
 
 from tieout.errors import TieoutError
 from tieout.project.scaffold import scaffold
@@ -72,7 +72,37 @@ def test_an_empty_folder_builds_straight_away_and_a_second_init_changes_nothing(
     kept = subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard"], cwd=root)
     assert {name.split("/")[0] for name in kept.decode().splitlines()} - {"elsewhere.log"} == {
         ".gitignore", "dbt_project.yml", "packages.yml", "selectors.yml", "models", "macros",
+        "tieout_package",
     }  # fmt: skip
+    assert b"tieout_package/macros/logs/claim.sql" in kept
+
+
+def test_the_copy_of_the_package_follows_the_installed_release(project):
+    copy = project.root / "tieout_package"
+    right = contents(copy)
+    (copy / "macros/logs/claim.sql").write_text("-- Of another release.")
+    (copy / "macros/gone.sql").touch()
+    (copy / "models/ops/tieout_feeds.sql").unlink()
+    assert scaffold(project.root) == [copy]
+    assert contents(copy) == right
+    assert scaffold(project.root) == []
+
+    (copy / "dbt_project.yml").write_text("name: tieout\nversion: 0.2.9\n")
+    assert "tieout_package/ was brought to this release. Commit it." in project.tieout("run")
+    assert contents(copy) == right
+
+
+def test_a_profile_for_postgresql_is_written_or_else_shown(project, tmp_path):
+    words = ["init", "--warehouse", "postgres", "--target", "no"]
+    shown = project.tieout(*words).partition("`outputs`:\n")[2].partition("\n\n")[0]
+    (tmp_path / "new").mkdir()
+    new = Project(tmp_path / "new")
+    assert "already" not in new.tieout(*words) + new.tieout(*words)
+    profile = yaml.safe_load((new.root / "profiles.yml").read_text())["new"]
+    assert profile == {"target": "no", "outputs": yaml.safe_load(shown)}
+    assert "env_var('DBT_ENV_SECRET_" in profile["outputs"]["no"]["password"]
+    example = yaml.safe_load((REPOSITORY / "profiles.yml.example").read_text())
+    assert example["tieout_example"]["outputs"]["postgres"] == profile["outputs"]["no"]
 
 
 def test_an_existing_project_keeps_its_ways_and_sees_nothing_of_the_example(tmp_path):
@@ -145,6 +175,6 @@ def test_a_new_project_gets_its_own_profile_once(tmp_path, monkeypatch, other):
 
 def test_a_list_of_packages_that_cannot_be_added_to_is_left_alone(tmp_path):
     write(tmp_path, {"packages.yml": "packages: []\n"})
-    with pytest.raises(TieoutError, match=r"Add `- local: \.tieout/package`"):
+    with pytest.raises(TieoutError, match=r"Add `- local: tieout_package`"):
         scaffold(tmp_path)
     assert (tmp_path / "packages.yml").read_text() == "packages: []\n"

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import duckdb
 import yaml
+from harness import REPOSITORY
 
 JUNE = {"pay_2026-06.csv": "id,day,amt\nm,2026-05-04,60.00\n"}
 
@@ -18,6 +19,10 @@ def thawed(project, name):
     shutil.unpack_archive(Path(__file__).parent / name, project.root)
     # What `tieout init` did not write then.
     (project.root / "macros/tieout_merge.sql").unlink()
+    shutil.rmtree(project.root / "tieout_package")
+    (project.root / "packages.yml").write_text("packages:\n  - local: .tieout/package\n")
+    (project.root / "dbt_packages/tieout").unlink()
+    (project.root / "dbt_packages/tieout").symlink_to(REPOSITORY)
     export = project.root / "export"
     text = (export / "schema.sql").read_text().replace("@PROJECT@", str(project.root))
     with chdir(project.root), duckdb.connect("warehouse.duckdb") as warehouse:
@@ -61,4 +66,5 @@ def stored(project):
 def texts(project):
     """The files that belong in git."""
     paths = [*project.root.glob("[ms]*/**/*.*"), project.root / "dbt_project.yml"]
+    paths += [project.root / "packages.yml"]
     return {str(path.relative_to(project.root)): path.read_bytes() for path in paths}

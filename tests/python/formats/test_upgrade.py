@@ -53,7 +53,7 @@ def test_nothing_changes_before_the_upgrade(frozen, upgraded, tmp_path):
     old = frozen.copy(tmp_path / "project").drop(JUNE)
     before = stored(old), contents(old.root / "archive"), texts(old)
     assert "Run: tieout upgrade" in old.build(exit=2)
-    for command, status in (("run", 1), ("land", 2), ("status", 2), ("init", 2)):
+    for command, status in (("run", 2), ("land", 2), ("status", 2), ("init", 2)):
         assert "Run: tieout upgrade" in old.tieout(command, exit=status)
     assert (stored(old), contents(old.root / "archive"), texts(old)) == before
 

@@ -85,7 +85,7 @@ def customer(tmp_path):
 
 def test_the_three_version_numbers_agree():
     step = (REPOSITORY / "macros/feeds/landing.sql").read_text()
-    assert re.findall(r"'version': '(.*?)'", step) == [__version__]
+    assert re.findall(r"version\(\) %}{{ return\('(.*?)'", step) == [__version__]
     assert yaml.safe_load((REPOSITORY / "dbt_project.yml").read_text())["version"] == __version__
 
 
@@ -109,9 +109,7 @@ def test_an_install_gives_a_working_project(source, wheel, repository, customer,
     installed.install(wheel if source == "wheel" else f"git+{repository.as_uri()}")
     customer.declare(init=False, t=SNAPSHOTS | {"publish": "history"})
     installed.tieout(customer, "init")
-    assert (
-        (customer.root / "dbt_packages/tieout").resolve().is_relative_to(installed.root.resolve())
-    )
+    assert (customer.root / "dbt_packages/tieout").resolve() == customer.root / "tieout_package"
     assert "deprecat" not in installed.dbt(customer, "build").lower()
     assert customer.values("select count(*) from dim_t where is_current") == [2]
 
