@@ -82,7 +82,7 @@ def properties(feed: Feed, source: Source) -> str:
 
 
 def landing_properties(feed: Feed) -> str:
-    return _LANDING.format(feed=feed.name, records=_about("records", feed))
+    return _LANDING.format(feed=feed.name, records=description("records", feed))
 
 
 def control_line(test: str, feed: Feed) -> str:
@@ -122,7 +122,7 @@ def _descriptions(entry: dict[str, Any]) -> dict[str, str]:
 
 
 def _entry(prefix: str, feed: Feed, source: Source) -> str:
-    lines = [f"  - name: {prefix}_{feed.name}", f"    description: {_about(prefix, feed)}"]
+    lines = [f"  - name: {prefix}_{feed.name}", f"    description: {description(prefix, feed)}"]
     if prefix in _COLOURS:
         lines.append(f'    config: {{docs: {{node_color: "{_COLOURS[prefix]}"}}}}')
     if tests := _tests(prefix, feed):
@@ -134,7 +134,7 @@ def _entry(prefix: str, feed: Feed, source: Source) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _about(prefix: str, feed: Feed) -> str:
+def description(prefix: str, feed: Feed) -> str:
     """In YAML's double quotes."""
     return f"\"{{{{ doc('tieout_{prefix}') }}}}\\n\\n{{{{ doc('{words_block(feed.name)}') }}}}\""
 

@@ -13,7 +13,7 @@ from tieout.errors import TieoutError
 from tieout.project.layout import Project, read_yaml
 from tieout.project.models import model_files
 from tieout.project.package import COPY, FORMER_LINK, installed_path, package_folder, packages_of
-from tieout.project.properties import Source, control_line, landing_properties
+from tieout.project.properties import Source, control_line, description, landing_properties
 from tieout.project.scaffold import add_feed_files, add_package, code_files, feeds_of
 
 GONE = ("outcomes", "judged", "records")
@@ -103,7 +103,7 @@ class Files:
                 self._ask(path, 'Change the ref to "tieout_feeds" into one to "tieout_open_items".')
 
     def _plan_properties(self, feed: Feed) -> None:
-        """A generated file differs in the four entries at its head, and in a dimension's last test."""
+        """A generated file differs in its first four entries, its descriptions and a dimension's tests."""
         name, landing = feed.name, landing_properties(feed)
         head = "".join(
             rf"  - name: {p}_{name}\n{_ABOUT}(?:{_COLOUR})?\n" for p in ("landed", *GONE)
@@ -121,7 +121,7 @@ class Files:
                 tested = re.sub(
                     r"(?m)^.* tieout\.no_overlapping_versions:.*\n", rf"\g<0>{test}\n", found[1]
                 )
-                self._new[path] = (landing + tested).replace("\n", ending)
+                self._new[path] = (landing + _in_words(tested, feed)).replace("\n", ending)
                 return
         is_landed = any(f"records_{name}" in _landed_tables(path) for path in described)
         for path in described:
@@ -207,6 +207,14 @@ def _landed_forms(feed: Feed, source: Source) -> Iterator[str]:
 def _landed_tables(path: Path) -> list[str]:
     sources = [s for s in read_yaml(path).get("sources") or [] if s.get("name") == "landed"]
     return [table.get("name") for source in sources for table in source.get("tables") or []]
+
+
+def _in_words(entries: str, feed: Feed) -> str:
+    return re.sub(
+        rf"(name: ([a-z]+)_{feed.name}\n){_ABOUT}",
+        lambda found: f"{found[1]}    description: {description(found[2], feed)}\n",
+        entries,
+    )
 
 
 def _is_same(text: str, other: str) -> bool:
