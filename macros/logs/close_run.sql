@@ -8,7 +8,6 @@
     {{ return('') if '_events' not in tables or 'Nothing was changed' in results | selectattr('node.name', 'in', ['tieout_ledgers', 'tieout_target']) | join(attribute='message') }}
     {% set endings = tieout.feed_endings(results, others) %}
     {% set logged = endings.values() | list + tieout.node_endings(others, 'open_items' in tables) %}
-    {{ return('') if not logged }}
     {% set log_endings %}
         {#- The landing that this build has followed up becomes a part of it. #}
         update {{ events }} set run_id = '{{ invocation_id }}'
@@ -21,7 +20,8 @@
             (nullif('{{ ending.feed }}', ''), '{{ invocation_id }}', '{{ ending.event }}', nullif({{ tieout.literal(ending.message) }}, ''), {{ tieout.this_moment() }}){{ ',' if not loop.last }}
         {%- endfor %}
     {% endset %}
-    {% do (run_query(log_endings), tieout.count_breaks(results) if flags.WHICH != 'test' and 'open_items' in tables) %}
+    {% do (run_query(log_endings) if logged, tieout.count_breaks(results) if flags.WHICH != 'test' and 'open_items' in tables) %}
+    {{ return('') if not logged }}
     {% do tieout.export_state() if '_state' in tables %}
     {% set notice = tieout.blocking_notice(endings) | trim if flags.WHICH != 'test' %}
     {{ return(tieout.fail(notice) if notice else '') }}

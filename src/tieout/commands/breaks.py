@@ -32,5 +32,5 @@ def run(args: argparse.Namespace) -> int:
     if any(breaks.error for breaks in found):
         return 2
     if args.csv and not args.json:
-        print(f"Wrote every break to {args.csv}")
+        print(f"\nWrote every break to {args.csv}")
     return int(any(breaks.count for breaks in found))

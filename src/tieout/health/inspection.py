@@ -168,7 +168,7 @@ def _catch_up(project: Project, warehouse: "Warehouse") -> bool:
 def _read(
     warehouse: "Warehouse", run_id: str | None, is_quick: bool, was_sound: bool
 ) -> Inspection:
-    from tieout.reconciling.findings import reads_outside, recounted
+    from tieout.health.reconciled import reads_outside, recounted
     from tieout.sql import among, literal
     from tieout.warehouses.ledgers import Ledgers
 

@@ -14,6 +14,8 @@ from tieout.text import exact, money, printable
 MOST_SHOWN = 5
 DRIFT = ("KEYS_LOST", "OLDER_THAN_DELIVERED", "ROWS_NOT_LOADED")
 """The findings which say that a feed differs from the table that it reads."""
+UNRECONCILED = ("RECONCILIATION_BREAKS", "NOT_RECONCILED")
+"""A feed has one of these for each reconciliation that does not tie, or that cannot be read."""
 
 _STEP_FRAME = re.compile(
     r"\A\w+: \w+ Error in model (landed_|tieout_)\w+ \(.*\.py\)\s+|\s+compiled code at .*\.py$"
@@ -57,7 +59,7 @@ def unframed(error: str) -> str:
 
 
 def item_lines(items: list[Item], latest: Collection[str] = ()) -> list[str]:
-    """The first few blocking items of each kind, since those are decided first.
+    """The first few blocking items of each kind, since those are decided first, and of reconciliations.
 
     Of other kinds, the last few about the `latest` deliveries, or else the last one.
     """
@@ -67,7 +69,8 @@ def item_lines(items: list[Item], latest: Collection[str] = ()) -> list[str]:
     lines = []
     for alike in kinds.values():
         fresh = [item for item in alike if item.delivery_id in latest][-MOST_SHOWN:]
-        shown = alike[:MOST_SHOWN] if alike[-1].is_blocking else fresh or alike[-1:]
+        all_stand = alike[-1].is_blocking or alike[-1].kind in UNRECONCILED
+        shown = alike[:MOST_SHOWN] if all_stand else fresh or alike[-1:]
         for item in shown:
             lines += _lines(item, len(alike) - len(shown) if item is shown[-1] else 0)
     return lines

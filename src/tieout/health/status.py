@@ -12,7 +12,7 @@ from tieout.errors import TieoutError
 from tieout.health.agreement import archive_items, table_items, warehouse_items
 from tieout.health.failures import last_errors
 from tieout.health.inspection import Inspection
-from tieout.health.items import DRIFT, Item, for_target, item_lines, unframed
+from tieout.health.items import DRIFT, UNRECONCILED, Item, for_target, item_lines, unframed
 from tieout.health.state import Load, State
 from tieout.intake.arrivals import unlanded_files
 from tieout.intake.inbox import look_into_inbox
@@ -26,6 +26,7 @@ from tieout.text import counted, money, printable
 _FOUND_LIVE = (*GUARDS, "INBOX_UNREADABLE")
 _HEADLINES = {"NOT_CHECKED": "not checked", "NOT_BUILT_YET": "work waits"}
 _HEADLINES |= dict.fromkeys(DRIFT, "differs from its source")
+_HEADLINES |= dict.fromkeys(UNRECONCILED, "not reconciled")
 
 
 @dataclass(frozen=True)

@@ -67,8 +67,9 @@ class Idleness:
         own = {
             Path(name).stem for feed in feeds for name in model_files(feed) | snapshot_files(feed)
         }
-        # One that reads a source may read another file or database.
-        own |= {r.model for feed in feeds for r in feed.reconcile.values() if not r.reads_source}
+        # Any other side may change by itself, though it is a source or ephemeral and was not built.
+        steady = [[name] for name in own | build.seeds]
+        own |= {r.model for f in feeds for r in f.reconcile.values() if r.other_names in steady}
         tables = {feed.table_names[-1] for feed in feeds if feed.table}
         is_closed = build.models <= own and tables <= build.seeds
         if build.succeeded and feeds and is_closed:

@@ -1,6 +1,7 @@
 """Breaks as a model, a finding, a list and a reason not to sign."""
 
 import json
+import re
 
 import pytest
 from reconciling.books import BANK, BREAKS, FILES, INVOICES, WITH_BANK
@@ -34,7 +35,9 @@ def books(built, tmp_path):
 def test_sums_are_compared_and_null_matches_null(built):
     assert built.rows("from breaks_t_bank order by 1") == BREAKS
     assert built.rows(FINDINGS) == finding(3)
-    assert "RECONCILIATION_BREAKS (records: 3)" in built.tieout("status")
+    status = built.tieout("status")
+    assert "t: not reconciled" in status
+    assert "RECONCILIATION_BREAKS (records: 3)" in status
 
 
 def test_the_list_and_its_csv(built, tmp_path):
@@ -140,3 +143,26 @@ def test_an_outside_file_is_compared_anew_and_currencies_stay_apart(project):
     [found] = json.loads(project.tieout("breaks", "t", "--json", exit=1))
     sums = [(part["currency"], part["differences"]["amt"]) for part in found["sums"]]
     assert sums == [("JPY", "-1.00"), ("USD", "1.00")]
+
+
+@pytest.mark.long
+def test_a_seed_built_alone_and_an_ephemeral_model_of_a_file_are_followed(books):
+    def write(name, text):
+        (books.root / name).parent.mkdir(exist_ok=True)
+        (books.root / name).write_text(text)
+
+    def counts(output):
+        return re.findall(r"RECONCILIATION_BREAKS \(records: (\d)\)", output)
+
+    write("models/ledger.sql", "{{ config(materialized='ephemeral') }} select * from 'ledger.csv'")
+    for name in ("ledger.csv", "seeds/budget.csv"):
+        write(name, "reference,paid\nA,100\n")
+    sides = {name: WITH_BANK | {"with": name} for name in ("budget", "ledger")}
+    books.declare(t={"reconcile": sides}).tieout("init")
+    assert counts(books.tieout("run")) == ["5", "5"]
+    write("ledger.csv", "reference,paid\nA,100\nB,50\n")
+    assert counts(books.tieout("run")) == ["5", "4"]
+
+    write("seeds/budget.csv", "reference,paid\nA,101\n")
+    books.dbt("seed")
+    assert sorted(books.rows(FINDINGS)) == finding(4) + finding(6)

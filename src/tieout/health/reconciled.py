@@ -1,11 +1,10 @@
 """The open items of reconciliations as of now. A build logs the same, in macros/logs/breaks.sql."""
 
 from tieout.declaration.feed import Feed
+from tieout.health.items import UNRECONCILED
 from tieout.reconciling.breaks import read_breaks
 from tieout.sql import Row
 from tieout.warehouses.reader import Warehouse
-
-KINDS = ("RECONCILIATION_BREAKS", "NOT_RECONCILED")
 
 
 def reads_outside(feeds: list[Feed]) -> bool:
@@ -16,14 +15,14 @@ def reads_outside(feeds: list[Feed]) -> bool:
 
 def recounted(warehouse: Warehouse, feeds: list[Feed], items: list[Row]) -> list[Row]:
     """The other side may have changed without a build."""
-    found = [row for row in items if row["kind"] not in KINDS]
+    found = [row for row in items if row["kind"] not in UNRECONCILED]
     for feed in feeds:
         for one in feed.reconcile.values():
             breaks = read_breaks(warehouse, feed, one, None, 0)
             if breaks.error or breaks.count:
                 found.append({
                     "feed": feed.name,
-                    "kind": KINDS[bool(breaks.error)],
+                    "kind": "NOT_RECONCILED" if breaks.error else "RECONCILIATION_BREAKS",
                     "is_blocking": False,
                     "records": breaks.count or None,
                     "amount": None,
