@@ -12,6 +12,9 @@
     {{ return(dict(found, tolerance=declared.get('tolerance', 0))) }}
 {% endmacro %}
 
+{#- An amount that is no number then fails the view's own node, and not the hook that logs the whole build. -#}
+{% macro read_through() %}select count(*) from {{ this }}{% endmacro %}
+
 {#- After a build of anything that a model of breaks rests on, though not of that view itself, count them again. ops._progress says which declaration the view follows. -#}
 {% macro count_breaks(results) %}
     {% set ran = results | map(attribute='node.unique_id') | list %}
@@ -27,14 +30,16 @@
                 select count(*) from {{ tieout.ops('_progress') }} cross join {{ tieout.dialect().tables }} {{ own }} and rules = '{{ fingerprint }}'
                     and lower(table_schema) = {{ tieout.literal(node.schema | lower) }} and lower(table_name) = {{ tieout.literal(node.alias | lower) }}
             {% endset %}
-            {% set recount %}
-                delete from {{ tieout.ops('_findings') }}{{ own }};
-                insert into {{ tieout.ops('_findings') }} (feed, stage, is_blocking, kind, records, detail, next_command) select '{{ feed.name }}', '{{ node.name }}', false,
-                {%- if above | select('in', ran) | list and tieout.value_of(stands) %}
-                    'RECONCILIATION_BREAKS', count(*), 'fct_{{ feed.name }} does not tie with {{ name }}.', 'tieout breaks {{ feed.name }} {{ name }}' from {{ node.relation_name }} having count(*) > 0
-                {%- else %} 'NOT_RECONCILED', null, '{{ node.name }} has not been built under its declaration.', 'tieout run'{% endif %}
-            {% endset %}
-            {% do run_query(recount) if above | select('in', ran) | list %}
+            {% if above | select('in', ran) | list %}
+                {% set findings = tieout.ops('_findings') %}
+                {% set add = 'insert into ' ~ findings ~ " (feed, stage, is_blocking, kind, records, detail, next_command) select '" ~ feed.name ~ "', '" ~ node.name ~ "', false," %}
+                {% set unknown %}delete from {{ findings }}{{ own }}; {{ add }} 'NOT_RECONCILED', null, '{{ node.name }} is not built under its declaration, or cannot be read.', 'tieout run'{% endset %}
+                {% set counted %}
+                    {{ add }} 'RECONCILIATION_BREAKS', count(*), 'fct_{{ feed.name }} does not tie with {{ name }}.', 'tieout breaks {{ feed.name }} {{ name }}' from {{ node.relation_name }} having count(*) > 0;
+                    delete from {{ findings }}{{ own }} and kind = 'NOT_RECONCILED'
+                {% endset %}
+                {% do (run_query(unknown), run_query(counted) if tieout.value_of(stands)) %}
+            {% endif %}
         {% endfor %}
     {% endfor %}{% endfor %}
 {% endmacro %}

@@ -10,7 +10,7 @@ from tieout.project.words import words_block
 _MODEL = """\
 -- One row for each value of the match columns at which the two sides do not tie.
 -- It is a view, so it follows both. The columns and the tolerance come from the declaration.
-{{ config(materialized='view') }}
+{{ config(materialized='view', post_hook="{{ tieout.read_through() }}") }}
 {%- set declared = tieout.reconciliation(<ENTRY>) %}
 
 with both_sides as (

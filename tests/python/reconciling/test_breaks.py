@@ -166,3 +166,9 @@ def test_a_seed_built_alone_and_an_ephemeral_model_of_a_file_are_followed(books)
     write("seeds/budget.csv", "reference,paid\nA,101\n")
     books.dbt("seed")
     assert sorted(books.rows(FINDINGS)) == finding(4) + finding(6)
+
+    write("ledger.csv", "reference,paid\nA,soon\n")
+    output = books.drop({"bank_2026-05-02.csv": PAID}).tieout("run", exit=1)
+    assert "bank: loaded" in output
+    assert "ERROR breaks_t_ledger" in output
+    assert sorted(books.rows(FINDINGS)) == [("NOT_RECONCILED", None, False, None), *finding(6)]
