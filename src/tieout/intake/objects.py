@@ -1,5 +1,6 @@
 """An inbox in an object store. One listing tells all, and an object is whole as soon as it is there."""
 
+import uuid
 from collections.abc import Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
@@ -17,6 +18,9 @@ def offered_objects(feed: Feed, feeds: list[Feed]) -> dict[str, Url]:
     below = Url.of(pattern).relative_to(folder)
     is_deep = "/" in below or below == "**"
     listed = folder.objects(is_deep)
+    # The library reads any page of markup as an empty listing, such as a proxy's that asks to sign in.
+    if not listed and (folder / f".{uuid.uuid4().hex}").exists():
+        raise StoreError(f"What answers for {folder} is no object store. Check the endpoint.")
     holders = {url.key[:at] for url in listed for at, sign in enumerate(url.key) if sign == "/"}
     return {
         url.relative_to(folder): url

@@ -8,6 +8,7 @@ import pytest
 from guards.payments import PAYMENTS, payments
 from landed import findings, loaded, verdicts
 from storage.server import KEY, SECRET, TOKEN, refusal
+from werkzeug.wrappers import Response
 
 from tieout.archive.client import StoreError
 from tieout.archive.url import Url
@@ -119,6 +120,13 @@ def test_a_store_that_cannot_be_used_fails_the_landing_and_the_status(
     outputs = stored.land(exit=1), stored.tieout("status", exit=1 if place == "files" else 2)
     assert all(words in " ".join(output.split()) for output in outputs)
     assert_no_credentials(stored, bucket, *outputs)
+
+
+def test_a_web_page_in_place_of_the_store_is_no_empty_inbox(stored, bucket):
+    bucket.server.mishaps["/in/"] = lambda *_: Response("<html><body>Sign in</body></html>")
+    assert "is no object store" in stored.land(exit=1)
+    bucket.server.mishaps.clear()
+    assert "nothing new" in stored.land()
 
 
 def test_without_credentials_nothing_is_asked_of_a_metadata_service(bucket, monkeypatch):
