@@ -158,14 +158,13 @@ def _lookups(feed: Feed) -> Iterator[str]:
 
 
 def _reconciliations(feed: Feed) -> Iterator[str]:
+    yield from ["Where these do not hold, a model lists the breaks.\n"] if feed.reconcile else []
     for one in feed.reconcile.values():
-        totals, match = (
-            " and ".join(f"`{ours}` (there {_code(theirs)})" for ours, theirs in pairs.items())
-            for pairs in (one.totals, one.match)
-        )
+        totals = [f"`{ours}` equals its {_code(theirs)}" for ours, theirs in one.totals.items()]
+        match = [f"`{ours}` (its {_code(theirs)})" for ours, theirs in one.match.items()]
         margin = f", to within {exact(one.tolerance, 0)}" if one.tolerance else ""
-        yield f"Summed by {match}, {totals} must tie with {_code('.'.join(one.other_names))}{margin}."
-        yield f"`{one.model}` lists what does not."
+        yield f"\n- `{one.model}`, against {_code('.'.join(one.other_names))}:"
+        yield f"summed for each {' and '.join(match)}, {' and '.join(totals)}{margin}."
 
 
 def _names(names: Iterable[str], last: str = "and") -> str:
