@@ -9,6 +9,7 @@
         'near_end': ' and %(column)s <= (select max(%(column)s) from %(relation)s)',
         'lacks': 'not exists (select from (%(query)s) as listed (_listed) where _listed = %(value)s)',
         'map_entries': 'lateral (select key, cast(value as numeric) from jsonb_each_text(%(map)s))', 'figure': "cast(%(map)s -> %(name)s ->> '%(figure)s' as numeric)",
+        'figures_of': "coalesce(jsonb_object_agg(name, to_jsonb(measures) - 'name'), '{}')", 'closings': "lateral (select key, cast(value ->> 'closing' as numeric) from jsonb_each(totals))",
         'as_total': "case when cast(%(value)s as text) ~ '^-?[0-9.]+$' then cast(cast(%(value)s as text) as %(type)s) end",
     })) }}
 {% endmacro %}

@@ -1,9 +1,9 @@
 {#- The controls are the generic tests. These fit them to a feed. -#}
 
-{#- Rows and money by business date. -#}
+{#- Rows and money by business date and currency. -#}
 {% macro feed_control_total(feed, relation, expected, group_by=[]) -%}
     {%- set by_day = [tieout.business_day(feed)] if feed.business_date and tieout.steady(feed, [feed.business_date]) else [] -%}
-    {{ tieout.test_control_total(tieout.live_rows(feed, relation), none, expected, tieout.steady(feed, feed.totals), group_by or by_day) }}
+    {{ tieout.test_control_total(tieout.live_rows(feed, relation), none, expected, tieout.steady(feed, feed.totals), (group_by or by_day) + ([feed.currency.sql] if feed.currency else [])) }}
 {%- endmacro %}
 
 {#- A fact's rows, or a dimension's current ones. -#}

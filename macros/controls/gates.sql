@@ -53,7 +53,7 @@
         select * from {{ tieout.by_index(tieout.part('snap', feed.name), '_key', 'select _key from touched') }} as beliefs
         where dbt_valid_to is null and not _is_withdrawn and _version_time >= (select min(_since) from touched)
     )
-    select _key, _is_deleted{% for column in feed.totals + ([feed.business_date] if feed.business_date else []) %}, {{ column.sql }}{% endfor %}
+    select _key, _is_deleted{% for column in feed.totals + [feed.business_date, feed.currency] | select | list %}, {{ column.sql }}{% endfor %}
     from points inner join (
         select _key, max(_version_time) as _version_time from points inner join touched using (_key) where _version_time >= _since group by _key
     ) as latest using (_key, _version_time)

@@ -38,6 +38,7 @@
         'is_history': is_history, 'is_snapshots': settings.get('delivers') == 'snapshots', 'retires': settings.get('on_absent') == 'retire' or 'replaces' in settings,
         'updated_at': tieout.pick(column, updated_at), 'sequence': column.get(settings.get('sequence')),
         'business_date': column.get(settings.get('business_date')), 'totals': tieout.pick(column, settings.get('totals')),
+        'currency': column.get(settings.get('currency')) if settings.get('totals') and settings.get('currency') != 'none' else none,
         'key_names': key | map(attribute='sql') | list or ['_key'], 'logged_totals': [] if is_history else tieout.pick(column, settings.get('totals')),
         'key_type': key[0].type if key | length == 1 and not key[0].nullable else 'varchar',
         'id': name ~ '_key' if is_history else '_key', 'batch': 'publishing' if is_history else 'staged',

@@ -30,12 +30,12 @@
 {#- The blocking findings of some feeds, in words. Python knows this text by its headings. -#}
 {% macro blocking_notice(feeds) %}
     {% set blocking %}
-        select case when findings.delivery_id is null then 'Open items block the build.' else 'Quarantined deliveries need a decision.' end,
-            findings.feed, kind, concat_ws(' ', file_name, findings.detail), {{ tieout.for_target('next_command') }}
+        select distinct case when findings.delivery_id is null then 'Open items block the build.' else 'Quarantined deliveries need a decision.' end,
+            findings.feed, kind, concat_ws(' ', file_name, findings.detail), {{ tieout.for_target('next_command') }}, source_order
         from {{ tieout.ops('_findings') }} as findings left join {{ tieout.ops('_deliveries') }} as deliveries on findings.delivery_id = deliveries.delivery_id
         where is_blocking order by 1, 2, source_order
     {% endset %}
-    {%- for heading, feed, kind, detail, command in run_query(blocking) if feed in feeds %}
+    {%- for heading, feed, kind, detail, command, _ in run_query(blocking) if feed in feeds %}
         {{- heading ~ '\n' if loop.changed(heading) }}{{ feed }}: {{ kind }}: {{ detail }}{{ '\n  Next: ' ~ command if command }}{{ '\n' if not loop.last }}
     {%- endfor -%}
 {% endmacro %}

@@ -19,17 +19,20 @@
         {% set signers = listed | selectattr('column_name', 'eq', column.name | lower) | list %}
         {% do cells.append(tieout.signed_cell(column, signers)) if signers %}
     {% endfor %}
-    {% set summed = listed | selectattr('is_total') | selectattr('column_name', 'eq', feed.totals[0].name | lower) | map(attribute='place') | list if feed.totals else [] %}
+    {#- There is an amount if the first total was signed, and its currency with it. -#}
+    {% set coded = listed | selectattr('column_name', 'eq', feed.currency.name | lower) | list if feed.currency else listed %}
+    {% set summed = listed | selectattr('is_total') | selectattr('column_name', 'eq', feed.totals[0].name | lower) | map(attribute='place') | select('in', coded | map(attribute='place') | list) | list if feed.totals else [] %}
+    {% set currency = tieout.signed_cell(dict(feed.currency, now='fact.' ~ feed.currency.sql), coded) if feed.currency and coded else {} %}
     {% call statement('check_closes') %}
         delete from {{ tieout.ops('_findings') }} where feed = '{{ feed.name }}' and stage = 'closes';
-        {{ tieout.finding(feed, 'CLOSED_PERIOD_MOVED', 'closes') }} null, null, sum(_amount),
+        {{ tieout.finding(feed, 'CLOSED_PERIOD_MOVED', 'closes', '_currency') }} null, null, sum(_amount),
             period || ' has moved since revision ' || cast(revision as varchar) || ' was signed. The signed figure stands.', next_command
         from (
             with periods as (select distinct place, period, revision, first_day, last_day, next_command from {{ closed }}),
             sides as (
                 {%- for side, sign, key in [('was', -1, 'was._key'), ('fact', 1, tieout.as_text('fact._key', feed.key_type))] %}
                 select periods.place, {{ sign }} as _sign, {{ key }} as _key{% for cell in cells %}, {{ cell[side] }} as _cell_{{ loop.index }}{% endfor %},
-                    cast({% if summed %}case when periods.place in ({{ summed | join(', ') }}) then {{ side }}.{{ feed.totals[0].sql }} end{% else %}null{% endif %} as decimal(38, 10)) as _amount
+                    {{ currency.get(side, 'cast(null as varchar)') }} as _currency, cast({% if summed %}case when periods.place in ({{ summed | join(', ') }}) then {{ side }}.{{ feed.totals[0].sql }} end{% else %}null{% endif %} as decimal(38, 10)) as _amount
                 {%- if loop.first %}
                 from {{ tieout.ops('signed_' ~ feed.name) }} as was inner join periods on was._period = periods.period and was._revision = periods.revision
                 union all
@@ -41,12 +44,12 @@
                 {%- endfor %}
             ),
             unmatched as ( -- A signed row and an equal published one cancel. Changes that cancel in the total do not.
-                select place, sum(_sign * _amount) as _amount from sides
-                group by place, _key{% for cell in cells %}, _cell_{{ loop.index }}{% endfor %} having sum(_sign) <> 0
+                select place, _currency, sum(_sign * _amount) as _amount from sides
+                group by place, _currency, _key{% for cell in cells %}, _cell_{{ loop.index }}{% endfor %} having sum(_sign) <> 0
             )
-            select period, revision, next_command, _amount from unmatched inner join periods on unmatched.place = periods.place
+            select period, revision, next_command, _currency, _amount from unmatched inner join periods on unmatched.place = periods.place
         ) as moved
-        group by period, revision, next_command;
+        group by period, revision, next_command, _currency;
         update {{ closed }} set checked_at = {{ tieout.this_moment() }};
     {% endcall %}
 {% endmacro %}

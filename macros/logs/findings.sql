@@ -1,24 +1,28 @@
-{#- What a person should know about a publish, though nothing is blocked. ops.open_items shows these rows. -#}
-{% macro finding(feed, kind, stage='published') %}insert into {{ tieout.ops('_findings') }} select '{{ feed.name }}', '{{ stage }}', '{{ kind }}', false,{% endmacro %}
+{#- What a person should know about a publish, though nothing is blocked. ops.open_items shows these rows, one for each currency. -#}
+{% macro finding(feed, kind, stage='published', currency='null') -%}
+    insert into {{ tieout.ops('_findings') }} (feed, stage, kind, is_blocking, currency, delivery_id, records, amount, detail, next_command)
+    select '{{ feed.name }}', '{{ stage }}', '{{ kind }}', false, {{ currency }},
+{%- endmacro %}
 
 {#- Those that describe the feed as it stands are made anew each time. -#}
 {% macro standing_findings(feed) %}
+    {% set currency = tieout.currency(feed) %}
     delete from {{ tieout.ops('_findings') }} where feed = '{{ feed.name }}' and (stage = 'rejects' or stage = 'published' and delivery_id is null);
     {% if feed.updated_at %}
-    {{ tieout.finding(feed, 'HELD_RECORDS') }} null, count(*), sum({{ tieout.first_total(feed) }}),
-        'Records are dated after the newest delivery, the first at ' || {{ tieout.as_text('min(_updated_at)', 'timestamp') }} || ' UTC. They wait for that time.',
+    {{ tieout.finding(feed, 'HELD_RECORDS', currency=currency) }} null, count(*), sum({{ tieout.first_total(feed) }}),
+        'Records are dated after the newest delivery, the first at ' || {{ tieout.as_text('min(min(_updated_at)) over ()', 'timestamp') }} || ' UTC. They wait for that time.',
         'tieout rows {{ feed.name }} --held'
-    from {{ tieout.waiting(feed, feed.batch, feed.records) }} having count(*) > 0;
+    from {{ tieout.waiting(feed, feed.batch, feed.records) }} group by {{ currency }};
     {% endif %}
     {% for history in feed.lookups %}
-    {{ tieout.finding(feed, 'UNMATCHED_LOOKUP') }} null, count(*), sum({{ tieout.first_total(feed) }}),
+    {{ tieout.finding(feed, 'UNMATCHED_LOOKUP', currency=currency) }} null, count(*), sum({{ tieout.first_total(feed) }}),
         'Facts point at the Unknown member of dim_{{ history }}. They are resolved again when its history arrives.', 'tieout rows {{ feed.name }} --unmatched'
-    from {{ this }} where {{ history }}_match <> 'matched' having count(*) > 0;
+    from {{ this }} where {{ history }}_match <> 'matched' group by {{ currency }};
     {% endfor %}
     {% if tieout.value_of('select count(*) from ' ~ tieout.ops('_counts') ~ " where feed = '" ~ feed.name ~ "' and outcome = 'rejected' and records > 0") %}
-    {{ tieout.finding(feed, 'REJECTED_RECORDS', 'rejects') }} _delivery_id, count(*), sum({{ tieout.first_total(feed) }}),
+    {{ tieout.finding(feed, 'REJECTED_RECORDS', 'rejects', currency) }} _delivery_id, count(*), sum({{ tieout.first_total(feed) }}),
         'has rejected records that no clean one has made good.', 'tieout rows {{ feed.name }} --rejected'
-    from (with {{ tieout.rejects(feed, feed.batch, feed.records) }} select * from rejects) as rejects where not _is_resolved group by _delivery_id;
+    from (with {{ tieout.rejects(feed, feed.batch, feed.records) }} select * from rejects) as rejects where not _is_resolved group by _delivery_id, {{ currency }};
     {% endif %}
 {% endmacro %}
 
@@ -36,10 +40,12 @@
         with candidates as (select * from {{ rivals }}), {{ tieout.deciding(feed, feed.contested) }},
         refused as (select _key, {{ key }} as _text, _delivery_id from deciding where _outcome = 'rejected'),
         last_clean as (
-            select _key, {{ tieout.last_by(tieout.first_total(feed), '(' ~ tieout.rank(feed) ~ ')') }} as amount
+            select _key, {{ tieout.last_by(tieout.first_total(feed), '(' ~ tieout.rank(feed) ~ ')') }} as amount,
+                nullif({{ tieout.last_by('coalesce(' ~ tieout.currency(feed) ~ ", '')", '(' ~ tieout.rank(feed) ~ ')', tieout.first_total(feed) ~ ' is not null') }}, '') as currency
             from candidates where {{ tieout.is_clean() }} and _key in (select _key from refused) group by _key
         )
-        select _text, refused._delivery_id, coalesce(last_clean.amount, {{ tieout.first_total(feed, 'old.') }}, withdrawn.amount) as amount
+        select _text, refused._delivery_id, coalesce(last_clean.amount, {{ tieout.first_total(feed, 'old.') }}, withdrawn.amount) as amount,
+            case when last_clean.amount is not null then last_clean.currency{% if feed.currency %} when {{ tieout.first_total(feed, 'old.') }} is not null then old._currency{% endif %} else withdrawn.currency end as currency
         from refused
         left join last_clean on refused._key = last_clean._key
         left join {{ replaced }} as old on refused._key = old._id
@@ -53,20 +59,22 @@
     ){% endif %};
     insert into {{ withdrawn }} select '{{ feed.name }}', * from {{ refused }};
     delete from {{ tieout.ops('_findings') }} where feed = '{{ feed.name }}' and kind = 'WITHDRAWN_FACT';
-    {{ tieout.finding(feed, 'WITHDRAWN_FACT') }} delivery_id, count(*), sum(amount),
-        'has a rejected record as the newest of keys that had a row, such as ' || min(key) || '. Those rows are withdrawn.', 'tieout rows {{ feed.name }} --rejected'
-    from {{ withdrawn }} where feed = '{{ feed.name }}' group by delivery_id;
+    {{ tieout.finding(feed, 'WITHDRAWN_FACT', currency='currency') }} delivery_id, count(*), sum(amount),
+        'has a rejected record as the newest of keys that had a row, such as ' || min(min(key)) over (partition by delivery_id) || '. Those rows are withdrawn.', 'tieout rows {{ feed.name }} --rejected'
+    from {{ withdrawn }} where feed = '{{ feed.name }}' group by delivery_id, currency;
     {% if feed.updated_at %}
-    {{ tieout.finding(feed, 'RESTATED_WITHOUT_TIMESTAMP') }} _delivery_id, count(*), sum(_change),
-        'changed rows without moving {{ feed.updated_at[0].name }}, such as ' || {{ tieout.as_text('min(_key)', feed.key_type) }} || '.', null
+    {{ tieout.finding(feed, 'RESTATED_WITHOUT_TIMESTAMP', currency='case when _sign = 1 then _currency else _old_currency end') }} _delivery_id,
+        count(*) filter (where _sign = 1), sum(case when _sign = 1 then _new else -_old end) filter (where _new is not null and _old is not null),
+        'changed rows without moving {{ feed.updated_at[0].name }}, such as ' || {{ tieout.as_text('min(min(_key)) over (partition by _delivery_id)', feed.key_type) }} || '.', null
     from (
-        select _key, _delivery_id, _load_id, {{ tieout.first_total(feed) }} - lag({{ tieout.first_total(feed) }}) over sent as _change,
+        select _key, _delivery_id, _load_id, {{ tieout.first_total(feed) }} as _new, lag({{ tieout.first_total(feed) }}) over sent as _old,
+            {{ tieout.currency(feed) }} as _currency, lag({{ tieout.currency(feed) }}) over sent as _old_currency,
             row_number() over sent > 1 and _said is distinct from lag(_said) over sent as _is_restated
         from (select *, {{ tieout.packed(feed.columns | reject('equalto', feed.sequence) | list) }} as _said from {{ rivals }} where {{ tieout.is_clean() }}) as clean
         window sent as (partition by _key, _updated_at order by _sequence, _source_order)
-    ) as statements
+    ) as statements cross join (values (1), (-1)) as sides (_sign)
     where _is_restated and _load_id in (select load_id from ({{ tieout.loads(feed, 'staged') }}) as loads where not was_in_force)
-    group by _delivery_id;
+    group by _delivery_id, case when _sign = 1 then _currency else _old_currency end;
     {% endif %}
 {% endmacro %}
 

@@ -7,24 +7,25 @@
     {%- set stamp = range if feed.is_history else feed.updated_at + [feed.sequence] | select | list -%}
     {%- set values = feed.columns | reject('in', stamp) | list -%}
     {%- for history in feed.lookups %}{% do values.extend([{'sql': history ~ '_key', 'type': 'uuid'}, {'sql': history ~ '_match', 'type': 'varchar'}]) %}{% endfor -%}
-    {{ feed.id }} as _id, {{ '_key, ' if feed.is_history }}{% for total in feed.logged_totals %}{{ total.sql }}, {% endfor -%}
+    {{ feed.id }} as _id, {{ '_key, ' if feed.is_history }}{{ feed.currency.sql ~ ' as _currency, ' if feed.currency }}{% for total in feed.logged_totals %}{{ total.sql }}, {% endfor -%}
     {{ tieout.packed(stamp) }} as _stamp, {{ tieout.packed(values) if with_values else tieout.dialect().no_values }} as _values
 {%- endmacro %}
 
 {% macro note_opening(feed) %}
     {% set existing, totals, had = load_relation(this), feed.logged_totals, {} %}
     {% for column in (adapter.get_columns_in_relation(this) if existing and totals else []) %}{% do had.update({column.name | lower: column.is_numeric()}) %}{% endfor %}
+    {% set is_split = feed.currency and feed.currency.name | lower in had %}
     {% set opening %}
-        select {{ tieout.row_count(feed) if existing else 0 }} as _rows
+        select cast({{ feed.currency.sql if is_split else 'null' }} as varchar) as _currency, {{ tieout.row_count(feed) if existing else 0 }} as _rows
         {%- for total in totals %}, coalesce(sum({{ total.sql if had.get(total.name | lower) else tieout.dialect().as_total % {'value': total.sql, 'type': total.type} if total.name | lower in had else 0 }}), 0) as {{ total.sql }}{% endfor %}
-        {{ 'from ' ~ this if existing }}
+        {{ 'from ' ~ this if existing }} {{ 'group by 1' if is_split }}
     {% endset %}
     {% do tieout.make_scratch(feed, 'opening', opening) %}
 {% endmacro %}
 
 {#- The row of ops.publish_log: what the rows `after` change against those `replaced`. It is hidden until it is confirmed. -#}
 {% macro plan_publish(feed, batch, after, replaced, is_whole) %}
-    {% set totals, is_fresh, figures = feed.logged_totals, batch.from_step == 0, {} %}
+    {% set totals, is_fresh, figures = [] if feed.currency else feed.logged_totals, batch.from_step == 0, {} %}
     {% for total in totals %}
         {% set exact = 'cast(%s as decimal(38, 10))' %}
         {% set inserted, updated, removed = '_inserted_' ~ loop.index, '_updated_' ~ loop.index, total.sql if is_fresh else '-_removed_' ~ loop.index %}
@@ -61,19 +62,19 @@
             where _outcome = 'loaded' and not _is_deleted and _load_id in ({{ attempts }}) and {{ tieout.lacks("select _key from changes where _action <> 'unchanged'") }}
         ){% else %}_unchanged{% endif %},
         {{ '_rows, _inserted' if is_fresh else '_removed, _rows + _inserted - _removed' }}, '{{ 'whole table' if is_whole else 'touched keys' }}',
-        {{ tieout.figures(figures) }},
+        {{ tieout.figures_by_currency(feed, after, replaced, is_fresh) if feed.currency and not feed.is_history else tieout.figures(figures) }},
         {{ tieout.table_version() }}
-    from {{ tieout.scratch(feed, 'opening') }} as opening, moved, repeats
+    from {{ '(select coalesce(sum(_rows), 0) as _rows from %s)' % tieout.scratch(feed, 'opening') if feed.currency else tieout.scratch(feed, 'opening') }} as opening, moved, repeats
 {% endmacro %}
 
 {% macro planned(feed) %}{{ tieout.ops('_publishes') }} where feed = '{{ feed.name }}' and planned_on is not null{% endmacro %}
 
 {#- The planned row, unless its closing figures are those that the table really has. -#}
 {% macro unbalanced(feed) -%}
-    select * from (select {{ tieout.row_count(feed) }} as rows_in_table{% for total in feed.logged_totals %}, coalesce(sum({{ total.sql }}), 0) as {{ total.sql }}{% endfor %} from {{ this }}) as closing
+    select * from (select {{ tieout.row_count(feed) }} as rows_in_table{% for total in feed.logged_totals if not feed.currency %}, coalesce(sum({{ total.sql }}), 0) as {{ total.sql }}{% endfor %} from {{ this }}) as closing
     where not exists (
         select 1 from {{ tieout.planned(feed) }} and rows_after = closing.rows_in_table
-        {%- for total in feed.logged_totals %} and {{ tieout.dialect().figure % {'map': 'totals', 'name': tieout.literal(total.name), 'figure': 'closing'} }} = closing.{{ total.sql }}{% endfor %}
+        {%- for total in feed.logged_totals if not feed.currency %} and {{ tieout.dialect().figure % {'map': 'totals', 'name': tieout.literal(total.name), 'figure': 'closing'} }} = closing.{{ total.sql }}{% endfor %}
     )
 {%- endmacro %}
 

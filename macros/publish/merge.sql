@@ -64,10 +64,11 @@
     {% do tieout.admit(feed, batch, this) if batch.from_step == 0 and not is_planned %}
     {% if batch.from_step == 0 or is_planned %}
         {% do tieout.gate('control_total', tieout.unbalanced(feed)) %}
+        {% do tieout.gate('control_total', tieout.unbalanced_by_currency(feed)) if feed.currency and not feed.is_history %}
         {% do tieout.run(tieout.standing_findings(feed) ~ tieout.confirm_publish(feed)) %}
     {% endif %}
     {% do tieout.run(tieout.standing_views(feed)) if batch.from_step == 0 or ('_controls_' ~ name) | lower not in tables %}
     {% do tieout.write_progress(name, dict(tieout.lookup_batches(feed, stages), published=batch)) %}
     {% do tieout.check_closes(feed) if ('_closed_' ~ name) | lower in tables and not feed.is_history %}
-    {% do tieout.drop_scratch(feed, ['opening', 'written', 'replaced', 'latest', 'rivals', 'withdrawn']) %}
+    {% do tieout.drop_scratch(feed, ['opening', 'written', 'replaced', 'latest', 'rivals', 'withdrawn'] + (['postings'] if feed.currency else [])) %}
 {% endmacro %}

@@ -142,11 +142,12 @@ models:
 
   - name: tieout_load_totals
     config: *log
-    description: The money of each ok delivery. One row per total and outcome that occurs.
+    description: The money of each ok delivery. One row per total, currency and outcome that occurs.
     columns:
       - {name: feed, description: The feed.}
       - {name: delivery_id, description: The delivery.}
       - {name: total_name, description: The column.}
+      - {name: currency, description: Null unless the feed declares `currency` and the records name one.}
       - {name: outcome, description: The outcome of the records that are summed.}
       - {name: amount, description: The exact sum. Null if no amount is known.}
       - {name: unknown_amounts, description: Records whose amount is blank or invalid.}
@@ -165,7 +166,7 @@ models:
       - {name: rows_unchanged, description: Keys that came in and changed nothing.}
       - {name: rows_removed, description: Rows that are gone.}
       - {name: rows_after, description: Rows in the table after.}
-      - {name: totals, description: "For a fact, by total: opening + inserted + updated - removed = closing."}
+      - {name: totals, description: "For a fact, by total and currency: opening + inserted + updated - removed = closing."}
       - {name: controls_checked, description: "`whole table` or `touched keys`."}
       - {name: run_id, description: dbt's invocation id.}
 
@@ -182,5 +183,6 @@ models:
       - {name: file_name, description: Its name.}
       - {name: records, description: How many records or keys are involved.}
       - {name: amount, description: "The money involved, in the feed's first total."}
+      - {name: currency, description: "That of the amount. An item that involves several has a row for each."}
       - {name: detail, description: What happened.}
       - {name: next_command, description: What to run next.}

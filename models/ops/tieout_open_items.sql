@@ -36,6 +36,7 @@ findings as (
         deliveries.file_name,
         findings.records,
         findings.amount,
+        findings.currency,
         concat_ws(' ', deliveries.file_name, findings.detail) as detail,
         findings.next_command
     from {{ tieout.ops('_findings') }} as findings
@@ -101,6 +102,7 @@ failures as (
         null as file_name,
         cast(null as bigint) as records,
         cast(null as decimal(38, 10)) as amount,
+        cast(null as varchar) as currency,
         message as detail,
         -- A message may quote a sender's text, so only plain words at the end of a line are a command.
         {%- set command = '(?s).*(?:un|with): ((?:dbt build|tieout run) --[\\w +.-]+)(?:\\n|$)' %}
@@ -135,6 +137,7 @@ items as (
         null as file_name,
         null as records,
         null as amount,
+        null as currency,
         message as detail,
         'tieout run' as next_command
     from failed_nodes
@@ -148,6 +151,7 @@ select
     file_name,
     records,
     amount,
+    currency,
     detail,
     {{ tieout.for_target('next_command') }} as next_command
 from items

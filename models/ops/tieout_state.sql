@@ -32,6 +32,7 @@ amounts as (
         attempts.feed,
         totals.outcome,
         totals.total_name,
+        totals.currency,
         cast(sum(totals.amount) as varchar) as amount
     from attempts
     inner join {{ tieout.input('tieout_load_totals') }} as totals on attempts.delivery_id = totals.delivery_id
@@ -75,7 +76,7 @@ select
     -- The linter takes a row, such as `a`, for a column.
     -- noqa: disable=RF02
     (select list(a order by a.started_at, a.file_name, a.feed) from attempts as a) as attempts,
-    (select list(a order by a.feed, a.outcome, a.total_name) from amounts as a) as amounts,
+    (select list(a order by a.feed, a.outcome, a.total_name, a.currency) from amounts as a) as amounts,
     (select list(l order by l.delivery_id) from notable_loads as l) as loads,
     (select list(p order by p.feed) from publishes as p) as publishes,
     (

@@ -27,7 +27,7 @@ class File:
 
 @dataclass(frozen=True)
 class Figures:
-    """A delivery as measured under the latest declaration. Amounts are decimal text."""
+    """A delivery as measured under the latest declaration. Amounts are decimal text, by measure."""
 
     lines: int = 0
     rows: int = 0
@@ -49,7 +49,7 @@ class Figures:
     """Under `replaces: month`, the first day of each that it holds."""
     first_duplicate_line: int | None = None
     corrected: dict[str, str] = field(default_factory=dict)
-    """By total, how much of it is the doing of corrections."""
+    """How much of each total is the doing of corrections."""
     is_borrowed: bool = False
     """Whether another target took them, under another declaration. Never so in an archive."""
 

@@ -11,7 +11,7 @@ from tieout.capture.columns import MARKS, key_text
 from tieout.capture.comparison import Comparison
 from tieout.capture.delivered import Delivered
 from tieout.capture.difference import Difference, Group, difference_path
-from tieout.capture.drift import drift_findings, withheld_finding
+from tieout.capture.drift import drift_findings, withheld_findings
 from tieout.capture.source import Source, moment
 from tieout.errors import TieoutError
 from tieout.warehouses.ledgers import Row
@@ -132,11 +132,11 @@ class Changes:
         source, manifest = self.source, self.source.manifest
         rebase = f"tieout rebase {source.feed.name}"
         if source.rebase.get(source.feed.name):
-            self.findings.append(withheld_finding(source, rows, "that was a dry run", rebase))
+            self.findings += withheld_findings(source, rows, "that was a dry run", rebase)
             return
         if source.cutoff == self.latest:
             cause = "it has been read at this cut-off before. Give a later one"
-            self.findings.append(withheld_finding(source, rows, cause, "tieout run"))
+            self.findings += withheld_findings(source, rows, cause, "tieout run")
             return
         with source.exported(rows) as (path, sha256):
             # What was refused is not offered again until the table gives something else.
@@ -144,7 +144,7 @@ class Changes:
                 return
             if discarded := self._discarded(window, sha256):
                 cause = f"they were discarded as {discarded.name}"
-                self.findings.append(withheld_finding(source, rows, cause, rebase))
+                self.findings += withheld_findings(source, rows, cause, rebase)
                 return
             end = datetime.fromisoformat(window.end)
             manifest.note(source.deliver(path, "window", end), window)

@@ -5,10 +5,14 @@ from decimal import Decimal
 from tieout.capture.columns import MARKS, Columns, key_text, top_ranked
 from tieout.capture.comparison import Comparison
 from tieout.capture.source import Source
+from tieout.declaration.measures import per_currency
 from tieout.reading.amounts import from_units
 from tieout.reading.cells import rule
 from tieout.sql import quoted
 from tieout.warehouses.ledgers import Row
+
+Amounts = dict[str | None, Decimal]
+"""By currency."""
 
 
 def drift_findings(comparison: Comparison) -> list[Row]:
@@ -28,14 +32,14 @@ def _lost(comparison: Comparison) -> list[Row]:
         count, key = source.one(f"select count(*), min(_tieout_key) from ({rows})")
         if not count:
             return []
-        amount = _amount(source, rows)
+        amounts = _amounts(source, rows)
     is_marked = source.feed.has_windows and not source.feed.files
     setting = "`hard_deletes`" if is_marked else "`delivers: snapshots` and `on_absent: retire`"
     detail = (
         f"has lost keys that are still published, such as {key_text(key)}. To remove them, "
         f"declare {setting}."
     )
-    return [_finding(source, "KEYS_LOST", count, amount, detail)]
+    return _findings(source, "KEYS_LOST", count, amounts, detail)
 
 
 def _older(comparison: Comparison) -> list[Row]:
@@ -46,35 +50,40 @@ def _older(comparison: Comparison) -> list[Row]:
             return []
         columns = source.columns
         rows = f"select *, 0 as _tieout_order from ({columns.marked(columns.among(keys))})"
-        there = _amount(source, _published(source, columns, rows))
-        here = _amount(source, _published(source, delivered.columns, delivered.rows_of(keys)))
+        there = _amounts(source, _published(source, columns, rows))
+        here = _amounts(source, _published(source, delivered.columns, delivered.rows_of(keys)))
     rank = " or ".join(filter(None, [*source.feed.updated_at[:1], source.feed.sequence]))
     detail = (
         f"has keys with a lower {rank} than was delivered, such as {key_text(key)}. The delivered "
         "record stays in force. Have the source touch them, or discard the delivery that gave it."
     )
-    amount = None if here is None or there is None else here - there
-    return [_finding(source, "OLDER_THAN_DELIVERED", count, amount, detail)]
+    amounts = None
+    if here is not None and there is not None:
+        zero = Decimal(0)
+        amounts = {code: here.get(code, zero) - there.get(code, zero) for code in here | there}
+    return _findings(source, "OLDER_THAN_DELIVERED", count, amounts, detail)
 
 
-def withheld_finding(source: Source, rows: str, cause: str, command: str) -> Row:
+def withheld_findings(source: Source, rows: str, cause: str, command: str) -> list[Row]:
     """The table gives these rows, and this run does not deliver them."""
-    amounts = f"select {_total(source, source.columns_of(rows))} as _tieout_amount from ({rows})"
+    amounts = f"select {_money(source, source.columns_of(rows))} from ({rows})"
     count = source.one(f"select count(*) from ({rows})")[0]
     detail = f"has rows or deletes that are not loaded, since {cause}."
-    finding = _finding(source, "ROWS_NOT_LOADED", count, _amount(source, amounts), detail)
-    return finding | {"next_command": command}
+    findings = _findings(source, "ROWS_NOT_LOADED", count, _amounts(source, amounts), detail)
+    return [finding | {"next_command": command} for finding in findings]
 
 
-def _finding(source: Source, kind: str, records: int, amount: Decimal | None, detail: str) -> Row:
-    return {
+def _findings(
+    source: Source, kind: str, records: int, amounts: Amounts | None, detail: str
+) -> list[Row]:
+    finding = {
         "stage": "landed",
         "kind": kind,
         "is_blocking": False,
         "records": records,
-        "amount": amount,
         "detail": f"{'.'.join(source.feed.table_names)} {detail}",
     }
+    return per_currency(finding, amounts or {})
 
 
 def _published(source: Source, columns: Columns, rows: str) -> str:
@@ -89,7 +98,7 @@ def _published(source: Source, columns: Columns, rows: str) -> str:
         for c in feed.columns
     ]
     typed = f"""
-        select {MARKS}, _tieout_order, {_total(source, columns)} as _tieout_amount,
+        select {MARKS}, _tieout_order, {_money(source, columns)},
             {" or ".join(unread)} as _tieout_in_doubt,
             {", ".join(f"{value} as {quoted(name)}" for name, value in values.items())}
         from ({rows})
@@ -108,28 +117,40 @@ def _published(source: Source, columns: Columns, rows: str) -> str:
     return without([feed.deleted_when, *unclean], top_ranked(feed, typed))
 
 
-def _total(source: Source, columns: Columns) -> str:
+def _money(source: Source, columns: Columns) -> str:
     feed = source.feed
-    return columns.value(feed.column(feed.totals[0])) if feed.totals else "null"
+    amount = columns.value(feed.column(feed.totals[0])) if feed.totals else "null"
+    currency = columns.typed(feed.column(feed.currency_column)) if feed.currency_column else "null"
+    return f"{amount} as _tieout_amount, {currency}::varchar as _tieout_currency"
 
 
-def _amount(source: Source, rows: str) -> Decimal | None:
-    """The sum of their `_tieout_amount` as a delivery would be read, if the ledgers can hold it."""
+def _amounts(source: Source, rows: str) -> Amounts | None:
+    """The sums of their `_tieout_amount` as a delivery would be read, if the ledgers can hold them."""
     import pyarrow.compute as pc
 
     from tieout.reading.formats.native import as_text
     from tieout.reading.problems import Unreadable
+    from tieout.reading.sums import check_currencies
     from tieout.reading.totals import Sums, check_size, units_of
 
     feed = source.feed
     if not feed.totals:
         return None
     column = feed.column(feed.totals[0])
-    values = source.session.sql(f"select _tieout_amount from ({rows})").to_arrow_table().column(0)
-    texts = (pc.utf8_trim_whitespace(as_text(chunk, column, feed)) for chunk in values.chunks)
+    money = source.session.sql(f"select _tieout_amount, _tieout_currency from ({rows})")
+    values, currencies = money.to_arrow_table().columns
+    amounts: Amounts = {}
     try:
-        sums = sum((Sums.of(units_of(some, column, feed)) for some in texts), Sums())
-        check_size(sums.positive - sums.negative, column, feed)
+        codes = pc.unique(currencies).to_pylist() if feed.currency_column else [None]
+        check_currencies(len(codes), feed)
+        for code in codes:
+            own = values.filter(
+                currencies.is_null() if code is None else pc.equal(currencies, code)
+            )
+            texts = (pc.utf8_trim_whitespace(as_text(chunk, column, feed)) for chunk in own.chunks)
+            sums = sum((Sums.of(units_of(some, column, feed)) for some in texts), Sums())
+            check_size(sums.positive - sums.negative, column, feed)
+            amounts[code] = from_units(sums.net, column)
     except Unreadable:
         return None
-    return from_units(sums.net, column)
+    return amounts

@@ -11,7 +11,7 @@ from tieout.archive.url import Url
 from tieout.capture.changes import Changes
 from tieout.capture.comparison import Comparison
 from tieout.capture.delivered import Delivered
-from tieout.capture.drift import drift_findings, withheld_finding
+from tieout.capture.drift import drift_findings, withheld_findings
 from tieout.capture.source import Source, Table
 from tieout.capture.trust import clock_findings
 from tieout.capture.unchanged import unless_unchanged
@@ -73,7 +73,7 @@ def _take_whole(source: Source) -> list[Row]:
         elif last.status == "discarded":
             command = f"tieout release {last.id} --reason '<why>'"
             cause = f"they were discarded as {last.name}"
-            findings.append(withheld_finding(source, source.rows, cause, command))
+            findings += withheld_findings(source, source.rows, cause, command)
     return findings
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from tieout.closes.period import Period
 from tieout.closes.record import Basis
 from tieout.closing.book import Book
+from tieout.declaration.measures import money_columns
 from tieout.intake.covers import covered
 from tieout.recount.stored import loads_in_force
 from tieout.slicing.slices import slice_names
@@ -48,7 +49,7 @@ def take_position(
 
 def _others(book: Book, period: Period, as_sent: str | None) -> str:
     feed = book.feed
-    amounts = map(quoted, filter(None, [*feed.totals, feed.currency_column]))
+    amounts = map(quoted, money_columns(feed))
     columns = ", ".join(["_key, _day, _delivery_id, _file_name, _line, _reasons", *amounts])
     slice = slice_names(feed)["slice"] if feed.slice_columns else "_day"
     placed = f"{columns}, _source_order, {slice} as _slice"

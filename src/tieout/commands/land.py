@@ -33,14 +33,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from tieout.alerts.watching import alerting
-    from tieout.health.items import Item
+    from tieout.health.items import Item, items_of
     from tieout.operate.land import landed_lines
     from tieout.operate.run import land_alone
 
     with alerting("land", args.alert) as ending:
         ending.project = project_of(args)
         landed = land_alone(ending.project, args.select, args.full_refresh, args.reload)
-        ending.items = [(feed.feed, Item.of(row, None)) for feed in landed for row in feed.blocking]
+        ending.items = [
+            (feed.feed, item) for feed in landed for item in items_of(feed.blocking, None)
+        ]
         ending.items += [(f.feed, Item("LOAD_FAILED", True, f.error)) for f in landed if f.error]
         ending.has_failed = False
         show(args, landed, landed_lines)

@@ -188,7 +188,7 @@ class Feed:
 
     @property
     def currency_column(self) -> str | None:
-        return None if self.currency == "none" else self.currency
+        return self.currency if self.totals and self.currency != "none" else None
 
     @property
     def identity(self) -> tuple[str, ...]:

@@ -82,7 +82,7 @@ def _generated_name_faults(feed: Feed) -> Iterator[Fault]:
 def _role_faults(feed: Feed, columns: Mapping[str, Column]) -> Iterator[Fault]:
     """The settings that name columns must name declared ones, of a fitting type."""
     for role, types in _ROLE_TYPES.items():
-        named = feed.currency_column if role == "currency" else getattr(feed, role)
+        named = None if (role, feed.currency) == ("currency", "none") else getattr(feed, role)
         for name in (named,) if isinstance(named, str) else named or ():
             if name not in columns:
                 yield from _no_such_column(role, name, columns)

@@ -3,7 +3,8 @@
 Whatever holds sums is keyed by measure, so that nothing adds two currencies.
 """
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from decimal import MAX_PREC, Decimal, localcontext
 
 from tieout.declaration.feed import Feed
@@ -14,7 +15,7 @@ NO_CURRENCY = "(no currency)"
 
 
 def measure(feed: Feed, total: str, currency: str | None) -> str:
-    return f"{total} {currency or NO_CURRENCY}" if feed.currency_column else total
+    return f"{total} {currency or NO_CURRENCY}" if currency or feed.currency_column else total
 
 
 def total_of(name: str) -> str:
@@ -37,10 +38,32 @@ def in_order(feed: Feed, names: Iterable[str]) -> list[str]:
     return sorted(known, key=lambda name: (feed.totals.index(total_of(name)), name))
 
 
+def money_columns(feed: Feed) -> list[str]:
+    """The totals and their currency."""
+    return [*feed.totals, *filter(None, [feed.currency_column])]
+
+
 def currency_of(feed: Feed, prefix: str = "") -> str:
     """SQL to group by, which every engine reads."""
     name = feed.currency_column
     return prefix + quoted(name) if name else "cast(null as varchar)"
+
+
+def claimed_by(feed: Feed, group: str) -> str | None:
+    """What a group of a trailer or sidecar states: a total, or as `amt_USD` one of its measures."""
+    if group in feed.totals:
+        return group
+    total, _, code = group.rpartition("_")
+    is_named = feed.currency_column and total in feed.totals and re.fullmatch("[A-Za-z]{3}", code)
+    return measure(feed, total, code) if is_named else None
+
+
+def per_currency(finding: Row, amounts: Mapping[str | None, Decimal | None]) -> list[Row]:
+    """Rows of ops._findings. The first counts the records of all."""
+    return [
+        finding | {"currency": currency, "amount": amount} | ({"records": None} if place else {})
+        for place, (currency, amount) in enumerate(amounts.items())
+    ] or [finding]
 
 
 def by_measure(feed: Feed, rows: Iterable[Row]) -> dict[str, str]:

@@ -8,6 +8,7 @@ from datetime import datetime
 
 from tieout.declaration.faults import Fault, nearest, suggest
 from tieout.declaration.feed import Feed
+from tieout.declaration.measures import claimed_by
 from tieout.declaration.name_dates import DIRECTIVES, NO_DATES
 from tieout.urls import is_url, url_fault
 
@@ -25,10 +26,10 @@ def value_faults(feed: Feed) -> Iterator[Fault]:
         advice = "Write one such as utf-8, utf-16, cp1252 or latin-1."
         yield Fault("encoding", f"{feed.encoding!r} is not a Python text codec. {advice}")
     if feed.trailer:
-        yield from _control_faults("trailer", feed.trailer, ["rows", *feed.totals])
+        yield from _control_faults(feed, "trailer", feed.trailer, ["rows", *feed.totals])
     if feed.sidecar:
         groups = ["rows", "sha256", *feed.totals]
-        yield from _control_faults("sidecar.pattern", feed.sidecar.pattern, groups)
+        yield from _control_faults(feed, "sidecar.pattern", feed.sidecar.pattern, groups)
     if feed.due and not _is_schedule(feed.due.cron):
         yield Fault(
             "due.cron",
@@ -89,7 +90,7 @@ def is_text_codec(name: str) -> bool:
     return name != "locale"
 
 
-def _control_faults(setting: str, pattern: str, allowed: list[str]) -> Iterator[Fault]:
+def _control_faults(feed: Feed, setting: str, pattern: str, allowed: list[str]) -> Iterator[Fault]:
     try:
         groups = re.compile(pattern).groupindex
     except (re.error, OverflowError, RecursionError) as error:
@@ -99,7 +100,9 @@ def _control_faults(setting: str, pattern: str, allowed: list[str]) -> Iterator[
     if not groups:
         advice = f"Add one such as (?P<rows>\\d+). Groups: {', '.join(allowed)}."
         yield Fault(setting, f"it has no named group, so it asserts nothing. {advice}")
-    for group in (group for group in groups if group not in allowed):
+    for group in (
+        group for group in groups if group not in allowed and not claimed_by(feed, group)
+    ):
         advice = suggest(group, allowed, "Groups")
         yield Fault(setting, f"there is no figure for the group {group!r}. {advice}", ("totals",))
 

@@ -5,12 +5,12 @@ from collections import Counter
 from datetime import UTC, datetime
 
 from tieout.declaration.feed import Feed
+from tieout.declaration.measures import by_measure, currency_of
 from tieout.diff.bench import Bench, Sheet, alike, listed
 from tieout.diff.result import Cells, Change, Pair
 from tieout.diff.slices import retired_by
 from tieout.recount.times import local_time
 from tieout.sql import quoted
-from tieout.text import exact
 
 EXAMPLES = 100
 _NEARLY_ALL = 0.8
@@ -120,27 +120,24 @@ def _describe_changes(bench: Bench, pair: Pair) -> None:
     moved = ", ".join(f"{has_moved(name)}::integer" for name in statements) or "0"
     nearly_all = max(_FEWEST_FOR_NEARLY_ALL, math.ceil(_NEARLY_ALL * len(statements)))
     by_column = ", ".join(f"count(*) filter {has_moved(name)}" for name in bench.names)
-    swings = ", ".join(
-        " - ".join(
-            f"coalesce(sum(try_cast({side}.{quoted(name)} as {feed.column(name).type})), 0)"
-            for side in ("_after", "_before")
-        )
-        + f" as swing_{at}"
-        for at, name in enumerate(feed.totals)
-    )
     [found] = bench.rows(
         f"""select count(*) as changed, count(*) filter {is_restated(feed)} as restated,
         count(*) filter (list_sum([{moved}]) >= {nearly_all}) as nearly_all,
-        [{by_column}] as by_column, {swings}
+        [{by_column}] as by_column
         from changes"""
     )
     pair.changed, pair.restated = found["changed"], found["restated"]
     pair.nearly_all_moved = found["nearly_all"]
     pair.columns_moved = {n: c for n, c in zip(bench.names, found["by_column"], strict=True) if c}
-    for at, name in enumerate(feed.totals):
-        pair.restated_totals[name] = exact(
-            found[f"swing_{at}"], (feed.column(name).digits or (0, 0))[1]
+    swings = []
+    for side, sign in (("_after", ""), ("_before", "-")):
+        sums = "".join(
+            f", {sign}sum(try_cast({side}.{quoted(name)} as {feed.column(name).type})) as {quoted(name)}"
+            for name in feed.totals
         )
+        currency = currency_of(feed, f"{side}.")
+        swings += bench.rows(f"select {currency} as _currency {sums} from changes group by 1")
+    pair.restated_totals = by_measure(feed, swings)
     if feed.business_date:
         days: Counter[str] = Counter()
         for value, count in bench.connection.execute(

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import duckdb
 
+from tieout.declaration.measures import measure
 from tieout.diff.bench import Bench, Sheet, alike, listed
 from tieout.diff.result import FileFacts
 from tieout.errors import TieoutError
@@ -64,9 +65,9 @@ class Loader:
             for row in stored.ledger("load_log", "status = 'ok'")
         }
         self._totals = {
-            (id, name): amount
-            for id, name, amount in stored.stream(
-                "select delivery_id, total_name, sum(amount) from ops.load_totals "
+            (id, measure(feed, total, currency)): amount
+            for id, total, currency, amount in stored.stream(
+                "select delivery_id, total_name, currency, sum(amount) from ops.load_totals "
                 "where feed = ? group by all",
                 feed.name,
             )
@@ -92,7 +93,8 @@ class Loader:
                 f"{facts.name} has {counted(facts.rows, 'record')}, "
                 f"and ops.load_log accounts for {self._rows[id]:,}."
             )
-        for name, sent in facts.totals.items():
+        logged_names = (name for own, name in self._totals if own == id)
+        for name, sent in (dict.fromkeys(logged_names, "0") | facts.totals).items():
             added = (Decimal(reading.corrected.get(name, 0)) for reading in sheet.readings)
             amount = reduce(EXACT.add, added, Decimal(sent))
             logged = self._totals.get((id, name)) or Decimal(0)

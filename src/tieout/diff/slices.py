@@ -1,11 +1,10 @@
 """Which keys of the earlier file the later one retires, under `replaces`."""
 
 from tieout.archive.source_date import local_day, utc_now
+from tieout.declaration.measures import by_measure, currency_of, money_columns
 from tieout.diff.bench import Bench, Sheet
-from tieout.reading.amounts import scale_of
 from tieout.slicing.slices import slice_names
 from tieout.sql import quoted
-from tieout.text import exact
 
 
 def retired_by(bench: Bench, earlier: Sheet, later: Sheet) -> tuple[int, dict[str, str]]:
@@ -13,15 +12,14 @@ def retired_by(bench: Bench, earlier: Sheet, later: Sheet) -> tuple[int, dict[st
     feed = bench.feed
     if bench.rows(f"from {later.view} where _key is null and not _is_ignored limit 1"):
         return 0, {}
-    sums = "".join(f", coalesce(sum({quoted(name)}), 0)" for name in feed.totals)
+    sums = "".join(f", sum({quoted(name)}) as {quoted(name)}" for name in feed.totals)
     lacked = _sliced(bench, earlier, "_key in (select _key from keys where later_row is null)")
-    [(count, *amounts)] = bench.connection.execute(
-        f"""select count(*){sums} from (
+    parts = bench.rows(
+        f"""select {currency_of(feed)} as _currency, count(*) as _rows {sums} from (
             from {lacked} qualify row_number() over (partition by _key order by _row desc) = 1
-        ) where {_is_covered(bench, later)}"""
-    ).fetchall()
-    totals = zip(map(feed.column, feed.totals), amounts, strict=True)
-    return count, {c.name: exact(amount, scale_of(c)) for c, amount in totals if count}
+        ) where {_is_covered(bench, later)} group by 1"""
+    )
+    return sum(part["_rows"] for part in parts), by_measure(feed, parts) if parts else {}
 
 
 def _is_covered(bench: Bench, later: Sheet) -> str:
@@ -41,7 +39,9 @@ def _is_covered(bench: Bench, later: Sheet) -> str:
 def _sliced(bench: Bench, sheet: Sheet, condition: str) -> str:
     """Its records' totals and `_slice`."""
     feed = bench.feed
-    names = list(dict.fromkeys([*(feed.slice_columns or [str(feed.business_date)]), *feed.totals]))
+    names = list(
+        dict.fromkeys([*(feed.slice_columns or [str(feed.business_date)]), *money_columns(feed)])
+    )
     values = ", ".join(
         f"try_cast({quoted(name)} as {feed.column(name).type}) as {quoted(name)}" for name in names
     )

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from tieout.currencies import CURRENCIES
 from tieout.draft.cells import in_sql
 from tieout.draft.names import has_word
 from tieout.draft.result import Draft, DraftColumn, Setting, Value, likeliest
@@ -51,6 +52,26 @@ def with_amount(draft: Draft, sample: Sample) -> Draft:
         settings["reject"] = Setting({"UNKNOWN_SIGN": condition})
     derived = DraftColumn(name, data_type, {"from": setting})
     return replace(draft, settings=settings, columns=[*columns, derived])
+
+
+def with_currency(draft: Draft, sample: Sample) -> Draft:
+    """A column of currency codes. If it holds only one, its name must say what it is."""
+    found = []
+    for column in (c for c in draft.columns if c.data_type == "varchar" and c.name in sample):
+        codes = {value.upper() for value in sample[column.name].values}
+        is_named = has_word(column.name, "currency ccy")
+        if codes and codes <= CURRENCIES and (is_named or len(codes) > 1):
+            found.append((column, is_named))
+    if not (found and likeliest(draft.settings).get("totals")):
+        return draft
+    names = [column.name for column, _ in found]
+    setting = Setting.ask("Which column names the currency of the totals?", [*names, "none"])
+    if len(found) == 1 and found[0][1]:
+        setting = Setting(names[0], "Totals are kept per currency.")
+    for column, _ in found:
+        if not all(map(str.isupper, sample[column.name].values)):
+            column.settings.setdefault("fold", Setting("upper"))
+    return replace(draft, settings=draft.settings | {"currency": setting})
 
 
 def with_balance(draft: Draft, holds: Callable[[Draft], bool]) -> Draft:

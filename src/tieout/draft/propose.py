@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from tieout.declaration.shape import name_faults
 from tieout.declaration.values import is_text_codec
-from tieout.draft.amounts import with_amount, with_balance
+from tieout.draft.amounts import with_amount, with_balance, with_currency
 from tieout.draft.files import feed_name, file_date, files_glob, inbox_names
 from tieout.draft.places import column_settings, layout_settings, with_renames_joined
 from tieout.draft.profile import profile_columns
@@ -80,6 +80,6 @@ def _propose(
         notes=[*[_LONGER] * is_longer, *sample.notes, *profile.notes, *notes],
     )
     by_name = {column.name: column for column in columns}
-    draft = with_amount(draft, by_name)
+    draft = with_currency(with_amount(draft, by_name), by_name)
     draft = with_balance(draft, lambda one: Trial.of(one, scratch).keeps_balance(sample.files))
     return with_slice(draft, Trial.of(draft, scratch).feed, sample, by_name)

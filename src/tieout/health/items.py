@@ -3,12 +3,12 @@
 import re
 import shlex
 import textwrap
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tieout.declaration.feed import Feed
-from tieout.declaration.measures import places
+from tieout.declaration.measures import measure, places
 from tieout.text import exact, money, printable
 
 MOST_SHOWN = 5
@@ -30,17 +30,44 @@ class Item:
     next_command: str | None = None
     records: int | None = None
     amount: str | None = None
+    """With `total_name`, the one entry of `amounts`. Neither is given for several currencies."""
     total_name: str | None = None
     delivery_id: str | None = None
+    amounts: dict[str, str] = field(default_factory=dict)
+    """The feed's first total, by measure."""
 
-    @classmethod
-    def of(cls, row: dict[str, Any], feed: Feed | None) -> "Item":
-        """From a row of `ops.open_items`, whose amount is in the feed's first total."""
-        given = {name: row.get(name) for name in ("next_command", "records", "delivery_id")}
-        if feed and feed.totals and row.get("amount") is not None:
-            total = feed.totals[0]
-            given |= {"amount": exact(row["amount"], places(feed, total)), "total_name": total}
-        return cls(row["kind"], row["is_blocking"], unframed(row["detail"]), **given)
+
+def items_of(rows: Iterable[dict[str, Any]], feed: Feed | None) -> list[Item]:
+    """From rows of `ops.open_items`, where one that involves several currencies has a row for each."""
+    rows = list(rows)
+    split = {_identity(row) for row in rows if row.get("currency")}
+    alike: dict[object, list[dict[str, Any]]] = {}
+    for place, row in enumerate(rows):
+        alike.setdefault(_identity(row) if _identity(row) in split else place, []).append(row)
+    return [_item(own, feed) for own in alike.values()]
+
+
+def _identity(row: dict[str, Any]) -> tuple[object, ...]:
+    return tuple(
+        row.get(name) for name in ("feed", "kind", "delivery_id", "detail", "next_command")
+    )
+
+
+def _item(rows: list[dict[str, Any]], feed: Feed | None) -> Item:
+    given: dict[str, Any] = {name: rows[0].get(name) for name in ("next_command", "delivery_id")}
+    counts = [row["records"] for row in rows if row.get("records") is not None]
+    given["records"] = sum(counts) if counts else None
+    if feed and feed.totals:
+        total = feed.totals[0]
+        amounts = {
+            measure(feed, total, row.get("currency")): exact(row["amount"], places(feed, total))
+            for row in rows
+            if row.get("amount") is not None
+        }
+        given["amounts"] = dict(sorted(amounts.items()))
+        if len(amounts) == 1:
+            [(given["total_name"], given["amount"])] = amounts.items()
+    return Item(rows[0]["kind"], rows[0]["is_blocking"], unframed(rows[0]["detail"]), **given)
 
 
 def for_target(items: list[Item], target: str | None) -> list[Item]:
@@ -78,7 +105,7 @@ def item_lines(items: list[Item], latest: Collection[str] = ()) -> list[str]:
 
 def _lines(item: Item, hidden: int) -> list[str]:
     figures = [f"records: {item.records:,}"] if item.records else []
-    figures += [f"{item.total_name}: {money(item.amount)}"] if item.amount else []
+    figures += [f"{printable(name)}: {money(amount)}" for name, amount in item.amounts.items()]
     figures += [f"{hidden:,} more like it in --json"] if hidden else []
     label = "BLOCKING" if item.is_blocking else "note"
     lines = [f"  {label} {item.kind}" + (f" ({'; '.join(figures)})" if figures else "")]

@@ -11,7 +11,7 @@ from tieout.archive.delivery import OUTCOMES as OUTCOMES
 from tieout.archive.manifest import Manifest
 from tieout.caches import read_cache, write_cache
 from tieout.declaration.feed import Feed
-from tieout.declaration.measures import places
+from tieout.declaration.measures import in_order, measure, places
 from tieout.project.layout import Project
 from tieout.project.package import package_folder
 from tieout.text import exact
@@ -34,7 +34,7 @@ class Load:
     rows: dict[str, int]
     """By outcome."""
     amounts: dict[str, dict[str, str | None]]
-    """By total, then by outcome."""
+    """By measure, then by outcome."""
 
 
 class State:
@@ -75,11 +75,6 @@ class State:
         attempts = [row for row in self.rows("attempts", feed.name) if row["status"] == "ok"]
         if not attempts:
             return None
-        amounts: dict[str, dict[str, str | None]] = {total: {} for total in feed.totals}
-        for row in self.rows("amounts", feed.name):
-            if row["total_name"] in amounts:
-                amount = row["amount"] and exact(row["amount"], places(feed, row["total_name"]))
-                amounts[row["total_name"]][row["outcome"]] = amount
         return Load(
             run_id=attempts[0]["run_id"],
             finished_at=max(row["finished_at"] for row in attempts)[:19],
@@ -87,8 +82,21 @@ class State:
             delivery_ids=[row["delivery_id"] for row in attempts],
             rows_in=sum(row["rows_in"] for row in attempts),
             rows={name: sum(row[f"rows_{name}"] for row in attempts) for name in OUTCOMES},
-            amounts=amounts,
+            amounts=amounts_by_outcome(feed, self.rows("amounts", feed.name)),
         )
+
+
+def amounts_by_outcome(feed: Feed, rows: list[Row]) -> dict[str, dict[str, str | None]]:
+    """From rows like those of `ops.load_totals`, one for each total, currency and outcome."""
+    is_split = bool(feed.currency_column)
+    amounts: dict[str, dict[str, str | None]] = {total: {} for total in feed.totals if not is_split}
+    for row in rows:
+        total, amount, currency = row["total_name"], row["amount"], row.get("currency")
+        if total in feed.totals and (amount is not None or not is_split):
+            name = measure(feed, total, currency)
+            text = None if amount is None else exact(amount, places(feed, total))
+            amounts.setdefault(name, {})[row["outcome"]] = text
+    return {name: amounts[name] for name in in_order(feed, amounts)}
 
 
 def copy_state(project: Project, warehouse: "Warehouse") -> None:

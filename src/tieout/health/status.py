@@ -12,7 +12,15 @@ from tieout.errors import TieoutError
 from tieout.health.agreement import archive_items, table_items, warehouse_items
 from tieout.health.failures import last_errors
 from tieout.health.inspection import Inspection
-from tieout.health.items import DRIFT, UNRECONCILED, Item, for_target, item_lines, unframed
+from tieout.health.items import (
+    DRIFT,
+    UNRECONCILED,
+    Item,
+    for_target,
+    item_lines,
+    items_of,
+    unframed,
+)
 from tieout.health.state import Load, State
 from tieout.intake.arrivals import unlanded_files
 from tieout.intake.inbox import look_into_inbox
@@ -71,14 +79,14 @@ def status_of(project: Project, now: datetime, found: Inspection | None = None) 
             *_overdue(feed, due, now, waiting),
             *(table_items(found, feed) if found else []),
             *_quiet(feed, manifest, read_at),
-            *(Item.of(row, feed) for row in rows),
+            *items_of(rows, feed),
             *_not_built(feed, state, waiting, is_behind or (is_lost and not state.run_id)),
         ]
         if found and not is_lost and not any(item.kind.endswith("_FAILED") for item in items):
             items += archive_items(found, feed, manifest, project.state)
         statuses.append(FeedStatus(feed.name, load, due, for_target(items, target)))
 
-    general = [Item.of(row, None) for row in state.rows("open_items", None)]
+    general = items_of(state.rows("open_items", None), None)
     if found:
         general += warehouse_items(found, any(m.ok for m in manifests) or bool(state.run_id))
     listed = general + [item for status in statuses for item in status.open_items]
@@ -123,9 +131,9 @@ def _quarantines(
     feed: Feed, manifest: Manifest, names: Counter[str], unlanded: list[str]
 ) -> Iterator[Item]:
     """These come from the archive, which knows of decisions that no build has acted on."""
-    for row in quarantines(feed, manifest, names):
-        delivery = manifest[row["delivery_id"]]
-        item = Item.of(row | {"detail": f"{delivery.name} {row['detail']}"}, feed)
+    for found in items_of(quarantines(feed, manifest, names), feed):
+        delivery = manifest[found.delivery_id or ""]
+        item = replace(found, detail=f"{delivery.name} {found.detail}")
         if needs_verdict(manifest, feed, delivery):
             hope = "The next build judges it again."
         elif any(file.name in unlanded for file in delivery.files):
@@ -185,7 +193,8 @@ def status_lines(status: Status) -> list[str]:
         if load := feed.last_good_load:
             more = f" and {len(load.files) - 1} before it" if len(load.files) > 1 else ""
             totals = "".join(
-                f", {name} {money(by.get('loaded'))}" for name, by in load.amounts.items()
+                f", {printable(name)} {money(by.get('loaded'))}"
+                for name, by in load.amounts.items()
             )
             lines.append(
                 f"  last good load: {printable(load.files[-1])}{more}, at {load.finished_at} UTC"

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from tieout.archive.delivery import File
 from tieout.declaration.feed import Column, Feed
+from tieout.declaration.measures import claimed_by, total_of
 from tieout.declaration.name_dates import NO_DATES, NameDate
 from tieout.intake.dates import doubt_about
 from tieout.intake.plan import sidecar_of
@@ -181,7 +182,18 @@ def _sidecar_claims(case: Case, file: File) -> dict[str, str] | None:
 
 def differences(feed: Feed, file: File, reading: Reading, claimed: dict[str, str]) -> list[str]:
     found = {"rows": str(reading.rows), "sha256": file.sha256, **reading.totals}
-    faults = (_difference(feed, n, text.strip(), found[n]) for n, text in claimed.items())
+    faults: list[str | None] = []
+    for group, text in claimed.items():
+        stated = claimed_by(feed, group) or group
+        name, *rivals = [n for n in found if stated in (n, total_of(n))] or [stated]
+        if rivals:
+            sums = ", ".join(f"{n} {found[n]}" for n in (name, *rivals))
+            faults.append(
+                f"It gives one {group}, and the file has {sums}. Currencies are never added. Name a "
+                f"group for each, as in (?P<{group}_USD>...), or take that group out."
+            )
+        else:
+            faults.append(_difference(feed, name, text.strip(), found.get(name, "0")))
     return [fault for fault in faults if fault]
 
 

@@ -15,6 +15,7 @@ from tieout.archive.delivery import Delivery, File
 from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import span
 from tieout.declaration.feed import Feed
+from tieout.declaration.measures import currency_in, per_currency, total_of
 from tieout.intake.dates import doubt_about, name_date
 from tieout.intake.plan import COMPARING_GUARDS, by_start, needs_verdict, suspends_retirement
 from tieout.judging.file_guards import dating_advice
@@ -92,7 +93,8 @@ def quarantines(feed: Feed, manifest: Manifest, names: Counter[str]) -> list[Ite
                 item["detail"] += (
                     f" Start with {first.name}: its release has this one judged again."
                 )
-        items.append(item)
+        is_read = item["records"] is not None
+        items += per_currency(item, _amounts(feed, delivery.figures.totals if is_read else {}))
     return items
 
 
@@ -113,7 +115,6 @@ def _quarantine(feed: Feed, delivery: Delivery, names: Counter[str]) -> Item:
         "is_blocking": True,
         "delivery_id": delivery.id,
         "records": delivery.figures.rows if is_read else None,
-        "amount": _amount(feed, delivery) if is_read else None,
         "detail": f"{delivery.verdict.detail}{advice}",
         "next_command": command,
     }
@@ -221,14 +222,16 @@ def _remarks(feed: Feed, manifest: Manifest, delivery: Delivery) -> Iterator[Ite
             yield {"kind": "STALE_BUSINESS_DATE", "detail": detail}
     replaced = delivery.verdict.replaces if delivery.verdict else []
     if replaced and (earlier := manifest[replaced[-1]]).sha256 != delivery.sha256:
-        now, then = _amount(feed, delivery), _amount(feed, earlier)
-        yield {
+        now, then = (_amounts(feed, d.figures.totals) for d in (delivery, earlier))
+        finding = {
             "kind": "CHANGED_REDELIVERY",
             "records": figures.rows,
-            "amount": None if now is None or then is None else now - then,
             "detail": f"replaced a file of {counted(earlier.figures.rows, 'row')} with one of "
             f"{figures.rows:,}.",
         }
+        zero, is_known = Decimal(0), feed.currency_column or (now and then)
+        moves = {code: now.get(code, zero) - then.get(code, zero) for code in now | then}
+        yield from per_currency(finding, moves if is_known else {})
     if suspends_retirement(feed, [delivery]):
         yield {
             "kind": "RETIREMENT_SUSPENDED",
@@ -237,13 +240,12 @@ def _remarks(feed: Feed, manifest: Manifest, delivery: Delivery) -> Iterator[Ite
             "next_command": f"tieout rows {feed.name} --rejected",
         }
     if corrections := sum(len(delivery.corrections_to(file)) for file in delivery.files):
-        moved = figures.corrected.get(feed.totals[0]) if feed.totals else None
-        yield {
+        finding = {
             "kind": "CORRECTED_RECORDS",
             "records": corrections,
-            "amount": None if moved is None else Decimal(moved),
             "detail": "has records that were corrected. Its totals differ from the sender's by that amount.",
         }
+        yield from per_currency(finding, _amounts(feed, figures.corrected))
     if figures.hash_ties:
         yield {
             "kind": "TIE_DECIDED_BY_HASH",
@@ -254,6 +256,7 @@ def _remarks(feed: Feed, manifest: Manifest, delivery: Delivery) -> Iterator[Ite
         }
 
 
-def _amount(feed: Feed, delivery: Delivery) -> Decimal | None:
-    text = delivery.figures.totals.get(feed.totals[0]) if feed.totals else None
-    return None if text is None else Decimal(text)
+def _amounts(feed: Feed, totals: dict[str, str]) -> dict[str | None, Decimal]:
+    """The first total, by currency."""
+    first = (name for name in totals if total_of(name) in feed.totals[:1])
+    return {currency_in(name): Decimal(totals[name]) for name in first}

@@ -3,8 +3,11 @@
 from collections import Counter
 from dataclasses import fields
 from decimal import MAX_PREC, Decimal, localcontext
+from itertools import chain
 
 from tieout.archive.delivery import OUTCOMES, Delivery, Figures
+from tieout.declaration.feed import Feed
+from tieout.declaration.measures import in_order, measure
 from tieout.errors import TieoutError
 from tieout.intake.cache import Cache
 from tieout.intake.plan import Plan, needs_verdict
@@ -43,7 +46,7 @@ def judge(cache: Cache, plan: Plan, labelled: Labelled, slices: Sliced | None) -
         own = counts.get(delivery.id, [])
         figures = _figures(cache, delivery, own, labelled.profiles.get(delivery.id, {}))
         if cache.is_readable(delivery):
-            _check_accounted_for(delivery, figures, own)
+            _check_accounted_for(feed, delivery, figures, own)
         if figures != delivery.figures:
             manifest.note(delivery, figures)
 
@@ -70,8 +73,8 @@ def _figures(cache: Cache, delivery: Delivery, counts: list[Row], profile: Row) 
     return Figures(
         lines=sum(reading.lines for reading in readings),
         rows=sum(reading.rows for reading in readings),
-        totals=_summed([*(reading.totals for reading in readings), *corrected], cache.feed.totals),
-        corrected=_summed(corrected, cache.feed.totals) if any(corrected) else {},
+        totals=_summed([*(reading.totals for reading in readings), *corrected], cache.feed),
+        corrected=_summed(corrected, cache.feed) if any(corrected) else {},
         extra_columns=sorted({name for reading in readings for name in reading.extra_columns}),
         ends_with_line_end=readings[-1].ends_with_line_end,
         summary_lines=sum(r.trailer is not None or r.summary_lines > 0 for r in readings),
@@ -80,21 +83,25 @@ def _figures(cache: Cache, delivery: Delivery, counts: list[Row], profile: Row) 
     )
 
 
-def _summed(parts: list[dict[str, str]], names: tuple[str, ...]) -> dict[str, str]:
+def _summed(parts: list[dict[str, str]], feed: Feed) -> dict[str, str]:
+    names = in_order(feed, chain(*parts)) if feed.currency_column else feed.totals
     with localcontext(prec=MAX_PREC):
         return {n: format(sum(Decimal(part.get(n, 0)) for part in parts), "f") for n in names}
 
 
-def _check_accounted_for(delivery: Delivery, figures: Figures, counts: list[Row]) -> None:
+def _check_accounted_for(
+    feed: Feed, delivery: Delivery, figures: Figures, counts: list[Row]
+) -> None:
     """The reader sums each total with code of its own, and the six outcomes must add up to that."""
     found: Counter[str | None] = Counter()
     with localcontext(prec=MAX_PREC):
         for row in (row for row in counts if row["outcome"] in OUTCOMES):
-            found[row["total_name"]] += (
-                (row["amount"] or 0) if row["total_name"] else row["records"]
-            )
-    for name, figure in [(None, str(figures.rows)), *figures.totals.items()]:
-        if found[name] != Decimal(figure):
+            total = row["total_name"]
+            name = total and measure(feed, total, row["currency"])
+            found[name] += (row["amount"] or 0) if total else row["records"]
+    stated: dict[str | None, str] = dict([(None, str(figures.rows)), *figures.totals.items()])
+    for name in (*stated, *found):
+        if found[name] != Decimal(figure := stated.get(name, "0")):
             raise TieoutError(
                 f"The control records_accounted_for failed, so nothing was loaded. {delivery.name} "
                 f"has {figure} in {name or 'rows'}, and its outcomes add up to {found[name]}."

@@ -39,6 +39,7 @@ def names_of(feed: Feed) -> dict[str, Any]:
         "stamps": [cell[name] for name in feed.updated_at],
         "sequence": cell.get(feed.sequence or ""),
         "totals": {name: cell[name] for name in feed.totals},
+        "currency": cell.get(feed.currency_column or ""),
         "tracked": [cell[column.name] for column in feed.columns if _is_tracked(feed, column)],
         "weighty": [cell[column.name] for column in feed.columns if _is_weighty(feed, column)],
         "settled": literal(cells.SETTLED),
@@ -73,7 +74,8 @@ def _cell(feed: Feed, column: Column) -> Cell:
 
 def _is_weighty(feed: Feed, column: Column) -> bool:
     """Whether it matters which of two equally ranked records wins, if they differ in this column."""
-    return column.name in feed.totals or (bool(feed.updated_at) and _is_tracked(feed, column))
+    is_money = column.name in (*feed.totals, feed.currency_column)
+    return is_money or (bool(feed.updated_at) and _is_tracked(feed, column))
 
 
 def _is_tracked(feed: Feed, column: Column) -> bool:

@@ -9,11 +9,10 @@ from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import utc_now
 from tieout.declaration.feed import Declared, Feed
 from tieout.declaration.files import read_declarations
-from tieout.declaration.measures import places
 from tieout.declaration.validate import validate
 from tieout.errors import TieoutError
-from tieout.health.items import Item
-from tieout.health.state import Load
+from tieout.health.items import Item, items_of
+from tieout.health.state import Load, amounts_by_outcome
 from tieout.intake.cache import Cache
 from tieout.intake.naming import fits_files, name_in_feed
 from tieout.intake.plan import Plan
@@ -181,15 +180,8 @@ def _as_load(scratch: Rehearsal, loaded: list[Delivery]) -> Load | None:
     if not loaded:
         return None
     feed, ledgers, ids = scratch.feed, scratch.ledgers, [delivery.id for delivery in loaded]
-    amounts: dict[str, dict[str, str | None]] = {total: {} for total in feed.totals}
     counts = f"{ledgers.engine.ops}_counts"
-    for row in ledgers.engine.rows(
-        render("operate/sql/amounts.sql", counts=counts, ids=among(ids))
-    ):
-        total, amount = row["total_name"], row["amount"]
-        amounts[total][row["outcome"]] = (
-            None if amount is None else exact(amount, places(feed, total))
-        )
+    sums = ledgers.engine.rows(render("operate/sql/amounts.sql", counts=counts, ids=among(ids)))
     return Load(
         run_id=ledgers.run_id,
         finished_at=str(utc_now())[:19],
@@ -197,7 +189,7 @@ def _as_load(scratch: Rehearsal, loaded: list[Delivery]) -> Load | None:
         delivery_ids=ids,
         rows_in=sum(delivery.figures.rows for delivery in loaded),
         rows={name: sum(d.figures.outcomes.get(name, 0) for d in loaded) for name in OUTCOMES},
-        amounts=amounts,
+        amounts=amounts_by_outcome(feed, sums),
     )
 
 
@@ -206,11 +198,13 @@ def _items(
 ) -> list[Item]:
     """What blocks the feed, and what landing has to say of it and of these deliveries."""
     own = f"is_blocking or delivery_id is null or delivery_id in {among([d.id for d in attempts])}"
-    items = []
+    rows = []
     for row in ledgers.select("_findings", own):
         name = f"{manifest[row['delivery_id']].name} " if row["delivery_id"] else ""
-        items.append(Item.of(row | {"detail": name + row["detail"]}, feed))
-    return sorted(items, key=lambda item: (not item.is_blocking, item.kind, item.detail))
+        rows.append(row | {"detail": name + row["detail"]})
+    return sorted(
+        items_of(rows, feed), key=lambda item: (not item.is_blocking, item.kind, item.detail)
+    )
 
 
 def _rejects(scratch: Rehearsal, manifest: Manifest, delivery: Delivery) -> list[Row]:

@@ -1,9 +1,10 @@
 """What dbt would publish of some loads, worked out from their records alone."""
 
+from collections import defaultdict
 from decimal import MAX_PREC, Decimal, localcontext
 
 from tieout.declaration.feed import Feed
-from tieout.declaration.measures import places
+from tieout.declaration.measures import in_order, measure, places
 from tieout.labelling.work import Work
 from tieout.sql import Row
 from tieout.text import exact
@@ -47,16 +48,9 @@ class Forecast:
             for loads in (before, after)
         )
         [moved] = work.rows("movements", old=old, new=new, before=before)
-        totals = {}
-        with localcontext(prec=MAX_PREC):
-            for at, name in enumerate(feed.totals if feed.publish == "fact" else [], start=1):
-                opening = Decimal(last["totals"].get(name, {}).get("closing", 0))
-                up, change, down = (moved.pop(f"{kind}_{at}") for kind in _FIGURES[1:4])
-                amounts = opening, up, change, down, opening + up + change - down
-                totals[name] = {
-                    kind: exact(amount, places(feed, name))
-                    for kind, amount in zip(_FIGURES, amounts, strict=True)
-                }
+        totals = (
+            _figures(feed, last["totals"], moved.pop("money") or []) if "money" in moved else {}
+        )
         return {
             "feed": feed.name,
             "rows_before": last["rows_after"],
@@ -65,3 +59,24 @@ class Forecast:
             "totals": totals,
             "controls_checked": None,
         }
+
+
+def _figures(feed: Feed, last: Row, money: list[Row]) -> dict[str, dict[str, str]]:
+    """By measure. A row that changes currency is an update to both."""
+    figures: dict[str, dict[str, Decimal]] = defaultdict(
+        lambda: dict.fromkeys(_FIGURES, Decimal(0))
+    )
+    with localcontext(prec=MAX_PREC):
+        for name, before in last.items():
+            figures[name]["opening"] = figures[name]["closing"] = Decimal(before["closing"])
+        for row in money:
+            for at, total in enumerate(feed.totals, start=1):
+                for side, change in (("old", -row[f"old_{at}"]), ("new", row[f"new_{at}"])):
+                    own = figures[measure(feed, total, row[f"{side}_currency"])]
+                    own[row["movement"]] += -change if row["movement"] == "removed" else change
+                    own["closing"] += change
+    moving = in_order(feed, (name for name, own in figures.items() if any(own.values())))
+    return {
+        name: {kind: exact(amount, places(feed, name)) for kind, amount in figures[name].items()}
+        for name in (moving if feed.currency_column else feed.totals)
+    }

@@ -6,7 +6,7 @@ from typing import Any
 from tieout.archive.delivery import OUTCOMES
 from tieout.declaration.files import read_declarations
 from tieout.errors import TieoutError
-from tieout.health.items import Item, for_target, item_lines
+from tieout.health.items import for_target, item_lines, items_of
 from tieout.landing.context import Context
 from tieout.landing.run import Landed, land
 from tieout.operate.progress import progress
@@ -54,7 +54,7 @@ def landed_lines(landed: list[Landed]) -> list[str]:
             lines.append(
                 f"  {status} {printable(delivery['file_name'])} ({counts or 'no records'})"
             )
-        lines += item_lines([Item.of(row, None) for row in feed.blocking])
+        lines += item_lines(items_of(feed.blocking, None))
         lines += [f"ERROR {printable(feed.error)}"] if feed.error else []
     if any(delivery["status"] == "ok" for feed in landed for delivery in feed.deliveries):
         lines += ["", "To publish what has landed, run: dbt build"]
@@ -62,7 +62,8 @@ def landed_lines(landed: list[Landed]) -> list[str]:
 
 
 def _for_target(context: Context, feed: Landed) -> list[dict[str, Any]]:
-    items = for_target([Item.of(row, None) for row in feed.blocking], context.project.chosen_target)
+    each = [item for row in feed.blocking for item in items_of([row], None)]
+    items = for_target(each, context.project.chosen_target)
     return [
         row | {"next_command": item.next_command}
         for row, item in zip(feed.blocking, items, strict=True)

@@ -1,6 +1,8 @@
 """List some of a feed's rows, each with the file and the line that it came from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +14,11 @@ from tieout.closes.record import Close, close_of, closes_of, period_named
 from tieout.closing.book import Book, manifests_behind
 from tieout.declaration.faults import suggest
 from tieout.declaration.feed import Feed
+from tieout.declaration.measures import by_measure, currency_of, total_of
 from tieout.errors import TieoutError
 from tieout.project.layout import Project
 from tieout.spreadsheet import write_csv
-from tieout.sql import literal, parquet, quoted
+from tieout.sql import Row, literal, parquet, quoted
 from tieout.text import counted, money, printable, table
 from tieout.warehouses.ledgers import Ledgers
 from tieout.warehouses.reader import Warehouse, open_warehouse
@@ -77,12 +80,18 @@ def list_rows(project: Project, name: str, choice: Choice, csv: Path | None) -> 
         )
         # A reject's amounts are text, and the versions of a history do not add up.
         is_summed = choice.kind != "rejected" and feed.publish == "fact"
-        totals = [total for total in feed.totals if is_summed and total in columns]
+        signed = (
+            None if choice.revision is None else _close(manifest, choice.period, choice.revision)
+        )
+        declared = signed.declaration if signed else feed
+        totals = [total for total in declared.totals if is_summed and total in columns]
         sums = "".join(f", sum({quoted(total)})::varchar as {quoted(total)}" for total in totals)
+        named = (one.currency_column for one in (declared, feed) if one.currency_column in columns)
+        summed = replace(declared, totals=tuple(totals), currency=next(named, None))
         try:
-            whole, *shares = warehouse.rows(
-                f"select _file_name, _delivery_id, count(*) as _rows {sums} {chosen} "
-                "group by grouping sets ((), (_file_name, _delivery_id)) order by 1 nulls first, 2"
+            parts = warehouse.rows(
+                f"select _file_name, _delivery_id, {currency_of(summed)} as _currency, "
+                f"count(*) as _rows {sums} {chosen} group by 1, 2, 3 order by 1, 2"
             )
             first_rows = warehouse.rows(f"{listed} limit {MOST_SHOWN}")
             corrected = _corrected(warehouse, manifest, choice, chosen)
@@ -93,9 +102,10 @@ def list_rows(project: Project, name: str, choice: Choice, csv: Path | None) -> 
             raise TieoutError(f"A value of --where does not fit its column. {reason}") from error
         except duckdb.IOException as error:
             raise TieoutError(f"The rows could not be listed: {error}") from error
-    files = [_share(manifest, share, totals) for share in shares]
-    summed = {total: whole[total] for total in totals}
-    return Listing(name, _words(choice), whole["_rows"], summed, files, first_rows, csv, corrected)
+    by_file = groupby(parts, itemgetter("_file_name", "_delivery_id"))
+    files = [_share(manifest, list(own), summed) for _, own in by_file]
+    count, whole = sum(file.rows for file in files), _totals(summed, parts)
+    return Listing(name, _words(choice), count, whole, files, first_rows, csv, corrected)
 
 
 def _source(project: Project, warehouse: Warehouse, manifest: Manifest, choice: Choice) -> str:
@@ -162,12 +172,20 @@ def _unmatched(feed: Feed) -> str:
     return "(" + " or ".join(f"{history}_match <> 'matched'" for history in feed.lookups) + ")"
 
 
-def _share(manifest: Manifest, row: dict[str, Any], totals: list[str]) -> Share:
+def _totals(feed: Feed, parts: list[Row]) -> dict[str, str | None]:
+    """By measure. None if no amount is known."""
+    known = {total for total in feed.totals if any(part[total] is not None for part in parts)}
+    sums = by_measure(feed, parts)
+    return {name: amount if total_of(name) in known else None for name, amount in sums.items()}
+
+
+def _share(manifest: Manifest, parts: list[Row], feed: Feed) -> Share:
+    row, count = parts[0], sum(part["_rows"] for part in parts)
     if row["_delivery_id"] not in manifest:
         raise manifest.store.lacks(row["_file_name"], row["_delivery_id"])
     file = next(f for f in manifest[row["_delivery_id"]].files if f.name == row["_file_name"])
-    amounts = {total: row[total] for total in totals}
-    return Share(file.name, file.sha256, str(manifest.place(file)), row["_rows"], amounts)
+    amounts = _totals(feed, parts)
+    return Share(file.name, file.sha256, str(manifest.place(file)), count, amounts)
 
 
 def _words(choice: Choice) -> str:
@@ -180,7 +198,10 @@ def listing_lines(listing: Listing) -> list[str]:
     written = [f"Wrote every row to {listing.written_to}"] if listing.written_to else []
     if not listing.rows:
         return [head, *written]
-    figures = [[s.file_name, f"{s.rows:,}", *map(money, s.totals.values())] for s in listing.files]
+    figures = [
+        [s.file_name, f"{s.rows:,}", *(money(s.totals.get(name)) for name in listing.totals)]
+        for s in listing.files
+    ]
     whole = ["all", f"{listing.rows:,}", *map(money, listing.totals.values())]
     lines = [head, *table([["file", "rows", *listing.totals], *figures, whole]), ""]
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from tieout.declaration.feed import Feed
-from tieout.declaration.measures import places
+from tieout.declaration.measures import in_order, places
 from tieout.health.failures import without_notice
-from tieout.health.items import Item, item_lines, unframed
+from tieout.health.items import Item, item_lines, items_of, unframed
 from tieout.health.state import OUTCOMES, Load, Row, State
 from tieout.operate.build import Build
 from tieout.text import counted, exact, money, printable, table
@@ -41,7 +41,7 @@ def summary_of(state: State, build: Build) -> Summary:
     if state.run_id != build.run_id:
         return Summary(build.succeeded, [], [], build.errors)
     feeds = [_feed_summary(state, build, feed) for feed in state.feeds]
-    general = [Item.of(row, None) for row in state.rows("open_items", None)]
+    general = items_of(state.rows("open_items", None), None)
     errors = without_notice(build.errors)
     return Summary(build.succeeded, [feed for feed in feeds if feed.attempts], general, errors)
 
@@ -52,7 +52,7 @@ def idle_summary(state: State) -> Summary:
     feeds = [
         replace(_feed_summary(state, Build(), feed), attempts=attempts) for feed in state.feeds
     ]
-    return Summary(True, feeds, [Item.of(row, None) for row in state.rows("open_items", None)], [])
+    return Summary(True, feeds, items_of(state.rows("open_items", None), None), [])
 
 
 def _feed_summary(state: State, build: Build, feed: Feed) -> FeedSummary:
@@ -61,11 +61,14 @@ def _feed_summary(state: State, build: Build, feed: Feed) -> FeedSummary:
         (r for r in state.rows("publishes", feed.name) if r["run_id"] == build.run_id), None
     )
     if publish:
+        moves = publish["totals"]
         publish["totals"] = {
-            total: {name: exact(amount, places(feed, total)) for name, amount in figures.items()}
-            for total, figures in publish["totals"].items()
+            total: {
+                name: exact(amount, places(feed, total)) for name, amount in moves[total].items()
+            }
+            for total in in_order(feed, moves)
         }
-    items = [Item.of(row, feed) for row in state.rows("open_items", feed.name)]
+    items = items_of(state.rows("open_items", feed.name), feed)
     with_findings = {item.delivery_id for item in items}
     return FeedSummary(
         feed.name,
@@ -138,7 +141,7 @@ def _publish_lines(name: str, publish: Row) -> list[str]:
         f"  {name}: {publish['rows_before']:,} -> {counted(publish['rows_after'], 'row')} ({changes})"
     ]
     return lines + [
-        f"    {total}: {money(figures['opening'])} -> {money(figures['closing'])}"
+        f"    {printable(total)}: {money(figures['opening'])} -> {money(figures['closing'])}"
         for total, figures in publish["totals"].items()
     ]
 

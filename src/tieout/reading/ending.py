@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from tieout.declaration.feed import Feed
+from tieout.declaration.measures import claimed_by
 from tieout.reading.records import Batch, Notes
 from tieout.reading.text import count_line_ends
 
@@ -21,7 +22,7 @@ def match_trailer(text: str, feed: Feed) -> dict[str, str] | None:
     return {
         name: value.strip()
         for name, value in found.groupdict().items()
-        if value is not None and name in ("rows", *feed.totals)
+        if value is not None and (name == "rows" or claimed_by(feed, name))
     }
 
 

@@ -1,6 +1,7 @@
 """What happens to a file's records on their way into Parquet, whatever its format."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -9,14 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tieout.declaration.feed import Column, Feed
+from tieout.declaration.measures import total_of
 from tieout.reading.cells import SETTLED
 from tieout.reading.cleaning import cleaned
 from tieout.reading.derived import with_derived
 from tieout.reading.marks import Marks
-from tieout.reading.records import Batch, one_array, with_cells, writer_of
+from tieout.reading.records import Batch, with_cells, writer_of
 from tieout.reading.settle import Meanings, Session
 from tieout.reading.summaries import Summaries
-from tieout.reading.totals import Sums, as_total, check_size, units_of
+from tieout.reading.sums import Amounts, as_totals
+from tieout.reading.totals import check_size
 
 Corrections = Mapping[int, Mapping[str, str]]
 """By line and then by column, the text to read in place of the file's."""
@@ -38,7 +41,8 @@ class Output:
         self.summaries = Summaries(feed, supplied)
         self.marks = {c.name: Marks(c) for c in feed.amounts_sent if not feed.decimal_mark}
         self._feed, self._session, self._meanings = feed, session, meanings
-        self._corrections, self._corrected = corrections, dict.fromkeys(feed.totals, 0)
+        self._corrections = corrections
+        self._corrected: Counter[str] = Counter()
         self._corrected_lines = pa.array(list(corrections), pa.int64())
         self.supplied = {
             name: cleaned(pa.array([value]), feed.column(name), feed)[0]
@@ -48,9 +52,8 @@ class Output:
 
     @property
     def corrected(self) -> dict[str, str]:
-        """By total, what the corrections add to it."""
-        moves = self._corrected.items() if self._corrections else ()
-        return {name: as_total(units, self._feed.column(name)) for name, units in moves}
+        """By measure, what the corrections add to it."""
+        return as_totals(self._corrected, self._feed) if self._corrections else {}
 
     def write(self, batch: Batch, is_last: bool = False) -> None:
         if not len(table := batch.table):
@@ -88,12 +91,11 @@ class Output:
             cells = pc.if_else(given.is_valid(), cleaned(given, column, feed), before[column.name])
             after = with_cells(after, column.name, cells)
         after = self._completed(after)
-        for column in map(feed.column, feed.totals):
-            old, new = (
-                Sums.of(units_of(one_array(t[column.name]), column, feed)) for t in (before, after)
-            )
-            self._corrected[column.name] += new.net - old.net
-            check_size(new.positive - new.negative, column, feed)
+        for name, old in Amounts(before, feed).sums().items():
+            self._corrected[name] -= old.net
+        for name, new in Amounts(after, feed).sums().items():
+            self._corrected[name] += new.net
+            check_size(new.positive - new.negative, feed.column(total_of(name)), feed)
         return pa.concat_tables([table.filter(pc.invert(is_corrected)), after]).sort_by("_line")
 
 

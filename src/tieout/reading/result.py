@@ -15,7 +15,7 @@ class Reading:
     rows: int = 0
     """Records, malformed ones included. A trailer or summary line is not a record."""
     totals: dict[str, str] = field(default_factory=dict)
-    """Each total's exact sum over the cells that fit its type, as plain decimal text."""
+    """Each measure's exact sum over the cells that fit its type, as plain decimal text."""
     extra_columns: list[str] = field(default_factory=list)
     ends_with_line_end: bool | None = None
     """None where the format has no lines."""
@@ -24,7 +24,7 @@ class Reading:
     trailer: dict[str, str] | None = None
     """What the declared trailer asserts, as written, by `rows` or total name. None if there is none."""
     corrected: dict[str, str] = field(default_factory=dict)
-    """By total, what corrections add to the sum of the file as it was sent."""
+    """By measure, what corrections add to the sum of the file as it was sent."""
     balance_break: str | None = None
     summary_lines: int = 0
     summary_mismatch: str | None = None

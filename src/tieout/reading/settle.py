@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tieout.declaration.feed import Column, Feed
+from tieout.declaration.measures import currency_of
 from tieout.reading.cells import SETTLED, is_unfit, landed, read_cell, rule
 from tieout.reading.problems import Ambiguous
 from tieout.reading.records import Notes
@@ -87,6 +88,7 @@ def balance_break(session: Session, records: Path, feed: Feed) -> str | None:
             values=values,
             balance=quoted(name),
             amount=quoted(total),
+            currency_sql=currency_of(feed),
             is_unknown=" or ".join(unfit),
             is_ignored=_any_of(["false", *feed.ignore.values()]),
         )

@@ -30,6 +30,8 @@ class Line:
     filled: frozenset[str]
     claims: dict[str, str]
     """The totals that it holds."""
+    currency: str | None
+    """What it has in the feed's `currency` column, unless that is its label."""
     texts: list[str]
     """Its keys, texts and dates, but for a currency."""
     has_word: bool
@@ -49,7 +51,7 @@ class Suspects:
             c.name
             for c in feed.columns
             if c.name in self._sent
-            and c.name not in feed.totals
+            and c.name not in (*feed.totals, feed.currency_column)
             and (c.name in feed.key or not c.is_numeric)
         ]
         self._keys = [name for name in feed.key if name not in (*feed.totals, *supplied)]
@@ -135,12 +137,14 @@ class Suspects:
         claims |= {name: row[name] for name in derived if row[name]}
         if not claims and len(amounts) == 1:  # It lacks what `from` needs besides, such as a sign.
             claims = dict.fromkeys(derived[:1], amounts[0])
+        currency = self._feed.currency_column
         only = next(iter(cells.values())) if len(cells) == 1 and written.fills_first_cell else ""
         return Line(
             index=index,
             number=number,
             filled=frozenset(cells),
             claims={} if written.is_long else claims,
+            currency=None if currency in words else cells.get(currency or ""),
             texts=texts,
             has_word=bool(words),
             has_key=all(row[name] for name in self._keys) if self._keys else None,

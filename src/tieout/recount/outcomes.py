@@ -5,12 +5,12 @@ from decimal import Decimal
 from pathlib import Path
 
 from tieout.archive.manifest import Manifest
+from tieout.declaration.measures import measure
 from tieout.recount.derive import Judged
+from tieout.recount.money import Money, side_by_side
 from tieout.recount.piles import Piles
 from tieout.recount.result import Recount
-from tieout.recount.rows import amount_text, total_places
 from tieout.recount.stored import Stored
-from tieout.recount.values import INVALID
 
 OUTCOMES = ("loaded", "rejected", "duplicate", "superseded", "held", "excluded")
 
@@ -28,21 +28,13 @@ class OutcomeCheck:
         unusual = sum(count for (_, outcome), count in self._audited.items() if outcome != "loaded")
         self._piles = Piles(scratch, 2 * unusual, 4)
         self._piles.add("found", stored.not_loaded(orders))
-        self._totals = list(enumerate(total_places(self._feed), start=1))
-        self._tally: dict[tuple[int, str], list[Decimal]] = defaultdict(
-            lambda: [Decimal(0)] * (1 + len(self._totals))
-        )
-        """By delivery and outcome: the records, then each total."""
+        self._tally: dict[tuple[int, str], Money] = defaultdict(lambda: Money(self._feed))
+        """By delivery and outcome."""
         self._held_at: Counter[str] = Counter()
 
     def count(self, entry: Judged) -> None:
         record, outcome = entry.record, entry.outcome
-        sums = self._tally[record.place[0], outcome]
-        sums[0] += 1
-        for at, place in self._totals:
-            value = record.values[place]
-            if value and value[0] != INVALID:
-                sums[at] += Decimal(value)
+        self._tally[record.place[0], outcome].add(record.values)
         if outcome != "loaded":
             self._piles.add("expected", [(record.place, outcome, entry.reason)])
             if outcome == "held":
@@ -51,7 +43,7 @@ class OutcomeCheck:
     def finish(self, reached: str, result: Recount) -> None:
         """`reached` is the latest end of an ok delivery."""
         name = self._feed.name
-        result.records = int(sum(sums[0] for sums in self._tally.values()))
+        result.records = sum(money.rows for money in self._tally.values())
         expected = {delivery.id: delivery.name for delivery in self._ok}
         found = {row["delivery_id"]: row["file_name"] for row in self._accepted}
         for id, file in (expected | found).items():
@@ -76,7 +68,7 @@ class OutcomeCheck:
             logged.update({(row["delivery_id"], o): row[f"rows_{o}"] for o in ("in", *OUTCOMES)})
         audit = f"audit_{self._feed.name}"
         for order, delivery in enumerate(self._ok):
-            counts = {outcome: int(self._tally[order, outcome][0]) for outcome in OUTCOMES}
+            counts = {outcome: self._tally[order, outcome].rows for outcome in OUTCOMES}
             for outcome, count in counts.items():
                 found = self._audited.get((delivery.id, outcome), 0)
                 result.compare(audit, delivery.name, f"{outcome} records", count, found)
@@ -85,14 +77,14 @@ class OutcomeCheck:
                 result.compare("ops.load_log", delivery.name, f"rows_{outcome}", count, found)
 
     def _compare_totals(self, result: Recount) -> None:
-        logged: dict[tuple[str, str, str], Decimal] = defaultdict(Decimal)
+        logged: dict[tuple[str, str], dict[str, Decimal]] = defaultdict(
+            lambda: defaultdict(Decimal)
+        )
         for row in self._logged_totals:
-            logged[row["delivery_id"], row["outcome"], row["total_name"]] += row["amount"] or 0
+            name = measure(self._feed, row["total_name"], row["currency"])
+            logged[row["delivery_id"], row["outcome"]][name] += row["amount"] or 0
         for order, delivery in enumerate(self._ok):
             for outcome in OUTCOMES:
-                for name, amount in zip(
-                    self._feed.totals, self._tally[order, outcome][1:], strict=True
-                ):
-                    sides = (amount, logged[delivery.id, outcome, name])
-                    texts = (amount_text(side, name, self._feed) for side in sides)
+                sides = self._tally[order, outcome].amounts(), logged[delivery.id, outcome]
+                for name, texts in side_by_side(self._feed, *sides).items():
                     result.compare("ops.load_totals", delivery.name, f"{outcome} {name}", *texts)

@@ -1,18 +1,16 @@
 """Compare one key's published rows with those that its records call for."""
 
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
-from operator import add
 
 from tieout.declaration.feed import Feed
 from tieout.recount.derive import Deriver, Judged, md5
+from tieout.recount.money import Money, side_by_side
 from tieout.recount.piles import Entry
 from tieout.recount.records import Key
 from tieout.recount.result import Figure, Recount
 from tieout.recount.stored import KEY_SEPARATOR, VERSION_COLUMNS
 from tieout.recount.times import OPEN_END
 from tieout.recount.values import Value
-from tieout.text import exact
 
 Row = tuple[tuple[Value, ...], tuple[Value, ...]]
 """The declared values and, in a dimension, the columns of the version."""
@@ -20,15 +18,6 @@ Row = tuple[tuple[Value, ...], tuple[Value, ...]]
 
 def key_text(key: Iterable[Value]) -> str:
     return ", ".join("(blank)" if part is None else part for part in key)
-
-
-def total_places(feed: Feed) -> list[int]:
-    names = [column.name for column in feed.columns]
-    return [names.index(name) for name in feed.totals]
-
-
-def amount_text(amount: Decimal, name: str, feed: Feed) -> str:
-    return exact(amount, (feed.column(name).digits or (0, 0))[1])
 
 
 class RowCheck:
@@ -46,10 +35,7 @@ class RowCheck:
         self._names = [column.name for column in feed.columns]
         if self._is_history:
             self._names += [*VERSION_COLUMNS, f"{feed.name}_key"]
-        self._totals = list(enumerate(total_places(feed), start=1))
-        zeros = [Decimal(0)] * (1 + len(feed.totals))
-        self._agreed, self._expected, self._found = zeros, zeros.copy(), zeros.copy()
-        """Rows and totals of the keys that agree, and each side's of the others."""
+        self._expected, self._found = Money(feed), Money(feed)
         self._by_version = 0
 
     def check(self, key: Key, judged: list[Judged], published: Sequence[Entry]) -> None:
@@ -57,12 +43,11 @@ class RowCheck:
         if len(published) > 1:
             published = sorted(published, key=lambda row: [text or "" for text in row[3][1:]])
         found = [(values, version) for _, values, _, version in published]
+        self._add(self._expected, expected)
+        self._add(self._found, found)
         if expected != found:
-            self._add(self._expected, expected)
-            self._add(self._found, found)
             self._explain(key, expected, found)
             return
-        self._add(self._agreed, found)
         sent = {entry.record.place: entry.record.values for entry in judged}
         # Equal rows of a fact come from a line each.
         take = sent.get if self._is_history else sent.pop
@@ -75,11 +60,9 @@ class RowCheck:
     def finish(self) -> None:
         result, feed = self._result, self._feed
         result.keys_checked_by_version = self._by_version if self._is_history else None
-        sides = [list(map(add, self._agreed, side)) for side in (self._expected, self._found)]
-        result.rows = Figure(*(str(side[0]) for side in sides))
-        for at, name in enumerate(feed.totals, start=1):
-            sums = (amount_text(side[at], name, feed) for side in sides)
-            result.totals[name] = Figure(*sums)
+        result.rows = Figure(str(self._expected.rows), str(self._found.rows))
+        amounts = side_by_side(feed, self._expected.amounts(), self._found.amounts())
+        result.totals = {name: Figure(*sides) for name, sides in amounts.items()}
         for name, figure in {"rows": result.rows, **result.totals}.items():
             result.compare(result.relation, "(all rows)", name, figure.expected, figure.found)
 
@@ -103,13 +86,10 @@ class RowCheck:
                 rows.append((version.values, (*span, self._deriver.surrogate(key, version.start))))
         return rows
 
-    def _add(self, sums: list[Decimal], rows: list[Row]) -> None:
+    def _add(self, money: Money, rows: list[Row]) -> None:
         for values, version in rows:
             if not version or version[3] == "true":
-                sums[0] += 1
-                for at, place in self._totals:
-                    if value := values[place]:
-                        sums[at] += Decimal(value)
+                money.add(values)
 
     def _explain(self, key: Key, expected: list[Row], found: list[Row]) -> None:
         result, subject = self._result, key_text(key)

@@ -59,6 +59,7 @@ class Summaries:
         sent = [(at, c) for at, c in enumerate(feed.columns) if not c.derived]
         keys = {at for at, c in sent if c.name in feed.key} - self._totals
         self._texts = keys | {at for at, c in sent if not c.is_numeric}
+        self._texts -= {at for at, c in sent if c.name == feed.currency_column}
         needed = set(feed.key) - set(feed.totals)
         for column in reversed(feed.columns):
             needed.update(used.name for used in feed.inputs_of(column) if column.name in needed)

@@ -12,6 +12,7 @@ from datetime import date
 from tieout.archive.delivery import Delivery
 from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Feed
+from tieout.declaration.measures import money_columns
 from tieout.intake.covers import Days, covered, last_holders
 from tieout.judging.case import Loss
 from tieout.labelling.work import Work
@@ -176,7 +177,7 @@ class Slices:
 
 def slice_names(feed: Feed) -> dict[str, object]:
     """For the files in sql/."""
-    kept = list(map(quoted, dict.fromkeys([*feed.key, *feed.totals])))
+    kept = list(map(quoted, dict.fromkeys([*feed.key, *money_columns(feed)])))
     parts = list(map(quoted, feed.slice_columns or [feed.business_date or ""]))
     return {
         "is_by_day": not feed.slice_columns,

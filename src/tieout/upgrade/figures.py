@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tieout.declaration.feed import Feed
+from tieout.declaration.measures import measure
 from tieout.sql import literal, quoted
 from tieout.text import exact
 from tieout.upgrade.before import published_rows
@@ -57,6 +58,16 @@ def _figures(warehouse: Warehouse, feed: Feed, relation: str) -> dict[str, str]:
     """Rows and totals: of the whole, and then of each month of a fact or of the current versions."""
     columns = _columns(warehouse, relation)
     sums = {"rows": "count(*)"} | {t: f"sum({quoted(t)})" for t in feed.totals if t in columns}
+    if feed.currency_column and feed.currency_column in columns:
+        currency = quoted(feed.currency_column)
+        codes = warehouse.execute(f"select distinct {currency}::varchar from {relation} order by 1")
+        sums = {"rows": sums.pop("rows")} | {
+            measure(
+                feed, total, code
+            ): f"{sql} filter (coalesce({currency}::varchar, '') = {literal(code or '')})"
+            for (code,) in codes.fetchall()
+            for total, sql in sums.items()
+        }
     part = "null"
     if feed.publish == "history":
         part = "if(is_current, 'current', 'past')"

@@ -15,6 +15,13 @@ from tieout.warehouses.ops_schema import prefix
 _LEDGERS = ("_stage_loads", "_work", "_profiles", "feeds")
 _SHARED = ("_progress", "_events", "_publishes", "_findings", "_withdrawn")
 """The ledgers that dbt writes."""
+_NEW_COLUMNS = (
+    ("_publishes", "planned_on varchar"),
+    ("_counts", "currency varchar"),
+    ("_counts", "unknown_amounts bigint"),
+    ("_findings", "currency varchar"),
+    ("_withdrawn", "currency varchar"),
+)
 _OF_A_FEED = (
     "contested|deciding|evidence|in_play|outcomes|loads_for_[a-z]+|"
     "latest|movements|opening|replaced|rivals|tally|withdrawn|written"
@@ -64,9 +71,9 @@ def migrate(engine: Engine, manifest: Any, feeds: list[str]) -> None:
         _drop_models(engine, manifest, feed, {*GONE, "landed"} - {"records"})
     for name in _FUNCTIONS if isinstance(engine, DuckDb) else ():
         engine.execute(f"drop macro if exists {engine.ops}{name}")
-    engine.execute(
-        f"alter table {engine.ops}_publishes add column if not exists planned_on varchar"
-    )
+    for ledger, column in _NEW_COLUMNS:
+        if ledger in engine.tables():
+            engine.execute(f"alter table {engine.ops}{ledger} add column if not exists {column}")
     # Blank rules have the next landing start afresh. Its steps go on from these, as the logs need.
     kept = [
         row | {"rules": ""} if row["stage"] == "landed" else row

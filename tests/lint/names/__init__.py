@@ -29,6 +29,7 @@ _FEED = Feed(
     sequence="seq",
     business_date="changed_at",
     totals=("amount",),
+    currency="site",
     reject={"NEGATIVE": "amount < 0"},
     exclude={"TEST": "site = 'TEST'"},
 )
@@ -60,6 +61,7 @@ globals().update(
     expressions=["amount < 0"],
     inputs=_FEED.columns,
     balance="running",
+    currency_sql="site",
     amount="amount",
     **slice_names(replace(_FEED, replaces="month")),
     **{name: f"all_{name}" for name in _OF_SLICES},

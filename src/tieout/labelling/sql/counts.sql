@@ -1,10 +1,12 @@
--- By delivery and outcome: all records, then for each total the records that give it, and their sum.
+-- By delivery and outcome: all records, then for each total and currency those that give it, and their sum.
 select
     _delivery_id as delivery_id,
     _outcome as outcome,
     null::varchar as total_name,
     sum(records)::bigint as records,
-    null::decimal(38, 10) as amount
+    null::decimal(38, 10) as amount,
+    null::varchar as currency,
+    null::bigint as unknown_amounts
 from {{ tally }}
 group by all
 {%- for name in totals %}
@@ -14,7 +16,9 @@ select
     _outcome as outcome,
     {{ name | literal }} as total_name,
     sum(known_{{ loop.index }})::bigint as records,
-    sum(amount_{{ loop.index }}) as amount
+    sum(amount_{{ loop.index }}) as amount,
+    _currency as currency,
+    sum(records - known_{{ loop.index }})::bigint as unknown_amounts
 from {{ tally }}
 group by all
 {%- endfor %}

@@ -11,12 +11,13 @@ with counted as (
         {%- for total in totals.values() %}
         {{ total.sql }} as _total_{{ loop.index }},
         {%- endfor %}
+        {{ currency.sql if currency else 'null::varchar' }} as _currency,
         -- An ignored record counts for nothing but its totals.
         case when _is_ranked or _outcome <> 'excluded' then {{ day }} end as _day
     from {{ outcomes }}
     {%- if anchor %}
     union all by name
-    -- Of a quiet record, only the totals and the business date are read.
+    -- Of a quiet record, only the totals, their currency and the business date are read.
     select
         _delivery_id,
         'loaded' as _outcome,
@@ -25,6 +26,7 @@ with counted as (
         {%- for total in totals.values() %}
         {{ total.value }} as _total_{{ loop.index }},
         {%- endfor %}
+        {{ currency.value if currency else 'null::varchar' }} as _currency,
         {{ landed_day }} as _day
     from (select *, {{ quiet_key }} as _landed_key from {{ landed }} as landed) as landed
     where
@@ -41,6 +43,7 @@ select
     _tie,
     _is_quiet,
     _lacks_key,
+    _currency,
     {{ "date_trunc('month', _day)" if feed.replaces == 'month' else 'null' }}::date as _month,
     count(*) as records,
     {%- for total in totals %}

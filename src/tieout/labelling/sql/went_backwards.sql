@@ -13,6 +13,7 @@ select
     loads.delivery_id,
     count(*) as records,
     null::decimal(38, 10) as amount,
+    null::varchar as currency,
     'gives keys an earlier ' || {{ feed.updated_at[0] | literal }}
     || ' than the snapshot before it did. The later time still decides.' as detail
 from {{ loads }} as loads

@@ -31,7 +31,7 @@ create table {{ ops }}_progress (
 -- Records and money by outcome. The row without a total name counts all records of the outcome.
 create table {{ ops }}_counts (
     feed varchar, step integer, delivery_id varchar, outcome varchar, total_name varchar,
-    records bigint, amount decimal(38, 10)
+    records bigint, amount decimal(38, 10), currency varchar, unknown_amounts bigint
 ) {{ options }};
 
 -- Runs of consecutive lines on which a snapshot's records start.
@@ -66,12 +66,12 @@ create table {{ ops }}_publishes (
 -- Open items. `stage` wrote the row. One without a delivery describes the feed as it stands.
 create table {{ ops }}_findings (
     feed varchar, stage varchar, kind varchar, is_blocking boolean, delivery_id varchar,
-    records bigint, amount decimal(38, 10), detail varchar, next_command varchar
+    records bigint, amount decimal(38, 10), detail varchar, next_command varchar, currency varchar
 ) {{ options }};
 
 -- Keys of a fact whose row a rejected record has withdrawn, until another record decides.
 create table {{ ops }}_withdrawn (
-    feed varchar, key varchar, delivery_id varchar, amount decimal(38, 10)
+    feed varchar, key varchar, delivery_id varchar, amount decimal(38, 10), currency varchar
 ) {{ options }};
 
 create table {{ ops }}_schedule (feed varchar, not_deliveries varchar, overdue_at timestamp(6)) {{ options }};

@@ -1,6 +1,7 @@
 -- The money of some deliveries by outcome, as the last landing counted it.
 select
     total_name,
+    currency,
     outcome,
     sum(amount) as amount
 from {{ counts }}

@@ -12,6 +12,7 @@ select
     {%- for total in totals.values() %}
     {{ total.sql }} as _total_{{ loop.index }},
     {%- endfor %}
+    {{ currency.sql if currency else 'null::varchar' }} as _currency,
     0 as _version,
     row({{ columns | join(', ', 'sql') }}) as _shown
 from deciding

@@ -13,6 +13,10 @@ moves as (
         coalesce(earlier._total_{{ loop.index }}, 0)::decimal(38, 10) as old_{{ loop.index }},
         coalesce(later._total_{{ loop.index }}, 0)::decimal(38, 10) as new_{{ loop.index }},
         {%- endfor %}
+        {%- if feed.publish == 'fact' %}
+        earlier._currency as old_currency,
+        later._currency as new_currency,
+        {%- endif %}
         coalesce(later._key, earlier._key) as _key,
         case
             when earlier._key is null then 'inserted'
@@ -22,15 +26,27 @@ moves as (
         end as movement
     from later
     full join earlier on later._key = earlier._key and later._version = earlier._version
+){% if feed.publish == 'fact' %},
+
+money as (
+    select
+        {%- for total in totals %}
+        sum(old_{{ loop.index }}) as old_{{ loop.index }},
+        sum(new_{{ loop.index }}) as new_{{ loop.index }},
+        {%- endfor %}
+        movement,
+        old_currency,
+        new_currency
+    from moves
+    where movement <> 'unchanged'
+    group by all
 )
+{%- endif %}
 
 select
-    {%- for total in totals if feed.publish == 'fact' %}
-    coalesce(sum(new_{{ loop.index }}) filter (where movement = 'inserted'), 0) as inserted_{{ loop.index }},
-    coalesce(sum(new_{{ loop.index }} - old_{{ loop.index }}) filter (where movement = 'updated'), 0)
-        as updated_{{ loop.index }},
-    coalesce(sum(old_{{ loop.index }}) filter (where movement = 'removed'), 0) as removed_{{ loop.index }},
-    {%- endfor %}
+    {%- if feed.publish == 'fact' %}
+    (select list(money) from money) as money,
+    {%- endif %}
     count(*) filter (where movement = 'inserted') as rows_inserted,
     count(*) filter (where movement = 'updated') as rows_updated,
     {%- if feed.publish == 'fact' %}

@@ -1,5 +1,6 @@
 -- The first line on which a running balance breaks, reading down the file and reading up.
 -- An invalid amount, or a malformed record, starts a new run. A blank balance is passed over.
+-- Each currency has a balance of its own.
 with typed as (
     select
         {%- for name, value in values.items() %}
@@ -14,9 +15,10 @@ runs as (
     select
         _line,
         _is_unknown,
+        {{ currency_sql }} as currency,
         {{ balance }} as balance,
         coalesce({{ amount }}, 0) as amount,
-        sum(coalesce({{ amount }}, 0)) over (order by _line) as moved,
+        sum(coalesce({{ amount }}, 0)) over (partition by {{ currency_sql }} order by _line) as moved,
         count(*) filter (where _is_unknown) over (order by _line) as run
     from typed
     where not coalesce({{ is_ignored }}, false)
@@ -29,7 +31,7 @@ steps as (
         balance + moved - amount <> lag(balance + moved - amount) over neighbours as breaks_up
     from runs
     where balance is not null and not _is_unknown
-    window neighbours as (partition by run order by _line)
+    window neighbours as (partition by run, currency order by _line)
 )
 
 select
