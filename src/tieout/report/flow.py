@@ -1,13 +1,14 @@
 """A feed's figures from the archive and the last build's state. The warehouse stays closed."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal, localcontext
 
 from tieout.archive.delivery import Delivery
 from tieout.declaration.feed import Feed
-from tieout.declaration.measures import places
+from tieout.declaration.measures import in_order, places
 from tieout.health.state import Load, Row
 from tieout.text import exact
 
@@ -40,7 +41,7 @@ def waterfall(feed: Feed, load: Load, deliveries: list[Delivery]) -> list[Step]:
         amounts = {total: by.get(outcome) for total, by in load.amounts.items()}
         return Step(outcome, load.rows[outcome], amounts)
 
-    amounts = _texts(feed, _summed(feed, deliveries, "totals"))
+    amounts = _texts(feed, _summed(deliveries, "totals", load.amounts))
     left_out = ("duplicate", "superseded", "excluded", "rejected", "held")
     return [
         Step("received", sum(d.figures.rows for d in deliveries), amounts),
@@ -53,22 +54,23 @@ def as_sent(feed: Feed, deliveries: list[Delivery]) -> list[Step]:
     """The sender's figures, and what corrections add to them to give those received. Empty without any."""
     if not (records := sum(len(d.corrections_to(file)) for d in deliveries for file in d.files)):
         return []
-    received, added = _summed(feed, deliveries, "totals"), _summed(feed, deliveries, "corrected")
+    names = in_order(feed, (name for d in deliveries for name in d.figures.totals))
+    received, added = (_summed(deliveries, figure, names) for figure in ("totals", "corrected"))
     with localcontext(prec=80):
-        sent = {total: received[total] - added[total] for total in feed.totals}
+        sent = {total: received[total] - added[total] for total in names}
     return [
         Step("sent", sum(d.figures.rows for d in deliveries), _texts(feed, sent)),
         Step("corrected", records, _texts(feed, added)),
     ]
 
 
-def _summed(feed: Feed, deliveries: list[Delivery], figure: str) -> dict[str, Decimal]:
+def _summed(deliveries: list[Delivery], figure: str, names: Iterable[str]) -> dict[str, Decimal]:
     with localcontext(prec=80):
         return {
             total: sum(
                 (Decimal(getattr(d.figures, figure).get(total, 0)) for d in deliveries), Decimal(0)
             )
-            for total in feed.totals
+            for total in names
         }
 
 
@@ -87,7 +89,7 @@ def is_balanced(steps: list[Step]) -> bool:
 
 def roll_forward(feed: Feed, publish: Row) -> list[Step]:
     """A row of `ops.publish_log`, from its opening figures to its closing ones."""
-    totals = {name: by for name, by in publish["totals"].items() if name in feed.totals}
+    totals = {name: publish["totals"][name] for name in in_order(feed, publish["totals"])}
     return [
         Step(
             label,

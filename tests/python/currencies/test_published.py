@@ -56,7 +56,8 @@ def moved_once(template, tmp_path_factory):
     project.close = json.loads(project.tieout(*CLOSE, "--group", "account", *expect, "--json"))
     project.drop({"t_2026-04-02.csv": APRIL})
     project.check = json.loads(project.tieout("check", "t", "inbox/t_2026-04-02.csv", "--json"))
-    project.summary = json.loads(project.tieout("run", "--json"))
+    printed = project.tieout("run", "--json")
+    project.summary = json.loads(printed[printed.index("{") :])
     return project
 
 
