@@ -89,9 +89,9 @@ def test_a_row_that_changes_currency_leaves_one_and_enters_the_other(moved_once)
         "amt JPY": [10000, 5, 0, 10000, 5],
         "amt USD": [120, 0, -100, 0, 20],
     }
-    [ran] = moved_once.summary["feeds"]
-    assert ran["publish"]["totals"] == moved_once.check["publish"]["totals"]
-    assert ran["load"]["amounts"] == moved_once.check["load"]["amounts"]
+    [ran], [checked] = moved_once.summary["feeds"], moved_once.check["summary"]["feeds"]
+    assert ran["publish"]["totals"] == checked["publish"]["totals"]
+    assert ran["load"]["amounts"] == checked["load"]["amounts"]
     assert ran["load"]["amounts"]["amt USD"] == {"rejected": "1.00"}
 
 
