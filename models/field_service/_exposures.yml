@@ -10,7 +10,7 @@ exposures:
   - name: load_report
     label: Load report
     type: dashboard
-    description: The page that `tieout report` writes, on what came in and what became of it.
+    description: The page that `tieout report` writes, on the state of the books.
     owner: {name: On call}
     depends_on:
       - ref('audit_technicians')

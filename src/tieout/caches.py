@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ def read_cache(path: Place, default: Any = None) -> Any:
         return default
 
 
-def write_cache(path: Place, content: object, like: Path | None = None) -> None:
+def write_cache(path: Place, content: object, like: Sequence[Path] = ()) -> None:
     if isinstance(path, Path):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, json.dumps(content).encode(), like)
@@ -24,12 +25,12 @@ def write_cache(path: Place, content: object, like: Path | None = None) -> None:
         path.write(json.dumps(content).encode())
 
 
-def write_whole(path: Path, content: bytes, like: Path | None = None) -> None:
-    """`like` is the file that the content was made from, if nobody else may read that."""
+def write_whole(path: Path, content: bytes, like: Sequence[Path] = ()) -> None:
+    """Nobody may read it whom one of the files that it is `like` keeps out."""
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
         if like:
-            create_like(draft, like)
+            create_like(draft, *like)
         draft.write_bytes(content)
         draft.replace(path)
     finally:

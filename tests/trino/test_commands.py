@@ -9,6 +9,7 @@ import pytest
 import yaml
 from capture.shop import ORDERS
 from closing.month import APRIL, FEEDS, HEADER, MARCH
+from report.pages import Report, timeless
 from twins import NO_TESTS
 
 MOMENTS = re.compile(
@@ -78,14 +79,15 @@ def test_trace_rows_and_diff(twins):
     assert "agrees" in json.dumps(same(twins, "diff", "jobs"))
 
 
-def test_the_report_shows_the_same_records(twins):
-    expected, found = (blanked(project.tieout("report", "--json")) for project in twins)
-    assert found["warehouse_fault"] is None
-    assert found["feeds"][0]["samples"]["rejects"]
-    for report in (expected, found):
-        # These are the rows written last, and Trino has no such order.
-        assert report["feeds"][0]["samples"]["lookups"]["techs"].pop("facts")
-    assert [feed["samples"] for feed in found["feeds"]] == [f["samples"] for f in expected["feeds"]]
+def test_the_report_shows_the_same_figures(twins):
+    expected, found = map(Report, twins)
+    assert found.data["warehouse_fault"] is None
+    assert found.feeds["jobs"]["rejects"]["reasons"]
+    assert any(
+        m["signed"] and m["signed"]["bridge"] for m in found.feeds["jobs"]["periods"]["months"]
+    )
+    assert timeless(found.feeds) == timeless(expected.feeds)
+    assert "DuckDB" not in found.text()
 
 
 def test_a_file_is_checked_against_the_warehouse(twins, tmp_path):

@@ -44,13 +44,20 @@ def run(args: argparse.Namespace) -> int:
     from tieout.closing.lines import signing_lines
     from tieout.closing.request import Request
     from tieout.closing.sign import sign
+    from tieout.health.inspection import is_sound, keep_sound
+    from tieout.report.write import refresh_report
 
     project = project_of(args)
     project.access.insist_on_owning()
     request = Request(
         args.period, args.by, args.first, args.last, args.group, args.expect, args.accept_breaks
     )
+    was_sound = is_sound(project)
     signing = sign(project, args.feed, request)
+    if was_sound:  # A close writes to no fact or dimension.
+        keep_sound(project)
+    if signing.is_signed:
+        refresh_report(project)
     if args.json:
         print_json({"is_signed": signing.is_signed, **asdict(signing.close)})
     else:

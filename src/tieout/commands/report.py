@@ -1,7 +1,7 @@
-"""Write one self-contained, printable HTML page on the latest load of every feed.
+"""Write one self-contained, printable HTML page on the state of the books.
 
-It works after a failed run too, and with the warehouse missing or locked. `tieout run` refreshes
-report.html in the project.
+It works after a failed run too, and with the warehouse missing or locked. `tieout run` and
+`tieout close` refresh report.html in the project, but spare large tables the joins that this makes.
 
 example:
   tieout report --output march.html

@@ -16,11 +16,8 @@ from tieout.judging.trial import Trial
 from tieout.operate.decisions import Found, decider, deliveries_named
 from tieout.project.layout import Project
 from tieout.reading.amounts import read_amount
+from tieout.spreadsheet import OF_A_REJECT, name_as_sent
 from tieout.text import printable
-
-_EXPORTED = ("reject_reason", "reject_reasons", "raw_text", "hint", "is_resolved")
-_RENAMED = (*_EXPORTED, "delivery_id", "file_name", "line")
-"""A declared column of such a name is exported as `<name>_as_sent`."""
 
 Cells = dict[str, str | None]
 
@@ -125,9 +122,9 @@ def _changes(feed: Feed, wish: Wish, now: Cells, where: str) -> dict[str, str]:
     columns = {column.name: column for column in feed.columns}
     given = wish.cells
     if wish.is_whole_row:
-        renamed = {f"{name}_as_sent": name for name in columns if name.lower() in _RENAMED}
+        renamed = {name_as_sent(name): name for name in columns}
         derived = {column.name for column in feed.columns if column.derived}
-        given = {renamed.get(n, n): cell for n, cell in given.items() if n not in _EXPORTED}
+        given = {renamed.get(n, n): cell for n, cell in given.items() if n not in OF_A_REJECT}
         given = {name: cell for name, cell in given.items() if name not in derived}
     for name in given:
         if name not in columns:

@@ -48,7 +48,7 @@ class Cache:
         reading = read_file(
             source, file.name, self.feed, records, self._corrections.get(file.stored)
         )
-        write_cache(summary, [_size(records), asdict(reading)], like=source)
+        write_cache(summary, [_size(records), asdict(reading)], like=[source])
         self.manifest.store.release(file.stored)
         return reading
 

@@ -115,12 +115,9 @@ def _plain_build(project: Project) -> tuple[Build, bool]:
 
 
 def _reported(project: Project, summary: Summary) -> Summary:
-    from tieout.report.write import write_report
+    from tieout.report.write import refresh_report
 
-    try:
-        write_report(project, errors=summary.errors)
-    except (TieoutError, OSError) as error:
-        print(f"The report could not be refreshed: {error}", file=sys.stderr)
+    refresh_report(project, summary.errors)
     return summary
 
 

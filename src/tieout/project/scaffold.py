@@ -169,7 +169,7 @@ def add_package(project: Project) -> list[Path]:
     path, packages = packages_of(project)
     if {"local": FORMER_LINK} in packages:
         text = path.read_bytes().replace(FORMER_LINK.encode(), COPY.encode())
-        write_whole(path.resolve(), text, like=path)
+        write_whole(path.resolve(), text, like=[path])
         return [path, *install_package(project)]
     return _list_package(project) + install_package(project)
 

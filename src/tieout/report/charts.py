@@ -1,17 +1,44 @@
-"""Where a chart's bars go, in percent of its width or height. Only these positions are floats."""
+"""Where a chart's bars go, in percent of its width. Only these positions are floats."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import datetime
 
-from tieout.health.state import Row
+from tieout.report.examples import Version
+from tieout.report.sums import Step, Sum
 
 Span = tuple[float, float]
 """A bar's start and length."""
 
-Figure = int | float | str | None
+
+def falls(steps: Sequence[Step], total: str | None) -> list[Span]:
+    """Figures stand on zero, and each change starts where the line before it ended."""
+    ranges, reached = [], 0.0
+    for step, size in zip(steps, _sizes([step.sum for step in steps], total), strict=True):
+        start = 0.0 if step.is_figure else reached
+        reached = start + size
+        ranges.append((start, reached))
+    return _spans(ranges)
 
 
-def spans(ranges: list[tuple[float, float]]) -> list[Span]:
+def timeline(versions: Sequence[Version]) -> list[Span]:
+    """A version that is still in force runs to the right edge."""
+    times = [
+        [datetime.fromisoformat(time) for time in (one.effective_from, one.effective_to) if time]
+        for one in versions
+    ]
+    first = min(own[0] for own in times)
+    seconds = [[(time - first).total_seconds() for time in own] for own in times]
+    edge = max(own[-1] for own in seconds) * 1.4 or 1
+    return _spans([(own[0], own[1] if own[1:] else edge) for own in seconds])
+
+
+def _sizes(sums: list[Sum], total: str | None) -> list[float]:
+    """By a total, or by rows if that has currencies or there is none."""
+    has_total = any(total in one.amounts for one in sums)
+    return [float(one.amounts.get(total or "", 0)) if has_total else one.rows for one in sums]
+
+
+def _spans(ranges: list[tuple[float, float]]) -> list[Span]:
     """Ranges on one scale that includes zero. What is not zero stays visible."""
     ends = [0.0, *(end for pair in ranges for end in pair)]
     scale = 99.4 / (max(ends) - min(ends) or 1)
@@ -22,33 +49,3 @@ def spans(ranges: list[tuple[float, float]]) -> list[Span]:
         )
         for a, b in ranges
     ]
-
-
-def bars(figures: Iterable[Figure]) -> list[Span]:
-    return spans([(0, float(figure or 0)) for figure in figures])
-
-
-def falls(figures: Iterable[Figure]) -> list[Span]:
-    """The first and last figures stand on zero, and each between is taken off what is left."""
-    first, *steps, last = (float(figure or 0) for figure in figures)
-    ranges, left = [(0.0, first)], first
-    for step in steps:
-        ranges.append((left - step, left))
-        left -= step
-    return spans([*ranges, (0, last)])
-
-
-def timeline(versions: list[Row]) -> list[Span]:
-    """A version that is still in force runs to the right edge."""
-    times: list[datetime] = [
-        time for row in versions for time in (row["effective_from"], row["effective_to"]) if time
-    ]
-    first = min(times)
-    edge = (max(times) - first).total_seconds() * 1.4 or 1
-    return spans([
-        (
-            (row["effective_from"] - first).total_seconds(),
-            (row["effective_to"] - first).total_seconds() if row["effective_to"] else edge,
-        )
-        for row in versions
-    ])  # fmt: skip

@@ -1,5 +1,6 @@
 """Each control of a feed as passed, failed or not evaluated. What did not run never passes."""
 
+import re
 from dataclasses import dataclass
 
 from tieout.archive.delivery import Delivery
@@ -8,9 +9,9 @@ from tieout.declaration.feed import Feed
 from tieout.health.items import Item
 from tieout.health.state import Row, State
 from tieout.judging.case import NOT_EVALUATED, PASSED
-from tieout.judging.verdict import GUARDS
 from tieout.project import properties
 from tieout.project.layout import Project
+from tieout.text import counted
 
 FAILED = "failed"
 
@@ -25,21 +26,9 @@ _CLAIMS = {
     "one_current_version": "A key has at most one current version",
     "no_overlapping_versions": "Versions never overlap",
     "matches_history": "Every version is as the snapshot has it",
-    "EMPTY_FILE": "The file is not empty",
-    "UNREADABLE": "The file can be read",
-    "MISSING_COLUMN": "The required columns are there",
-    "FUTURE_FILE": "The file is not dated ahead",
-    "TRUNCATED": "The file is not cut short",
-    "CONTROL_MISMATCH": "The sender's own totals agree",
-    "SECOND_SNAPSHOT": "It is the only snapshot of its date",
-    "VOLUME": "The volume is near its baseline",
-    "TOO_MANY_REJECTS": "Rejects are within the limit",
-    "MOSTLY_FUTURE": "Future-dated records are within the limit",
-    "UNRANKED_VERSIONS": "No tie decides an amount",
-    "TOO_MANY_RETIRED": "Retired keys are within the limit",
-    "REDELIVERY_DROPS_KEYS": "A re-delivery keeps its keys",
 }
 
+_GOT = re.compile(r"Got (\d+) results?, configured to \w+ if [!<>=]+ ?\d+")
 _GATED = ("no_duplicate_keys", "one_current_version", "no_overlapping_versions")
 """The controls that a load checks on the keys that it touched, when a table is large."""
 
@@ -47,9 +36,10 @@ _GATED = ("no_duplicate_keys", "one_current_version", "no_overlapping_versions")
 @dataclass(frozen=True)
 class Control:
     name: str
-    claim: str
     result: str
     note: str = ""
+    claim: str = ""
+    """What it asserts, for a control on the table."""
 
 
 def last_tests(project: Project, state: State) -> dict[str, Row]:
@@ -74,7 +64,7 @@ def table_controls(feed: Feed, tests: dict[str, Row], items: list[Item]) -> list
                 "The load was undone." if is_undone else "On the table as it is now.",
             )
         elif test.get("status") in ("fail", "error", "warn"):
-            result, note = FAILED, test["message"] or ""
+            result, note = FAILED, in_words(test["message"] or "")
         elif test.get("status") != "pass":
             result, note = NOT_EVALUATED, "The last run has no result for it."
         elif "This table is large" not in (test.get("compiled_code") or ""):
@@ -83,36 +73,22 @@ def table_controls(feed: Feed, tests: dict[str, Row], items: list[Item]) -> list
             result, note = PASSED, "On the keys that the load touched."
         else:
             result, note = NOT_EVALUATED, "The table is large; dbt test checks it."
-        controls.append(Control(name, _CLAIMS.get(name, name), result, note))
+        controls.append(Control(name, result, note, _CLAIMS.get(name, name)))
     return controls
 
 
-def file_controls(deliveries: list[Delivery]) -> list[Control]:
-    """Each guard's worst result over some deliveries."""
+def guards_of(delivery: Delivery, is_blocking: bool) -> list[Control]:
+    """A failure that has been decided or overtaken is one no longer."""
+    past = "waived" if delivery.is_released else "found"
     controls = []
-    for name in GUARDS:
-        found = [
-            (d, d.verdict.guards[name])
-            for d in deliveries
-            if d.verdict and name in d.verdict.guards
-        ]
-        failures = [(d, text) for d, text in found if text.startswith(FAILED)]
-        unjudged = sum(text.startswith(NOT_EVALUATED) for _, text in found)
-        if failures:
-            delivery, decision = failures[-1][0], failures[-1][0].decision
-            waiver = f", released by {decision.by}" if decision and delivery.is_released else ""
-            more = f", and {len(failures) - 1:,} more" if len(failures) > 1 else ""
-            result, note = FAILED, f"{delivery.name}{waiver}{more}"
-        elif unjudged:
-            is_all = unjudged == len(found)
-            result = NOT_EVALUATED
-            note = (
-                ""
-                if is_all
-                else f"For {unjudged:,} of {len(found):,} deliveries; the others passed."
-            )
-        else:
-            result, note = PASSED, ""
-        if found:
-            controls.append(Control(name, _CLAIMS.get(name, name), result, note))
+    for name, text in (delivery.verdict.guards if delivery.verdict else {}).items():
+        result, note = NOT_EVALUATED if text.startswith(NOT_EVALUATED) else PASSED, ""
+        if text.startswith(FAILED):
+            result, note = FAILED if is_blocking else past, text.removeprefix(f"{FAILED}: ")
+        controls.append(Control(name, result, note))
     return controls
+
+
+def in_words(message: str) -> str:
+    """dbt tells of a failed test as "Got 1 result"."""
+    return _GOT.sub(lambda got: f"The test fails in {counted(int(got[1]), 'case')}", message)

@@ -1,119 +1,99 @@
-"""A feed's figures from the archive and the last build's state. The warehouse stays closed."""
+"""From what the files held to what the table holds, and what the last publish moved."""
 
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from datetime import date
-from decimal import Decimal, localcontext
+from dataclasses import dataclass, field
 
 from tieout.archive.delivery import Delivery
 from tieout.declaration.feed import Feed
-from tieout.declaration.measures import in_order, places
-from tieout.health.state import Load, Row
-from tieout.text import exact
+from tieout.declaration.measures import measure
+from tieout.report.contents import Contents
+from tieout.report.sums import Step, Sum, added, grouped
+from tieout.sql import Row
 
-DELIVERIES_SHOWN = 60
-
-
-@dataclass(frozen=True)
-class Step:
-    """A line of a waterfall or a roll-forward. An amount is decimal text, or None if unknown."""
-
-    label: str
-    rows: int
-    amounts: dict[str, str | None]
+SET_ASIDE = ("duplicate", "superseded", "excluded", "rejected", "held")
+_OVERTAKEN = ("replaced", "withdrawn", "deleted", "retired")
 
 
 @dataclass(frozen=True)
-class Arrival:
-    file_name: str
-    day: date
-    status: str
-    rows: int
-    baseline: float | None
-    """The rows that the volume guard expected, when it judged this delivery."""
+class Flow:
+    deliveries: int = 0
+    steps: list[Step] = field(default_factory=list)
+
+    def sum(self, label: str) -> Sum | None:
+        return next((step.sum for step in self.steps if step.label == label), None)
 
 
-def waterfall(feed: Feed, load: Load, deliveries: list[Delivery]) -> list[Step]:
-    """From what the reader counted in the files, through the outcomes that SQL gave, to `loaded`."""
-
-    def step(outcome: str) -> Step:
-        amounts = {total: by.get(outcome) for total, by in load.amounts.items()}
-        return Step(outcome, load.rows[outcome], amounts)
-
-    amounts = _texts(feed, _summed(deliveries, "totals", load.amounts))
-    left_out = ("duplicate", "superseded", "excluded", "rejected", "held")
-    return [
-        Step("received", sum(d.figures.rows for d in deliveries), amounts),
-        *(step(outcome) for outcome in left_out if load.rows[outcome]),
-        step("loaded"),
+def flow_of(feed: Feed, published: list[Delivery], contents: Contents, publish: Row | None) -> Flow:
+    """Snapshots repeat each other, so of those only the newest count."""
+    deliveries = counting(feed, published)
+    if not deliveries:
+        return Flow()
+    ids = {delivery.id for delivery in deliveries}
+    counts = [
+        row for row in contents.outcomes if not feed.is_snapshots or row["delivery_id"] in ids
     ]
+    steps = to_loaded(feed, deliveries, counts)
+    if feed.publish == "fact":
+        steps += _to_published(feed, steps[-1].sum, contents, publish)
+    return Flow(len(deliveries), steps)
 
 
-def as_sent(feed: Feed, deliveries: list[Delivery]) -> list[Step]:
-    """The sender's figures, and what corrections add to them to give those received. Empty without any."""
-    if not (records := sum(len(d.corrections_to(file)) for d in deliveries for file in d.files)):
-        return []
-    names = in_order(feed, (name for d in deliveries for name in d.figures.totals))
-    received, added = (_summed(deliveries, figure, names) for figure in ("totals", "corrected"))
-    with localcontext(prec=80):
-        sent = {total: received[total] - added[total] for total in names}
-    return [
-        Step("sent", sum(d.figures.rows for d in deliveries), _texts(feed, sent)),
-        Step("corrected", records, _texts(feed, added)),
-    ]
+def counting(feed: Feed, published: list[Delivery]) -> list[Delivery]:
+    return [d for d in published if not feed.is_snapshots or d.start == published[-1].start]
 
 
-def _summed(deliveries: list[Delivery], figure: str, names: Iterable[str]) -> dict[str, Decimal]:
-    with localcontext(prec=80):
-        return {
-            total: sum(
-                (Decimal(getattr(d.figures, figure).get(total, 0)) for d in deliveries), Decimal(0)
-            )
-            for total in names
-        }
+def received(feed: Feed, delivery: Delivery) -> Sum:
+    return Sum.of(feed, delivery.figures.rows, delivery.figures.totals)
 
 
-def _texts(feed: Feed, amounts: dict[str, Decimal]) -> dict[str, str | None]:
-    return {total: exact(amount, places(feed, total)) for total, amount in amounts.items()}
+def to_loaded(feed: Feed, deliveries: list[Delivery], counts: list[Row]) -> list[Step]:
+    """From what the reader counted in the files, through the outcomes that SQL gave."""
+    whole = added(received(feed, delivery) for delivery in deliveries)
+    steps = [Step("received", whole, is_figure=True)]
+    if corrected := [d for d in deliveries if any(map(d.corrections_to, d.files))]:
+        change = added(Sum.of(feed, 0, d.figures.corrected) for d in corrected)
+        steps[:0] = [Step("sent", whole - change, is_figure=True), Step("corrected", change)]
+    sums = {
+        outcome: added(_counted(feed, row) for row in rows)
+        for outcome, rows in grouped(counts, "outcome").items()
+    }
+    steps += [Step(outcome, -sums[outcome]) for outcome in SET_ASIDE if sums.get(outcome)]
+    if rest := added(sums.values()) - whole:
+        steps.append(Step("unexplained", rest))
+    return [*steps, Step("loaded", sums.get("loaded", Sum()), is_figure=True)]
 
 
-def is_balanced(steps: list[Step]) -> bool:
-    received, *outcomes = steps
-    with localcontext(prec=80):
-        return received.rows == sum(step.rows for step in outcomes) and all(
-            Decimal(amount or 0) == sum(Decimal(step.amounts[total] or 0) for step in outcomes)
-            for total, amount in received.amounts.items()
-        )
+def _counted(feed: Feed, row: Row) -> Sum:
+    if row["total_name"] is None:
+        return Sum(int(row["records"]))
+    return Sum.of(feed, 0, {measure(feed, row["total_name"], row["currency"]): row["amount"]})
+
+
+def _to_published(feed: Feed, loaded: Sum, contents: Contents, publish: Row | None) -> list[Step]:
+    """Where no record is traced, one line is a difference: from the publish log, not the table."""
+    table = Sum.of_rows(feed, (row for row in contents.periods if not row["_span"]))
+    due = [row for row in contents.held if not (row["_waits"] or feed.is_snapshots)]
+    causes = grouped(contents.overtaken, "_cause")
+    steps = [Step("come_due", Sum.of_rows(feed, due))]
+    steps += [Step(cause, -Sum.of_rows(feed, causes.get(cause, []))) for cause in _OVERTAKEN]
+    reached = loaded + added(step.sum for step in steps)
+    if not contents.is_traced:
+        logged = roll_forward(feed, publish)[-1].sum if publish else table
+        steps.append(Step("carried" if feed.is_snapshots else "overtaken", logged - reached))
+        reached = logged
+    steps.append(Step("unexplained", table - reached))
+    return [*(step for step in steps if step.sum), Step("published", table, is_figure=True)]
 
 
 def roll_forward(feed: Feed, publish: Row) -> list[Step]:
     """A row of `ops.publish_log`, from its opening figures to its closing ones."""
-    totals = {name: publish["totals"][name] for name in in_order(feed, publish["totals"])}
+
+    def moved(label: str, rows: int) -> Sum:
+        return Sum.of(feed, rows, {name: by.get(label) for name, by in publish["totals"].items()})
+
     return [
-        Step(
-            label,
-            publish[f"rows_{rows}"],
-            {name: exact(by.get(label, "0"), places(feed, name)) for name, by in totals.items()},
-        )
-        for label, rows in (
-            ("opening", "before"),
-            ("inserted", "inserted"),
-            ("updated", "updated"),
-            ("removed", "removed"),
-            ("closing", "after"),
-        )
+        Step("opening", moved("opening", publish["rows_before"]), is_figure=True),
+        Step("inserted", moved("inserted", publish["rows_inserted"])),
+        Step("updated", moved("updated", 0)),
+        Step("removed", -moved("removed", publish["rows_removed"])),
+        Step("closing", moved("closing", publish["rows_after"]), is_figure=True),
     ]
-
-
-def arrivals(deliveries: list[Delivery]) -> list[Arrival]:
-    return [
-        Arrival(d.name, d.day, d.status or "not judged", d.figures.rows, _baseline(d))
-        for d in deliveries[-DELIVERIES_SHOWN:]
-    ]
-
-
-def _baseline(delivery: Delivery) -> float | None:
-    verdict = delivery.verdict.guards.get("VOLUME", "") if delivery.verdict else ""
-    found = re.search(r"(?:median is|, has) ([\d,]+(?:\.\d)?)\.(?: |$)", verdict)
-    return float(found[1].replace(",", "")) if found else None

@@ -3,26 +3,27 @@
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 
-import duckdb
-
 from tieout.archive.corrections import Shown, made
 from tieout.archive.manifest import Manifest
-from tieout.closes.record import closes_of
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
 from tieout.health.failures import last_errors
 from tieout.health.inspection import Inspection
 from tieout.health.items import Item
-from tieout.health.state import Load, Row, State
-from tieout.health.status import FeedStatus, status_of
+from tieout.health.state import Row, State
+from tieout.health.status import status_of
 from tieout.project.layout import Project
 from tieout.report import flow
-from tieout.report.controls import Control, file_controls, last_tests, table_controls
-from tieout.report.samples import Samples, samples_of
-from tieout.report.stretches import Copies, Stretches
-from tieout.warehouses.reader import WarehouseMissingError, open_warehouse
-
-LOG_SHOWN = 12
+from tieout.report.contents import Contents
+from tieout.report.controls import Control, in_words, last_tests, table_controls
+from tieout.report.deliveries import Deliveries, deliveries_of
+from tieout.report.examples import Examples, examples_of
+from tieout.report.items import Matter, in_order, matters_of
+from tieout.report.limits import MOST
+from tieout.report.periods import Periods, periods_of
+from tieout.report.rejects import Rejects, rejects_of
+from tieout.report.sources import Sources, Subject
+from tieout.report.sums import Step
 
 
 @dataclass
@@ -30,26 +31,26 @@ class FeedPage:
     name: str
     table: str
     totals: list[str]
+    is_fact: bool
     is_snapshots: bool
-    has_key: bool
-    load: Load | None
-    load_ids: list[str]
-    open_items: list[Item]
-    waterfall: list[flow.Step]
-    as_sent: list[flow.Step]
-    is_balanced: bool
-    is_being_corrected: bool
-    """Whether the archive has corrections to the load that the table lacks."""
-    retired: list[Item]
-    """What the slices of the last batch retire."""
-    table_controls: list[Control]
-    file_controls: list[Control]
-    published_at: str | None
-    roll_forward: list[flow.Step]
-    closes: list[Row]
-    deliveries: int
-    arrivals: list[flow.Arrival]
-    samples: Samples = field(default_factory=Samples)
+    has_periods: bool
+    is_reconciled: bool
+    kinds: list[str]
+    """Of its open items."""
+    read_at: str
+    """When its figures were read from the warehouse. A blank if they could not be."""
+    loaded_at: str | None
+    flow: flow.Flow
+    periods: Periods
+    rejects: Rejects
+    breaks: list[Row]
+    deliveries: Deliveries
+    controls: list[Control]
+    publish: Row | None
+    roll_forward: list[Step]
+    examples: Examples
+    names: dict[str, str]
+    """By id, the deliveries that the periods and rejects mention."""
 
 
 @dataclass
@@ -57,116 +58,104 @@ class Page:
     project: str
     target: str
     made_at: datetime
-    errors: list[str] = field(default_factory=list)
-    """What kept the feeds from being read."""
+    is_served: bool = False
+    matters: list[Matter] = field(default_factory=list)
     feeds: list[FeedPage] = field(default_factory=list)
-    open_items: list[Item] = field(default_factory=list)
-    """Those of no one feed."""
     log: list[Row] = field(default_factory=list)
     decisions: list[Row] = field(default_factory=list)
+    decision_count: int = 0
     corrections: list[Shown] = field(default_factory=list)
     correction_count: int = 0
     warehouse_fault: str | None = None
 
 
-def page_of(project: Project, now: datetime, found: Inspection) -> Page:
+def failures(errors: list[str]) -> list[Matter]:
+    """For what kept the feeds from being read."""
+    return matters_of(None, [Item("RUN_FAILED", True, error) for error in dict.fromkeys(errors)])
+
+
+def page_of(project: Project, now: datetime, found: Inspection, is_quick: bool = False) -> Page:
+    """`is_quick` spares large tables every join, and reads no table again that no build has touched."""
     state = State(project.state)
-    tests = last_tests(project, state)
-    page = Page(project.settings.get("name", ""), project.target, now)
+    page = Page(project.settings.get("name", ""), project.target, now, project.is_served)
     try:
         status = status_of(project, now, found)
         declared = state.feeds or [project.manifest(name).feed for name in project.feed_names()]
         manifests = {f.name: Manifest(project.archive, f.name, f.zone) for f in declared}
     except TieoutError as error:
-        page.errors = list(dict.fromkeys([*last_errors(project, state), str(error)]))
+        page.matters = failures([*last_errors(project, state), str(error)])
         return page
 
     feeds = {feed.name: feed for feed in declared}
-    page.open_items = status.open_items
-    page.feeds = [
-        _feed_page(feeds[s.feed], manifests[s.feed], s, state, tests)
-        for s in status.feeds
-        if s.feed in feeds
+    published = state.published if found.obstacle else found.published
+    subjects = [
+        Subject.of(feeds[own.feed], manifests[own.feed], own.open_items, published)
+        for own in status.feeds
+        if own.feed in feeds
     ]
-    page.feeds.sort(key=lambda feed: feeds[feed.name].publish != "fact")
-    decisions = [
-        {"feed": name, "file_name": delivery.name, **asdict(delivery.decision)}
-        for name, manifest in manifests.items()
-        for delivery in manifest.deliveries
-        if delivery.decision
-    ]
-    page.decisions = sorted(decisions, key=lambda row: row["at"], reverse=True)[:LOG_SHOWN]
-    corrections = [one for manifest in manifests.values() for one in made(manifest)]
-    page.corrections = sorted(corrections, key=lambda one: one.at, reverse=True)[:LOG_SHOWN]
-    page.correction_count = len(corrections)
-    attempts = [row for name in feeds for row in state.rows("attempts", name)]
-    page.log = sorted(attempts, key=lambda row: row["finished_at"], reverse=True)[:LOG_SHOWN]
-    _read_warehouse(project, page, feeds)
+    subjects.sort(key=lambda subject: subject.feed.publish != "fact")
+    sources = Sources(project, state, feeds, is_quick)
+    contents = sources.read(subjects)
+    tests = last_tests(project, state)
+    page.feeds = [_feed_page(s, contents[s.feed.name], feeds, state, tests) for s in subjects]
+    page.matters = in_order([
+        *matters_of(None, status.open_items),
+        *(m for own in status.feeds for m in matters_of(feeds.get(own.feed), own.open_items)),
+    ])  # fmt: skip
+    page.log = [row | {"reason": in_words(row["reason"] or "")} for row in sources.log]
+    page.warehouse_fault = sources.fault
+    _add_decisions(page, manifests)
     return page
 
 
 def _feed_page(
-    feed: Feed, manifest: Manifest, status: FeedStatus, state: State, tests: dict[str, Row]
+    subject: Subject,
+    contents: Contents,
+    feeds: dict[str, Feed],
+    state: State,
+    tests: dict[str, Row],
 ) -> FeedPage:
-    load = status.last_good_load
-    ids = load.delivery_ids if load else []
-    loaded = [manifest[id] for id in ids if id in manifest]
-    steps = flow.waterfall(feed, load, loaded) if load else []
+    feed, manifest, items = subject.feed, subject.manifest, subject.items
     publish = next(iter(state.rows("publishes", feed.name)), None)
-    # Landing measures a corrected delivery again before the table has it.
-    is_being_corrected = any(len(d.corrections) > state.published.get(d.id, 0) for d in loaded)
+    load = state.last_load(feed)
+    in_table = {load["delivery_id"] for load in contents.loads}
+    rejects = rejects_of(feed, contents)
+    named = {row["_delivery_id"] for row in contents.periods}
+    named |= {reason.last_delivery_id for reason in rejects.reasons}
     return FeedPage(
         name=feed.name,
         table=f"{feed.table_prefix}_{feed.name}",
         totals=list(feed.totals),
+        is_fact=feed.publish == "fact",
         is_snapshots=feed.is_snapshots,
-        has_key=bool(feed.key),
-        load=load,
-        load_ids=ids,
-        open_items=sorted(status.open_items, key=lambda item: item.delivery_id in ids),
-        waterfall=steps,
-        as_sent=[] if is_being_corrected else flow.as_sent(feed, loaded),
-        is_balanced=not steps or flow.is_balanced(steps),
-        is_being_corrected=is_being_corrected,
-        retired=[
-            item
-            for item in status.open_items
-            if item.kind == "RETIRED_BY_SLICE" and item.delivery_id in state.stored_last
-        ],
-        table_controls=table_controls(feed, tests, status.open_items),
-        file_controls=file_controls(loaded + manifest.blocking(feed)),
-        published_at=publish["published_at"] if publish else None,
+        has_periods=feed.publish == "fact" and feed.business_date is not None,
+        is_reconciled=bool(feed.reconcile),
+        kinds=sorted({item.kind for item in items}),
+        read_at=contents.read_at,
+        loaded_at=load.finished_at if load else None,
+        flow=flow.flow_of(
+            feed, [d for d in manifest.deliveries if d.id in in_table], contents, publish
+        ),
+        periods=periods_of(feed, subject.closes, subject.moved, contents),
+        rejects=rejects,
+        breaks=contents.breaks,
+        deliveries=deliveries_of(feed, manifest, subject.published, items, contents),
+        controls=table_controls(feed, tests, items),
+        publish=publish and {name: publish[name] for name in ("published_at", "rows_updated")},
         roll_forward=flow.roll_forward(feed, publish) if publish else [],
-        closes=[
-            {
-                name: getattr(close, name)
-                for name in ("period", "revision", "by", "at", "rows", "totals")
-            }
-            for close in closes_of(manifest.store)[-LOG_SHOWN:]
-        ],
-        deliveries=len(manifest.deliveries),
-        arrivals=flow.arrivals(manifest.deliveries),
+        examples=examples_of(feed, feeds, contents),
+        names={id: manifest[id].name for id in sorted(filter(None, named)) if id in manifest},
     )
 
 
-def _read_warehouse(project: Project, page: Page, feeds: dict[str, Feed]) -> None:
-    try:
-        with open_warehouse(project) as warehouse:
-            page.log = warehouse.rows(
-                "select * replace (finished_at::varchar as finished_at) from ops.load_log "
-                f"order by finished_at desc, feed, file_name desc limit {LOG_SHOWN}"
-            )
-            tables = (Copies if project.is_served else Stretches)(warehouse)
-            for feed in page.feeds:
-                if feed.load:
-                    try:
-                        feed.samples = samples_of(
-                            tables, feeds[feed.name], feeds, feed.load, feed.load_ids
-                        )
-                    except (TieoutError, duckdb.BinderException):
-                        page.warehouse_fault = f"{feed.table} is not built as it is declared"
-    except (TieoutError, duckdb.Error) as error:
-        is_missing = not project.profile or isinstance(error, WarehouseMissingError)
-        page.warehouse_fault = (
-            f"the warehouse {'is missing' if is_missing else 'could not be read'}"
-        )
+def _add_decisions(page: Page, manifests: dict[str, Manifest]) -> None:
+    decisions = [
+        {"delivery_id": delivery.id, "file_name": delivery.name, **asdict(delivery.decision)}
+        for manifest in manifests.values()
+        for delivery in manifest.deliveries
+        if delivery.decision
+    ]
+    corrections = [one for manifest in manifests.values() for one in made(manifest)]
+    page.decisions = sorted(decisions, key=lambda row: row["at"], reverse=True)[: MOST.listed]
+    page.corrections = sorted(corrections, key=lambda one: one.at, reverse=True)[: MOST.listed]
+    page.decision_count, page.correction_count = len(decisions), len(corrections)

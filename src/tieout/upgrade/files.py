@@ -73,7 +73,7 @@ class Files:
                 path.unlink()
                 self.edits.deleted.append(self._name(path))
             else:
-                write_whole(path.resolve(), text.encode(), like=path)
+                write_whole(path.resolve(), text.encode(), like=[path])
                 self.edits.written.append(self._name(path))
         added = [] if self.project.is_package else add_package(self.project)
         added += add_feed_files(self.project, self.feeds)

@@ -67,6 +67,10 @@ class Engine(ABC):
         )
         return {row["name"] for row in listed}
 
+    def local_clock(self, utc: str, zone: str) -> str:
+        """SQL for a timestamp in UTC as the clocks of a zone show it."""
+        return f"timezone({literal(zone)}, timezone('UTC', {utc}))"
+
     @abstractmethod
     def rows(self, sql: str) -> list[Row]: ...
 

@@ -4,10 +4,12 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
+from tieout.closes.period import Period
 from tieout.declaration.feed import Column, Feed
 from tieout.labelling.files import TextFile, branches
 from tieout.labelling.label import Anchor
 from tieout.labelling.names import names_of
+from tieout.report.limits import MOST
 from tieout.slicing.slices import slice_names
 from tieout.sql import literal, quoted
 from tieout.warehouses.engine import MAPS
@@ -74,4 +76,12 @@ globals().update(
     condition="true",
     ids="('a')",
     sources=["first_keys"],
+    most=MOST,
+    labels=["id"],
+    groups=["region"],
+    grain=["changed_on"],
+    is_by_file=True,
+    mended="('a')",
+    signed=[Period.of_calendar("2026-03")],
+    **{name: f"some_{name}" for name in ("table", "dimension", "moment", "local_day", "horizon")},
 )

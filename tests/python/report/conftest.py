@@ -1,38 +1,11 @@
-import json
-import re
 from datetime import date, timedelta
-from html import unescape
 
 import pytest
 from example import clone_example
 from harness import REPOSITORY
+from report.pages import MARKUP, Report
 
 HEADER = (REPOSITORY / "seeds/work_orders_fixture.csv").read_text().splitlines(keepends=True)[0]
-MARKUP = "<img src=x onerror=document.title=1>{{7*7}}"
-
-
-class Report:
-    """What `tieout report` wrote, as data and as a reader sees it."""
-
-    def __init__(self, project):
-        self.data = json.loads(project.tieout("report", "--json"))
-        self.path = project.root / "report.html"
-        self.html = self.path.read_text(encoding="utf-8")
-        self.verdict = self.data["verdict"]["sentence"]
-        self.feeds = {feed["name"]: feed for feed in self.data["feeds"]}
-
-    def text(self, section):
-        markup = re.search(rf'<section id="{section}">(.*?)</section>', self.html, re.DOTALL)[1]
-        return " ".join(unescape(re.sub(r"<[^>]*>", " ", markup)).split())
-
-    def controls(self, feed):
-        controls = self.feeds[feed]["table_controls"] + self.feeds[feed]["file_controls"]
-        return {control["name"]: control["result"] for control in controls}
-
-
-@pytest.fixture(scope="package")
-def report_of():
-    return Report
 
 
 @pytest.fixture(scope="package")
@@ -62,14 +35,23 @@ def troubled(example_once, tmp_path_factory):
     """Five weeks of files after a close: one short, one empty and discarded, one with markup in it."""
     project = example_once.copy(tmp_path_factory.mktemp("troubled") / "clone")
     project.tieout("close", "work_orders", "2026-03", "--by", MARKUP)
+    project.after_close = (project.root / "report.html").read_text(encoding="utf-8")
     days = [date(2026, 3, 8) + timedelta(days=n) for n in range(36)]
     sizes = {day: (120 if day.weekday() > 4 else 400) + day.day for day in days} | {days[-4]: 90}
     files = {f"work_orders_{day}.csv": day_of_jobs(day, size) for day, size in sizes.items()}
     files["work_orders_2026-03-20.csv"] = ""
+    files["work_orders_2026-04-12.csv"] = HEADER + (
+        "7,WO-1002,2026-03-04,C-02,T-07,completed,340.00,145.00,2026-04-12\n"
+        "8,WO-1003,2026-03-05,C-09,T-09,completed,275.00,130.00,2026-04-12\n"
+        "9,WO-1005,2026-03-07,TEST,T-11,cancelled,0.00,0.00,2026-04-12\n"
+        "10,SOON,2026-04-13,C-1,T-07,done,11.00,1.00,2026-04-13 12:00:00\n"
+        "11,LATER,2026-04-13,C-1,T-07,done,13.00,1.00,2999-01-01\n"
+    ) + day_of_jobs(days[-1], 130).removeprefix(HEADER)  # fmt: skip
     files["work_orders_2026-04-13_<b>.csv"] = day_of_jobs(date(2026, 4, 13), 400) + (
         f"1,{MARKUP}{'x' * 50_000},2026-04-13,C-1,T-07,done,1.00,1.00,2026-04-12\n"
         f"2,{MARKUP}{'x' * 50_000},2026-04-13,C-2,T-07,done,9.00,3.00,2026-04-13\n"
-        f"3,WO-9,2026-04-13,C-1,{MARKUP},done,{MARKUP},1.00,2026-04-13\n"
+        f"3,=1+1,2026-04-13,C-1,@x,done,{MARKUP},1.00,2026-04-13\n"
+        "4,HUGE,2026-04-13,C-1,T-07,done,1234567890123456.78,1234567890123456.78,2026-04-13\n"
     )
     files["technicians_2026-04-01.csv"] = f"technician_id,region,since\nT-09,{MARKUP},2026-04-01\n"
     project.load(files, exit=1)

@@ -1,54 +1,105 @@
-"""The report in a real browser: a frame of each width shows it, and the page around measures it."""
+"""The report in a real browser, clicked through as a controller would."""
 
-import json
-import os
-import re
-import shutil
-import subprocess
-from html import escape
+import csv
+from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-WIDTHS = (360, 700, 1200)
-
-MEASURE = """
-<pre id="found"></pre>
-<script>
-onload = () => found.textContent = JSON.stringify([...document.querySelectorAll('iframe')].map(frame => {
-  const page = frame.contentDocument, count = selector => page.querySelectorAll(selector).length;
-  const box = selector => page.querySelector(selector).getBoundingClientRect().width;
-  return {
-    verdict: page.querySelector('h1').innerText,
-    overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-    foreign: count('img, script, link, iframe'),
-    days: count('.chart rect > title'),
-    loaded: box('.waterfall .bar:not(.spare) rect.loaded') / box('.waterfall .bar:not(.spare) rect.received'),
-  };
-}));
-</script>
-"""
+CUT_OFF = """() => [...document.querySelectorAll('.n, code, summary')].filter(cell => {
+  const range = document.createRange();
+  range.selectNodeContents(cell);
+  const box = range.getBoundingClientRect();
+  return box.width && (box.left < 0 || box.right > document.documentElement.clientWidth);
+}).map(cell => cell.textContent)"""
+OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
-def test_the_report_fits_every_width_and_draws_its_figures(troubled, tmp_path):
-    report = troubled.report
-    frames = "".join(
-        f'<iframe width="{w}" srcdoc="{escape(report.html)}"></iframe>' for w in WIDTHS
+@pytest.fixture
+def opened(browser, troubled):
+    """Gives pages, which must ask for nothing else and raise no error."""
+    faults, pages = [], []
+
+    def open_page(width=1280, **options):
+        page = browser.new_page(viewport={"width": width, "height": 800}, **options)
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: faults.append(message.text))
+        page.goto(troubled.report.path.as_uri())
+        page.on("request", lambda request: faults.append(request.url))
+        pages.append(page)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert not faults
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_a_reader_goes_from_the_verdict_down_to_files_and_lines(opened, troubled, width):
+    page = opened(width)
+    expect(page.locator("h1")).to_have_text(troubled.report.verdict)
+    page.get_by_role("link", name="See the delivery").first.click()
+    short = page.locator("details:target")
+    expect(short.locator("summary")).to_contain_text("work_orders_2026-04-09.csv")
+    expect(short.get_by_text("SHA-256")).to_be_in_viewport()
+
+    page.locator("nav").get_by_role("link", name="work_orders").click()
+    expect(page.locator("#f-work_orders h2")).to_be_in_viewport()
+    periods = page.locator("#periods-work_orders")
+    expect(periods.locator("tr", has_text="WO-1002")).to_contain_text("300.00 → 340.00")
+    periods.get_by_text("The files that its current rows come from").click()
+    periods.get_by_role("link", name="work_orders_2026-03-08.csv").last.click()
+    expect(page.locator("details:target").get_by_text("Received")).to_be_visible()
+    expect(page.locator("details:target > summary")).to_be_in_viewport()
+
+    page.locator("#rejects-work_orders summary", has_text="NEGATIVE_REVENUE").click()
+    expect(page.locator("#rejects-work_orders tr", has_text="WO-1004")).to_be_visible()
+    with page.expect_download() as download:
+        page.locator("#rejects-work_orders .download").click()
+    with Path(download.value.path()).open(encoding="utf-8-sig", newline="") as file:
+        assert list(csv.DictReader(file)) == troubled.report.sheet("work_orders_rejects")
+
+    page.get_by_role("button", name="Open all").click()
+    assert page.locator("details:not([open])").count() == 0
+    assert (page.evaluate(CUT_OFF), page.evaluate(OVERFLOW)) == ([], 0)
+    assert page.title() == "The books of tieout"
+    assert page.locator("img").count() == 0
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_the_search_finds_keys_files_and_amounts(opened, width):
+    page = opened(width)
+    search, closed = page.get_by_role("searchbox"), page.locator("details:not([open])").count()
+    search.fill("wo-1004")
+    expect(page.locator("#rejects-work_orders .match")).to_be_visible()
+    expect(page.locator("#f-technicians")).to_be_hidden()
+    search.fill("4494.50")
+    expect(page.locator(".match:visible").first).to_contain_text("4,494.50")
+    search.fill("no such thing")
+    expect(page.get_by_role("status")).to_contain_text("None found")
+    search.fill("")
+    assert page.locator("details:not([open])").count() == closed
+
+    search.fill("2026-03-09.csv")
+    page.locator("#periods-work_orders .match a").click()
+    expect(search).to_have_value("")
+    expect(page.locator("details:target").get_by_text("SHA-256")).to_be_in_viewport()
+
+
+def test_it_follows_a_dark_theme_prints_light_and_reads_without_its_script(opened):
+    page = opened(color_scheme="dark")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(20, 24, 30)")
+    received, published = (
+        page.locator(f"#flow-work_orders rect.{name}").bounding_box()["width"]
+        for name in ("received", "published")
     )
-    page = tmp_path / "frames.html"
-    page.write_text(f'<!doctype html><meta charset="utf-8">{frames}{MEASURE}', encoding="utf-8")
-    command = [CHROMIUM, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run"]
-    command += ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-    command += ["--no-sandbox"] if os.geteuid() == 0 else []
-    command += [f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom", page.as_uri()]
-    shown = subprocess.run(command, capture_output=True, text=True, check=True, timeout=300).stdout
+    assert 100 < published <= received
+    page.emulate_media(media="print")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
+    expect(page.locator("nav")).to_be_hidden()
 
-    received, *_, loaded = (
-        float(s["amounts"]["revenue"]) for s in report.feeds["work_orders"]["waterfall"]
-    )
-    expected = {"verdict": report.verdict, "overflow": 0, "foreign": 0, "days": 38}
-    expected["loaded"] = pytest.approx(loaded / received, abs=0.005)
-    assert json.loads(re.search(r'<pre id="found">(.*?)</pre>', shown)[1]) == [expected] * len(
-        WIDTHS
-    )
+    plain = opened(java_script_enabled=False)
+    expect(plain.get_by_role("searchbox")).to_be_hidden()
+    plain.locator("#rejects-work_orders summary", has_text="NEGATIVE_REVENUE").click()
+    expect(plain.locator("#rejects-work_orders tr", has_text="WO-1004")).to_be_visible()

@@ -9,6 +9,7 @@ import re
 from decimal import Decimal
 
 import pytest
+from report.pages import words_of
 
 MONEY = {"d": "date", "amt": "decimal(18,2)"}
 FACT = {"delivers": "changes", "publish": "fact", "business_date": "d", "totals": ["amt"]}
@@ -100,7 +101,7 @@ def moves(project, feed, *options):
 
 
 def page(project):
-    return " ".join(re.sub("<[^>]+>", " ", (project.root / "report.html").read_text()).split())
+    return words_of((project.root / "report.html").read_text())
 
 
 @pytest.fixture(scope="module")
@@ -281,11 +282,13 @@ def test_the_run_and_the_report_show_corrections_and_retirements(moved):
     assert "CORRECTED_RECORDS (records: 1; amt: -8,910.00)" in moved.said
     for words in (
         "records are accounted for, but a signed period has moved",
-        "Sent as the sender wrote it 4 9,002.80 Corrected 3 records, read with other cells 0 −8,987.20",
-        "it replaces. They are retired. That is 1 row, amt 50.00.",
-        "ops amt &#39;900&#39; -&gt; &#39;950&#39; bank_2026-03-03.csv, line 2 from the paper",
+        "Sent as the sender wrote it 4 9,002.80 Corrected by a recorded correction 0 −8,987.20",
+        "Retired by slice · bills · 1 record · amt 50.00 bills_2026-04-01.csv lacks rows",
+        "Retired a later delivery of its slice lacks it",
+        "amt '900' -> '950' bank_2026-03-03.csv, line 2: from the paper ops",
     ):
         assert words in moved.page
+    assert "Not explained" not in moved.page
     assert moved.rows(
         "select line, column_name, as_sent, as_corrected, corrected_by, status "
         "from ops.corrections where feed = 'sales'"

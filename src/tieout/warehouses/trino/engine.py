@@ -121,6 +121,9 @@ class Trino(Served):
             )
         """)
 
+    def local_clock(self, utc: str, zone: str) -> str:
+        return f"cast(at_timezone(with_timezone({utc}, 'UTC'), {literal(zone)}) as timestamp(6))"
+
     def append(self, table: str, query: str, replaces: bool = False) -> None:
         described = self.local.execute(f"describe {query}").fetchall()
         types = {row[0]: values.trino_type(row[1]) for row in described}
