@@ -66,7 +66,7 @@ full join in_doubt on versions._version_id = in_doubt._version_id
             alter table {{ this }} add column "{{ new.name }}" {{ new.data_type }};
         {% endfor %}
     {% endfor %}
-    update {{ this }} set _content = null where dbt_valid_to is null and _content <> {{ tieout.version_content(feed) }};
+    update {{ this }} set _content = _version_id where dbt_valid_to is null and _content <> {{ tieout.version_content(feed) }};
     update {{ this }} set dbt_valid_to = {{ tieout.this_moment() }}
     where dbt_valid_to is null and (
         (_key is not null and _version_id <> {{ tieout.version_id(feed) }}) or (_is_withdrawn and _content is not null)
