@@ -25,6 +25,8 @@ def cleaned(cells: pa.Array, column: Column, feed: Feed) -> pa.Array:
             cells = pc.replace_substring_regex(cells, _DIRECTION_MARKS, "")
     if not is_ascii or (pc.min(_codes(cells)).as_py() or 0) <= ord(" "):
         cells = pc.utf8_trim(cells, BLANKS)
+        if b"\0" in data:  # JSON and Parquet can hold one, and PostgreSQL cannot.
+            cells = pc.replace_substring(cells, "\0", "\N{REPLACEMENT CHARACTER}")
     if b"=" in data and b'="' in data:
         cells = pc.utf8_trim(pc.replace_substring_regex(cells, '^="([^"]*)"$', r"\1"), BLANKS)
     shortest, longest = (size or 0 for size in pc.min_max(pc.binary_length(cells)).as_py().values())

@@ -37,7 +37,7 @@ def cleaned(cell: str, is_text: bool = True) -> str:
     text = cell.strip()
     if not text.isascii() or "\0" in text:
         text = text if is_text else _DIRECTION_MARKS.sub("", text)
-        text = unicodedata.normalize("NFC", text.strip(_BLANKS))
+        text = unicodedata.normalize("NFC", text.strip(_BLANKS)).replace("\0", "\ufffd")
     if text[:1] == "=" and (found := _AS_FORMULA.fullmatch(text)):
         return found[1].strip(_BLANKS)
     return text
