@@ -1,9 +1,14 @@
 {% macro postgres__dialect() %}
+    {#- ICU makes two or three capitals of some letters, where the other engines make one or leave it. -#}
+    {% set upper = 'upper(%s collate "und-x-icu")' %}
+    {% set one_by_one = "select string_agg(case when length(" ~ upper % 'letter' ~ ") = 1 then " ~ upper % 'letter' ~ " else translate(letter, 'ßᾳῃῳᾀᾁᾂᾃᾄᾅᾆᾇᾐᾑᾒᾓᾔᾕᾖᾗᾠᾡᾢᾣᾤᾥᾦᾧ', 'ẞᾼῌῼᾈᾉᾊᾋᾌᾍᾎᾏᾘᾙᾚᾛᾜᾝᾞᾟᾨᾩᾪᾫᾬᾭᾮᾯ') end, '' order by place)"
+        ~ ' from string_to_table(%s, null) with ordinality as letters (letter, place)' %}
     {{ return(dict(tieout.default__dialect(), **{
         'runs_python': false, 'binds_views': true, 'needs_statistics': true, 'database': 'database', 'row_id': 'ctid', 'few': '%s', 'no_values': 'cast(null as text)',
         'table_config': {'indexes': [{'columns': ['_key'], 'type': 'hash'}]},
         'snapshot_config': {'indexes': [{'columns': ['_key'], 'type': 'hash'}, {'columns': ['_version_id'], 'type': 'hash'}, {'columns': ['_step']}]},
-        'lower': "lower(translate(%s, 'Σİ', 'σi') collate \"und-x-icu\") collate \"C\"", 'upper': "upper(replace(%s, 'ß', 'ẞ') collate \"und-x-icu\") collate \"C\"",
+        'lower': "lower(translate(%s, 'Σİ', 'σi') collate \"und-x-icu\") collate \"C\"",
+        'upper': 'case when length(' ~ upper ~ ') = length(%s) then ' ~ upper ~ ' else (' ~ one_by_one ~ ') end collate "C"',
         'cell': '(cast(%s as json) ->> %d)', 'split': 'string_to_array', 'matched': 'substring(%s from %s)',
         'last_by': '(array_agg(%(value)s order by %(order)s desc) filter (where %(among)s))[1]',
         'near_end': ' and %(column)s <= (select max(%(column)s) from %(relation)s)',

@@ -48,7 +48,7 @@
         ~ 'and `tieout land`, and commit what changes.') if version and version != tieout.version() }}
     {% set is_landed = (landed.get('settings'), landed.get('columns')) == (declared.settings, declared.columns) %}
     {{ exceptions.raise_compiler_error('The feed ' ~ name ~ ' has not landed under its present declaration, so its tables were left as they are. '
-        ~ 'Run: tieout run --target ' ~ target.name) if not is_landed }}
+        ~ ('Run: tieout run --target ' ~ target.name if tieout.dialect().runs_python else 'Where the feeds land, run: tieout land')) if not is_landed }}
 {% endmacro %}
 
 {% macro build_command() -%}

@@ -6,7 +6,7 @@
         {% for ours, theirs in declared.get(part, {}).items() %}
             {% set column, quoted = tieout.feed(name).columns | selectattr('name', 'equalto', ours) | first, '"' ~ theirs | replace('"', '""') ~ '"' %}
             {% set theirs = 'cast(' ~ quoted ~ ' as varchar)' if column.type == 'varchar' else quoted %}
-            {% do pairs.append(dict(column, theirs=tieout.dialect()[column.fold] % theirs if column.fold else theirs)) %}
+            {% do pairs.append(dict(column, theirs=tieout.dialect()[column.fold].replace('%s', theirs) if column.fold else theirs)) %}
         {% endfor %}
     {% endfor %}
     {{ return(dict(found, tolerance=declared.get('tolerance', 0))) }}

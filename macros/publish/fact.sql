@@ -39,7 +39,7 @@ left join {{ dimension }} as {{ history }}_first
 {% macro lookup_key(feed, history) %}
     {% set key, parts = tieout.feed(history).key, [] %}
     {% for column, theirs in zip(feed.lookups[history], key) %}
-        {% do parts.append(dict(theirs, sql=tieout.dialect()[theirs.fold] % ('staged.' ~ column.sql) if theirs.fold else 'staged.' ~ column.sql)) %}
+        {% do parts.append(dict(theirs, sql=tieout.dialect()[theirs.fold].replace('%s', 'staged.' ~ column.sql) if theirs.fold else 'staged.' ~ column.sql)) %}
     {% endfor %}
     {{ return(parts[0].sql if key | length == 1 and not key[0].nullable else tieout.pieces(parts)) }}
 {% endmacro %}

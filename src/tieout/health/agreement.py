@@ -16,6 +16,9 @@ def warehouse_items(found: Inspection, was_built: bool) -> Iterator[Item]:
     if found.obstacle == "missing" and was_built:
         detail = "The warehouse is missing. A build derives it again from the archive."
         yield Item("WAREHOUSE_MISSING", True, detail, "tieout run")
+    elif found.obstacle == "partial":
+        detail = "A build is making the views of the logs anew, or was stopped, or has yet to run."
+        yield Item("WAREHOUSE_BEHIND", True, detail, "tieout run")
     elif found.obstacle == "unreadable":
         detail = (
             f"The warehouse cannot be read: {found.error}\nPut that right. If it is damaged, move "

@@ -30,7 +30,7 @@ _WATCH_SECONDS = 0.05
 @dataclass
 class Inspection:
     obstacle: str | None = None
-    """Why the warehouse was not read: it is `missing`, `busy`, `unreadable` or `elsewhere`."""
+    """Why the warehouse was not read: it is `missing`, `partial`, `busy`, `unreadable` or `elsewhere`."""
     error: str = ""
     open_items: list[Row] = field(default_factory=list)
     deliveries: list[Row] = field(default_factory=list)
@@ -149,7 +149,9 @@ def _attempt(
             return found
     except BusyError:
         return Inspection("busy")
-    except (WarehouseMissingError, MissingTableError, duckdb.CatalogException):
+    except MissingTableError:
+        return Inspection("partial")
+    except (WarehouseMissingError, duckdb.CatalogException):
         return Inspection("missing")
     except (TieoutError, duckdb.Error) as error:
         return Inspection("unreadable", str(error.__cause__ or error))

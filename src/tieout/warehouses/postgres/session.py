@@ -115,6 +115,6 @@ def _explained() -> Iterator[None]:
             raise EngineError(
                 f"PostgreSQL did not answer. Check the server and the profile, and try again. {said}"
             ) from None
-        kinds = {"42P01": MissingTableError, "55P03": BusyError}
+        kinds = {"42P01": MissingTableError, "55P03": BusyError, "40P01": BusyError}
         kind = kinds.get(code, StatementError if code[:2] in ("22", "42") else EngineError)
         raise kind(f"PostgreSQL refused a statement: {said}") from None
