@@ -21,6 +21,12 @@ def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def typed(text: object, kind: str) -> str:
+    """A value of a declared type, for any engine. Trino's plain timestamp has only milliseconds."""
+    names = {"timestamp": "timestamp(6)", "double": "double precision"}
+    return f"cast({literal(text)} as {names.get(kind.lower(), kind)})"
+
+
 def among(values: Sequence[str]) -> str:
     """A bracketed list for SQL's `in`, which matches nothing when there are no values."""
     return "(" + ", ".join(map(literal, values or [""])) + ")"

@@ -81,10 +81,11 @@ class Loader:
                 f"copy (select {texts}, {others} from {rows}) to {literal(path)} (compression uncompressed)"
             )
 
-        named = f"{stored.table} where _delivery_id in {among(delivery_ids)}"
+        engine = stored.warehouse.engine
+        named = engine.picked(stored.place, f"_delivery_id in {among(delivery_ids)}")
         copy(self._bench.names, "_delivery_id, _file_name as _file, _line", named, self._named)
-
-        copy(["_key", "_delivery_id", "_file"], "_line", f"({_wrong_keys(stored)})", self._wrong)
+        wrong = engine.readable(f"({_wrong_keys(stored)})")
+        copy(["_key", "_delivery_id", "_file"], "_line", wrong, self._wrong)
 
     def _logs(self, id: str, sheet: Sheet) -> Iterator[str]:
         facts = FileFacts.of(sheet)
@@ -138,7 +139,7 @@ class Loader:
 
 
 def _wrong_keys(stored: Stored) -> str:
-    """A query. A key whose deciding record is clean must show that record, once."""
+    """A query for any engine. A key whose deciding record is clean must show that record, once."""
     feed = stored.feed
     shown, where = [column.name for column in feed.columns], "true"
     if feed.publish == "history":
@@ -147,9 +148,9 @@ def _wrong_keys(stored: Stored) -> str:
         where = "is_current"
     return f"""
         select a._key, a._delivery_id, a._file_name as _file, a._line
-        from {stored.warehouse.relation(f"_deciding_{feed.name}")} as a
-        left join (from {stored.table} where {where}) as b on a._key = b._key
+        from {stored.warehouse.located(f"_deciding_{feed.name}")} as a
+        left join (select * from {stored.place} where {where}) as b on a._key = b._key
         where a._outcome in ('loaded', 'held') and not a._is_deleted
-        group by all
+        group by a._key, a._delivery_id, a._file_name, a._line
         having count(b._key) <> 1 or not bool_and({alike(shown)})
     """

@@ -139,9 +139,8 @@ def _anchor(step: Step) -> Anchor | None:
     engine = step.ledgers.engine
     load = next(r for r in step.loads if (r["delivery_id"], r["removed_step"]) == (anchor.id, None))
     unloaded = f"_load_id = {load['load_id']} and _outcome not in ('loaded', 'absent', 'retired')"
-    records = f"{engine.ops}records_{step.ledgers.feed}"
     keys, rows = anchor.figures.distinct_keys, anchor.figures.rows
-    relation = engine.readable(f"(select _key from {records} where {unloaded})")
+    relation = engine.records(step.ledgers.feed, unloaded, "_key")
     is_plain = keys == rows and not step.plan.neighbours[1:]
     return Anchor(anchor.id, relation, keys if is_plain else None)
 

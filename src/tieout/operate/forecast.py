@@ -20,8 +20,7 @@ class Forecast:
     def __init__(self, ledgers: Ledgers, feed: Feed) -> None:
         self._ledgers, self._feed = ledgers, feed
         self._work = Work(ledgers.engine.local, feed, "operate/sql")
-        ops = ledgers.engine.ops
-        self._work.names |= {"ops": ops, "records": f"{ops}records_{feed.name}"}
+        self._work.names["ops"] = ledgers.engine.ops
         self._before = self._work.keep("table", "in_force")
 
     def from_nothing(self) -> Row:
@@ -42,9 +41,15 @@ class Forecast:
 
     def _publish(self, before: str, after: str, last: Row) -> Row:
         work, feed = self._work, self._feed
-        work.keep("table", "touched", before=before, after=after)
+        engine = self._ledgers.engine
+        was, now = ({row["load_id"] for row in engine.rows(f"from {x}")} for x in (before, after))
+        moved_loads = ", ".join(map(str, was ^ now or [0]))
+        records = engine.records(feed.name, f"_load_id in ({moved_loads}) or _is_future")
+        touched = work.keep("table", "touched", before=before, after=after, records=records)
+        if was:
+            records = engine.records(feed.name, among=("_key", f"select _key from {touched}"))
         old, new = (
-            work.query(feed.publish, evidence=work.query("evidence", loads=loads))
+            work.query(feed.publish, evidence=work.query("evidence", loads=loads, records=records))
             for loads in (before, after)
         )
         [moved] = work.rows("movements", old=old, new=new, before=before)

@@ -22,13 +22,11 @@ from tieout.landing.context import Context
 from tieout.landing.feed import land_feed
 from tieout.landing.loads import stored_loads
 from tieout.landing.prepare import make_ledgers
+from tieout.operate.overlay import CATALOG, Overlay
 from tieout.project.layout import Project
 from tieout.sql import Row
-from tieout.warehouses.duck import DuckDb
 from tieout.warehouses.ledgers import Ledgers
 from tieout.warehouses.reader import WarehouseMissingError, open_warehouse
-
-_CATALOG = "tieout_rehearsal"
 
 
 @dataclass(frozen=True)
@@ -52,29 +50,8 @@ class _Apart(Context):
         return []
 
 
-class _Overlay(DuckDb):
-    """Its records are a view of the warehouse's and its own, so that none need be copied."""
-
-    def __init__(self, local: duckdb.DuckDBPyConnection) -> None:
-        super().__init__(local, _CATALOG)
-        self._parts: list[str] = []
-
-    def show(self, table: str, query: str, replaces: bool = False) -> None:
-        self._parts = [query] if replaces else [*self._parts, query]
-        whole = " union all ".join(self._parts)
-        self.execute(f"create or replace view {self.ops}{table} as {whole}")
-
-    def append(self, table: str, query: str, replaces: bool = False) -> None:
-        if table.startswith("records_"):
-            part = f"_added_{len(self.tables())}"
-            super().append(part, query, replaces=True)
-            self.show(table, f"select * from {self.ops}{part}", replaces)
-        else:
-            super().append(table, query, replaces)
-
-
 class Rehearsal:
-    def __init__(self, engine: _Overlay, context: _Apart, feed: Feed) -> None:
+    def __init__(self, engine: Overlay, context: _Apart, feed: Feed) -> None:
         self.context, self.feed = context, feed
         self.ledgers = Ledgers(engine, feed.name, context.run_id)
 
@@ -125,19 +102,17 @@ def rehearsal(project: Project, declared: Declared, real: Ledgers | None) -> Ite
         if not real:
             stack.enter_context(local)
         local.execute("set enable_progress_bar = false")
-        local.execute(f"attach ':memory:' as {_CATALOG} (read_write)")
-        stack.callback(local.execute, f"detach {_CATALOG}")
-        engine = _Overlay(local)
+        local.execute(f"attach ':memory:' as {CATALOG} (read_write)")
+        stack.callback(local.execute, f"detach {CATALOG}")
+        engine = Overlay(local)
         make_ledgers(engine, context.target_schema, set())
         if real:
             _continue_from(real, engine)
         yield Rehearsal(engine, context, feed)
 
 
-def _continue_from(real: Ledgers, engine: _Overlay) -> None:
+def _continue_from(real: Ledgers, engine: Overlay) -> None:
     for ledger in ("_progress", "_loads", "_deliveries"):
         engine.insert(ledger, real.select(ledger))
     loads = stored_loads(Ledgers(engine, real.feed), real.progress()["landed"]["to_step"])
-    last, table = max((load["load_id"] for load in loads), default=0), f"records_{real.feed}"
-    stored = real.engine.readable(f"{real.engine.ops}{table}")
-    engine.show(table, f"select * from {stored} where _load_id <= {last}")
+    engine.lay_over(real.engine, real.feed, max((load["load_id"] for load in loads), default=0))

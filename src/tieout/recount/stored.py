@@ -29,9 +29,15 @@ def loads_in_force(feed: Feed) -> str:
 class Stored:
     def __init__(self, warehouse: Warehouse, feed: Feed) -> None:
         self.warehouse, self.feed = warehouse, feed
-        self.table = warehouse.relation(f"{feed.table_prefix}_{feed.name}")
+        self._name = f"{feed.table_prefix}_{feed.name}"
+        self.place = warehouse.located(self._name)
         parts = (f"coalesce({as_text([name])}, '')" for name in feed.key)
         self._lot = f"md5(concat_ws('{KEY_SEPARATOR}', {', '.join(parts)}))"
+
+    @property
+    def table(self) -> str:
+        """From a server, a copy."""
+        return self.warehouse.relation(self._name)
 
     def stream(self, sql: str, *values: object) -> Iterator[Entry]:
         found = self.warehouse.execute(sql, *values)

@@ -18,7 +18,7 @@ from tieout.judging.case import Loss
 from tieout.labelling.work import Work
 from tieout.reading.cells import business_day
 from tieout.sql import Row, among, quoted
-from tieout.warehouses.engine import Engine
+from tieout.warehouses.engine import Among, Engine
 
 _RANK = (
     "_key _delivery_id _updated_at _sequence _is_future _is_deleted _is_ranked _outcome _reasons"
@@ -84,7 +84,7 @@ class Slices:
 
         self._mark(ok, reached)
         ids = among([load["delivery_id"] for load in standing])
-        stale = work.rows("stale", stored=self._stored(standing), ids=ids) if standing else []
+        stale = work.rows("stale", stored=self._markers(standing), ids=ids) if standing else []
         redone = [self._loads[row["delivery_id"]] for row in stale]
         anew = [
             load | {"load_id": id, "added_step": step, "is_attempt": False}
@@ -100,10 +100,11 @@ class Slices:
         places = [{"delivery_id": d.id, "place": at, "end_at": d.end} for at, d in enumerate(ok)]
         work.keep("table", "places", rows=json.dumps(places, default=str))
         before = [self._loads[d.id] for d in ok[: -len(reached)]]
-        settled = self._stored(before, where="_outcome = 'retired'")
-        work.keep("table", "history", sent=self._records(ok), settled=settled)
+        sent = self._records(ok, only=self._touched)
+        work.keep("table", "history", sent=sent, settled=self._markers(before))
         spans = self._spans((d, self._cover(d)) for d in whole)
-        work.keep("table", "covers", spans=spans, own=self._records(whole))
+        own = self._records(whole if self._feed.slice_columns else [])
+        work.keep("table", "covers", spans=spans, own=own)
         markers = latest = work.keep("table", "markers", latest=None)
         while not self._is_empty(latest):
             latest = work.keep("table", "markers", latest=latest)
@@ -119,8 +120,14 @@ class Slices:
         return self._lacked[key]
 
     def _replaced(self, delivery: Delivery, earlier: list[Delivery]) -> str:
-        holders = self._holders(delivery, earlier)
-        own, theirs = self._records([delivery]), self._records([d for d, _ in holders])
+        feed, holders = self._feed, self._holders(delivery, earlier)
+        own, deliveries = self._records([delivery]), [d for d, _ in holders]
+        # Records that lie in none of its slices need not be fetched. See sql/replaced.sql.
+        parts = [quoted(n) for n in feed.slice_columns if not feed.column(n).nullable]
+        only = (parts[0], f"select {parts[0]} from {own}") if parts else None
+        is_by_day = not (feed.slice_columns or feed.updated_at or feed.sequence)
+        near = _near(feed, [days for _, runs in holders for days in runs]) if is_by_day else "true"
+        theirs = self._records(deliveries, near, only)
         return (
             f"({self._work.query('replaced', own=own, earlier=theirs, spans=self._spans(holders))})"
         )
@@ -152,24 +159,36 @@ class Slices:
         ]
         return f"({self._work.query('spans', rows=json.dumps(rows, default=str))})"
 
-    def _records(self, deliveries: list[Delivery], condition: str = "true") -> str:
-        """A relation of what they sent."""
+    def _records(
+        self, deliveries: list[Delivery], condition: str = "true", only: Among | None = None
+    ) -> str:
+        """A relation of what they sent. Of what is stored, `only` those with one of some values."""
         loads = [self._loads[d.id] for d in deliveries if d.id not in self._labelled]
         labelled = [d.id for d in deliveries if d.id in self._labelled]
-        stored = self._stored(loads, where=f"_outcome <> 'retired' and {condition}")
+        stored = self._stored(loads, where=f"_outcome <> 'retired' and {condition}", only=only)
         ids = among(labelled) if labelled else None
         return f"({self._work.query('sliced', stored=stored, ids=ids, condition=condition)})"
 
-    def _stored(self, loads: list[Row], columns: str | None = None, where: str = "true") -> str:
+    @property
+    def _touched(self) -> Among:
+        return "_key", f"select _key from {self._work.names['touched']}"
+
+    def _markers(self, loads: list[Row]) -> str:
+        return self._stored(loads, where="_outcome = 'retired'", only=self._touched)
+
+    def _stored(
+        self,
+        loads: list[Row],
+        columns: str | None = None,
+        where: str = "true",
+        only: Among | None = None,
+    ) -> str:
         """The warehouse's rows of some loads, or blank for none."""
         if not loads:
             return ""
-        table = f"{self._engine.ops}records_{self._feed.name}"
-        listed = ", ".join(str(load["load_id"]) for load in loads)
-        return self._engine.readable(
-            f"(select {columns or self._work.names['needed']} from {table} "
-            f"where _load_id in ({listed}) and {where})"
-        )
+        where = f"_load_id in ({', '.join(str(load['load_id']) for load in loads)}) and {where}"
+        columns = columns or str(self._work.names["needed"])
+        return self._engine.records(self._feed.name, where, columns, only)
 
     def _is_empty(self, table: str) -> bool:
         return not self._work.session.execute(f"from {table} limit 1").fetchall()
@@ -185,6 +204,16 @@ def slice_names(feed: Feed) -> dict[str, object]:
         "kept": kept,
         "needed": ", ".join(dict.fromkeys([*_RANK.split(), *kept, *parts])),
     }
+
+
+def _near(feed: Feed, runs: Days) -> str:
+    """A condition for any engine, true of each record on those days whatever its time zone."""
+    first, last = min((d[0] for d in runs), default=0), max((d[-1] for d in runs), default=0)
+    if first < 2 or last > date.max.toordinal() - 2:
+        return "true"
+    day = quoted(feed.business_date or "")
+    since, until = date.fromordinal(first - 1), date.fromordinal(last + 2)
+    return f"{day} >= date '{since}' and {day} < date '{until}'"
 
 
 def _values(feed: Feed) -> str:

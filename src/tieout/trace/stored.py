@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from tieout.archive.corrections import Counts
-from tieout.declaration.feed import Column, Feed
+from tieout.declaration.feed import Feed
 from tieout.project.layout import Project
 from tieout.recount.stored import loads_in_force
-from tieout.sql import Row, among, literal, quoted
+from tieout.sql import Row, among, quoted, typed
 from tieout.trace.story import Cells
 from tieout.warehouses.ledgers import Ledgers
 from tieout.warehouses.reader import Warehouse, open_warehouse
@@ -29,7 +29,7 @@ def look_up(project: Project, feed: Feed, relation: str, key: Cells) -> Stored:
     matches = " and ".join(
         f"{quoted(name)} is null"
         if value is None
-        else f"{quoted(name)} = cast({literal(value)} as {_sql_type(feed.column(name))})"
+        else f"{quoted(name)} = {typed(value, feed.column(name).type)}"
         for name, value in key.items()
     )
     where = f"_key is not null and {matches}"
@@ -61,8 +61,3 @@ def _records(warehouse: Warehouse, feed: Feed, where: str) -> list[Row]:
         f"select {as_texts(feed)} from (from {warehouse.relation(f'records_{feed.name}', where)} "
         f"where {where} and _load_id in (select load_id from ({loads_in_force(feed)})))",
     )
-
-
-def _sql_type(column: Column) -> str:
-    """Trino's plain timestamp has only milliseconds."""
-    return "timestamp(6)" if column.type == "timestamp" else column.type

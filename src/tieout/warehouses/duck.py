@@ -46,6 +46,9 @@ class DuckDb(Engine):
     def readable(self, relation: str) -> str:
         return relation
 
+    def _is_among(self, column: str, query: str) -> str:
+        return f"{column} in ({query})"
+
     def check_zone(self, zone: ZoneInfo) -> None:
         """DuckDB is installed along with Python's rules."""
 

@@ -38,6 +38,9 @@ MAPS = {
 }
 """The kinds of map that ledgers hold, as DuckDB and Trino name them."""
 
+Among = tuple[str, str]
+"""A column, and a query of `local` that gives values of its type."""
+
 
 class Engine(ABC):
     """SQL that is sent to the warehouse must be in the dialect that the engines share."""
@@ -97,6 +100,23 @@ class Engine(ABC):
     @abstractmethod
     def readable(self, relation: str) -> str:
         """What `local` calls a relation of the warehouse, or a query on it in brackets."""
+
+    def picked(
+        self, relation: str, where: str = "true", columns: str = "*", among: Among | None = None
+    ) -> str:
+        """What `local` calls some rows of a relation. The warehouse picks them out."""
+        listed = f" and {self._is_among(*among)}" if among else ""
+        return self.readable(f"(select {columns} from {relation} where ({where}){listed})")
+
+    def records(
+        self, feed: str, where: str = "true", columns: str = "*", among: Among | None = None
+    ) -> str:
+        """The same, of a feed's stored records."""
+        return self.picked(f"{self.ops}records_{feed}", where, columns, among)
+
+    @abstractmethod
+    def _is_among(self, column: str, query: str) -> str:
+        """A condition for the warehouse, from a query of `local`."""
 
     @abstractmethod
     def check_zone(self, zone: ZoneInfo) -> None:

@@ -4,12 +4,8 @@ import re
 
 import duckdb
 
-from tieout.sql import literal
 from tieout.warehouses.engine import Engine
 from tieout.warehouses.reader import TEXT, Warehouse
-
-_LONGEST_LIST = 300_000
-"""In characters."""
 
 
 class Mirror(Warehouse):
@@ -35,14 +31,6 @@ class Mirror(Warehouse):
         return self._copies[name, where]
 
     def with_keys(self, name: str, keys: str, key_type: str) -> str:
-        """They are named in statements, a few thousand in each."""
-        kind = key_type.replace("timestamp", "timestamp(6)")
-        fitting = f"from ({keys}) as listed (key) where try_cast(key as {kind}) is not null"
-        conditions, values, size = [], [], 0
-        for (key,) in self.execute(fitting).fetchall():
-            values.append(f"cast({literal(key)} as {kind})")
-            if (size := size + len(values[-1])) > _LONGEST_LIST:
-                conditions.append(f"_key in ({', '.join(values)})")
-                values, size = [], 0
-        conditions.append(f"_key in ({', '.join(values)})" if values else "false")
-        return f"({' union all '.join(f'from {self.relation(name, c)}' for c in conditions)})"
+        fitting = f"select try_cast(key as {key_type}) from ({keys}) as listed (key)"
+        self.execute(f"describe {fitting}")  # It may name relations of `ops`.
+        return self.engine.picked(self.located(name), among=("_key", fitting))

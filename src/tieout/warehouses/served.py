@@ -61,5 +61,13 @@ class Served(Engine):
     def clocks(self, zone: ZoneInfo, last_day: date, days: int) -> list[Row]:
         """The zone's `clock` at the `instant` of noon UTC, on that day and so many before it."""
 
+    def _values_of(self, query: str) -> tuple[list[str], str]:
+        """The distinct values of a local query as text, and their type."""
+        [(_, kind, *_)] = self.local.execute(f"describe {query}").fetchall()
+        texts = self.local.execute(
+            f"select distinct value::varchar from ({query}) as listed (value) where value is not null"
+        )
+        return [text for (text,) in texts.fetchall()], kind
+
     def _copy_name(self) -> str:
         return f"main.copy_{uuid.uuid4().hex}"

@@ -36,7 +36,17 @@ class PostgreSQL(Served):
         """Even `if not exists` needs the right to create schemas, which an owner of them may lack."""
         found = f"select nspname from pg_namespace where nspname = {literal(self.schema)}"
         if not self.rows(found):
-            self.execute(f"create schema {quoted(self.schema)}")
+            making = f"create schema {quoted(self.schema)}"
+            [role] = self.rows(
+                "select current_user, has_database_privilege(current_database(), 'create') as may"
+            )
+            if not role["may"]:
+                raise EngineError(
+                    f"The role {role['current_user']} may not create schemas. Have the database's "
+                    "owner run this, and the same for the target's schema: "
+                    f"{making} authorization {quoted(role['current_user'])}"
+                )
+            self.execute(making)
         for domain in self.maps.values():
             if self.rows(f"select 1 as lacking where to_regtype({literal(domain)}) is null"):
                 self.execute(f"create domain {domain} as jsonb")
@@ -138,6 +148,11 @@ class PostgreSQL(Served):
 
     def close(self) -> None:
         """Its copies are in `local`."""
+
+    def _is_among(self, column: str, query: str) -> str:
+        """A constant, which the planner can take to an index, even beneath a view's windows."""
+        texts, kind = self._values_of(query)
+        return f"{column} = any({values.array(texts, values.postgres_type('', kind))})"
 
     def _typed(self, text: str, kind: str, rows: str) -> str:
         if kind == values.WIDEST:

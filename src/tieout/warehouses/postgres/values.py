@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from psycopg2.extensions import Column
 
+from tieout.sql import literal
 from tieout.warehouses.engine import MAPS
 
 DOMAINS = {f"map_of_{kind}": kind for kind in MAPS}
@@ -49,6 +50,11 @@ def postgres_type(column: str, duckdb_name: str) -> str:
     return {"double": "double precision", "tinyint": "smallint", "hugeint": "numeric"}.get(
         name, name
     )
+
+
+def array(texts: list[str], kind: str) -> str:
+    items = ",".join('"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"' for text in texts)
+    return f"cast({literal('{' + items + '}')} as {kind}[])"
 
 
 def ledger_value(value: object, name: str) -> object:

@@ -139,6 +139,11 @@ class Trino(Served):
             with suppress(EngineError):
                 self.shared.remove(self._copies.pop())
 
+    def _is_among(self, column: str, query: str) -> str:
+        texts, kind = self._values_of(query)
+        listed = self._query_of([[text] for text in texts], {"listed": values.trino_type(kind)})
+        return f"{column} in ({listed})"
+
     def _query_of(self, texts: Texts, types: dict[str, str]) -> str:
         """A query for Trino that gives these rows."""
         written = json.dumps(texts)
