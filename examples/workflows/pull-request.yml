@@ -11,12 +11,13 @@ env:
   DO_NOT_TRACK: "1"
   # This outranks any archive that the project's vars name.
   TIEOUT_ARCHIVE: .tieout/ci-archive
-  # The profile is not in git, so `tieout init` writes one for a new warehouse.
+  INBOX: samples
+  # The profile is not in git, so `tieout init` writes one for a new DuckDB file.
   DBT_PROFILES_DIR: .
 
 jobs:
   build:
-    # Never the production runner: a pull request's code could reach its disk.
+    # It is given none of production's secrets, which a pull request's code could read.
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
@@ -30,7 +31,6 @@ jobs:
         run: |
           tieout init
           dbt deps
-          cp -R samples/. inbox/
       - name: Build
         run: tieout run
       - name: Docs

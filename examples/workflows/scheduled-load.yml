@@ -10,27 +10,34 @@ on:
 permissions:
   contents: read
 
-# One job at a time may hold the warehouse.
+# tieout refuses a second run on one warehouse. This has it wait instead.
 concurrency:
   group: tieout-production
   cancel-in-progress: false
 
-env:
-  DO_NOT_TRACK: "1"
-  # A disk that outlives the job. The warehouse is beside profiles.yml.
-  DBT_PROFILES_DIR: /srv/tieout
-  # It belongs to that profile's default target. Any other target only reads it.
-  TIEOUT_ARCHIVE: /srv/tieout/archive
-  INBOX: /srv/tieout/inbox
-
 jobs:
   load:
-    runs-on: [self-hosted, tieout]
+    runs-on: ubuntu-latest
+    # It holds the secrets. Limit it to your main branch.
+    environment: production
     timeout-minutes: 120
+    env:
+      DO_NOT_TRACK: "1"
+      # The feeds' `files` start with {{ env_var('INBOX', 'inbox') }}.
+      INBOX: s3://acme-feeds/in
+      TIEOUT_ARCHIVE: s3://acme-evidence/tieout/prod
+      AWS_REGION: ${{ vars.AWS_REGION }}
+      AWS_ACCESS_KEY_ID: ${{ secrets.AWS_ACCESS_KEY_ID }}
+      AWS_SECRET_ACCESS_KEY: ${{ secrets.AWS_SECRET_ACCESS_KEY }}
+      # The profile is not in git. `tieout init` writes one that reads these.
+      DBT_PROFILES_DIR: .
+      PGHOST: ${{ vars.PGHOST }}
+      PGDATABASE: ${{ vars.PGDATABASE }}
+      PGUSER: ${{ vars.PGUSER }}
+      DBT_ENV_SECRET_PGPASSWORD: ${{ secrets.PGPASSWORD }}
     steps:
       - uses: actions/checkout@v4
-        # Keeps the caches in .tieout/ and target/.
-        with: {clean: false, persist-credentials: false}
+        with: {persist-credentials: false}
       - uses: actions/setup-python@v5
         with: {python-version: "3.11"}
       - name: Install
@@ -38,20 +45,17 @@ jobs:
       - name: Prepare
         id: prepare
         run: |
-          test -d "$INBOX"
-          # A link would be made inside an existing inbox/. This removes it, or fails if it holds files.
-          test ! -d inbox || find inbox -maxdepth 1 \( -type l -o -type d -o -name .gitkeep \) -delete
-          ln -sfn "$INBOX" inbox
-          tieout init
+          tieout init --warehouse postgres --target prod
           dbt deps
       # A step that fails turns the job red, and the later ones still run.
-      - name: Freshness
-        if: ${{ !cancelled() && steps.prepare.outcome == 'success' }}
-        run: dbt source freshness
       - name: Build
         if: ${{ !cancelled() && steps.prepare.outcome == 'success' }}
         # For chat or mail, add --alert, and a secret as this step's variable TIEOUT_ALERT_URLS.
         run: tieout run --selector scheduled_load
+      # After the build, since dbt does not see files that wait in a store.
+      - name: Freshness
+        if: ${{ !cancelled() && steps.prepare.outcome == 'success' }}
+        run: dbt source freshness
       - name: Report
         if: ${{ !cancelled() && steps.prepare.outcome == 'success' }}
         run: tieout report

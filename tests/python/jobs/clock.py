@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 def travel():
     import dbt.context.base as contexts
-    from dbt.adapters.duckdb import DuckDBAdapter
+    from dbt.adapters.base import BaseAdapter
 
     from tieout.archive import source_date
 
@@ -21,8 +21,8 @@ def travel():
         response, found = real_freshness(*arguments, **options)
         return response, found | {"age": found["age"] + shift.total_seconds()}
 
-    real_freshness = DuckDBAdapter.calculate_freshness_from_custom_sql
+    real_freshness = BaseAdapter.calculate_freshness_from_custom_sql
     modules = contexts.get_datetime_module_context() | {"datetime": Shifted}
     source_date.datetime = Shifted
     contexts.get_datetime_module_context = lambda: modules
-    DuckDBAdapter.calculate_freshness_from_custom_sql = freshness
+    BaseAdapter.calculate_freshness_from_custom_sql = freshness

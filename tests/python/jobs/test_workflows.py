@@ -1,44 +1,13 @@
-"""The example workflows' own commands, run as a runner would run them."""
+"""The example workflows with DuckDB on a disk. tests/postgres runs them as they are."""
 
 import json
-import shlex
-import subprocess
 
 import pytest
-import yaml
-from guards.payments import PAYMENTS, payments
+from guards.payments import payments
 from harness import REPOSITORY
-from jobs.clock import travel
+from jobs.runner import DAILY, run_workflow
 
 from tieout.project.scaffold import scaffold
-
-DAILY = PAYMENTS | {"due": {"cron": "0 6 * * *", "grace": "1h"}}
-AFTER_A_FAILURE_TOO = "${{ !cancelled() && steps.prepare.outcome == 'success' }}"
-
-
-def run_workflow(name, project, now, disk="", skip=()):
-    """Gives the names of the steps that failed. `disk` stands for production's."""
-    text = (REPOSITORY / "examples/workflows" / name).read_text()
-    workflow = yaml.safe_load(text.replace("/srv/tieout", str(disk)))
-    project.env |= workflow["env"] | {"SIMULATED_NOW": f"2026-{now}Z"}
-    [job] = workflow["jobs"].values()
-    failed = []
-    for step in job["steps"]:
-        if "run" not in step or step["name"] in ("Install", *skip):
-            continue
-        if failed and step.get("if") != AFTER_A_FAILURE_TOO:
-            continue
-        for line in step["run"].splitlines():
-            if line.startswith(("dbt ", "tieout ")):
-                process = project.start(*shlex.split(line), prepare=travel)
-                process.join()
-                print(project.log.read_text())
-                failed += [step["name"]] if process.exitcode else []
-            else:
-                env = {"PATH": "/usr/bin:/bin"} | project.env
-                if subprocess.run(line, shell=True, cwd=project.root, env=env).returncode:
-                    return [*failed, step["name"]]
-    return failed
 
 
 @pytest.fixture
@@ -60,12 +29,17 @@ def disk(project, tmp_path):
     return disk
 
 
+def on(disk):
+    places = {"DBT_PROFILES_DIR": disk, "TIEOUT_ARCHIVE": disk / "archive", "INBOX": disk / "inbox"}
+    return {name: str(path) for name, path in places.items()}
+
+
 @pytest.mark.long
 def test_a_week_of_the_scheduled_job_and_the_audit_after_it(project, disk):
     def morning(day, *sent, skip=("Prepare", "Docs")):
         project.drop({disk / f"inbox/t_2026-03-0{n}.csv": payments(2, first=n * 10) for n in sent})
         (project.root / "report.html").unlink(missing_ok=True)
-        failed = run_workflow("scheduled-load.yml", project, f"03-0{day}T07:30", disk, skip)
+        failed = run_workflow("scheduled-load.yml", project, f"03-0{day}T07:30", on(disk), skip)
         return failed, (project.root / "report.html").read_text()
 
     assert morning(2, 1, skip=["Docs"])[0] == []
@@ -88,7 +62,7 @@ def test_a_week_of_the_scheduled_job_and_the_audit_after_it(project, disk):
     assert "control_total" in report
     assert "fct_t" in (project.root / "target/static_index.html").read_text()
     assert project.values("select count(*) from fct_t") == [6]
-    audit = ("monthly-audit.yml", project, "03-06T12:00", disk, ["Prepare"])
+    audit = ("monthly-audit.yml", project, "03-06T12:00", on(disk), ["Prepare"])
     assert run_workflow(*audit) == ["Controls", "Rebuild", "Recount"]
 
     project.tamper("update fct_t set amt = 1 where id = '10'")
@@ -102,42 +76,11 @@ def test_a_week_of_the_scheduled_job_and_the_audit_after_it(project, disk):
     assert not list(project.root.glob("archive/dev/*"))
 
     assert (
-        run_workflow("monthly-audit.yml", project, "04-01T12:00", disk, ["Prepare", "Rebuild"])
+        run_workflow("monthly-audit.yml", project, "04-01T12:00", on(disk), ["Prepare", "Rebuild"])
         == []
     )
     results = json.loads((project.root / "target/run_results.json").read_text())["results"]
     assert sum(result["unique_id"].startswith("test.") for result in results) == 5
-
-
-@pytest.mark.parametrize("name", ["scheduled-load.yml", "monthly-audit.yml"])
-def test_the_inbox_is_linked_whatever_stands_in_its_place(name, tmp_path):
-    workflow = yaml.safe_load((REPOSITORY / "examples/workflows" / name).read_text())
-    [job] = workflow["jobs"].values()
-    [script] = [step["run"] for step in job["steps"] if step.get("id") == "prepare"]
-    real, inbox = tmp_path / "real", tmp_path / "inbox"
-
-    def is_linked():
-        env = {"PATH": "/usr/bin:/bin", "INBOX": str(real)}
-        words = ["bash", "-ec", script.partition("tieout init")[0]]
-        has_passed = subprocess.run(words, cwd=tmp_path, env=env).returncode == 0
-        assert not has_passed or inbox.readlink() == real
-        return has_passed
-
-    assert not is_linked()
-    real.mkdir()
-    (real / ".gitkeep").touch()
-    assert is_linked()
-    assert is_linked()
-
-    inbox.unlink()
-    inbox.mkdir()
-    (inbox / ".gitkeep").touch()
-    (inbox / "real").symlink_to(real)
-    (inbox / "t.csv").touch()
-    assert not is_linked()
-    (inbox / "t.csv").unlink()
-    assert is_linked()
-    assert [path.name for path in real.iterdir()] == [".gitkeep"]
 
 
 def test_a_pull_request_leaves_the_archive_of_production_alone(project, disk):
