@@ -7,7 +7,7 @@ LINTS := lint-python lint-models lint-sql
 export DO_NOT_TRACK := 1
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test test-long test-trino lint $(LINTS)
+.PHONY: demo test test-long test-postgres test-trino lint $(LINTS)
 
 demo: .venv/installed profiles.yml
 	@$(BIN)/tieout run
@@ -18,12 +18,17 @@ test: lint
 test-long: .venv/installed
 	$(PYTEST) -m long
 
+# Also needs PostgreSQL's binaries. Each process of the run starts a server of its own.
+test-postgres: .venv/installed
+	@$(BIN)/python tests/postgres/server.py
+	$(PYTEST) --dist loadfile tests/servers tests/postgres $(OPTIONS)
+
 # Also needs Java 17, and micromamba or TRINO_HOME. See docs/trino.md.
 test-trino: .venv/installed
 	@export TIEOUT_TEST_CLUSTER="$$(mktemp -d)"; \
 	trap '$(CLUSTER) stop "$$TIEOUT_TEST_CLUSTER"; rm -rf "$$TIEOUT_TEST_CLUSTER"' EXIT; \
 	trap 'exit 130' HUP INT TERM; \
-	$(CLUSTER) start "$$TIEOUT_TEST_CLUSTER" >/dev/null && $(BIN)/pytest -q tests/trino $(OPTIONS)
+	$(CLUSTER) start "$$TIEOUT_TEST_CLUSTER" >/dev/null && $(BIN)/pytest -q --server trino tests/servers tests/trino $(OPTIONS)
 
 lint: .venv/installed
 	@$(MAKE) --no-print-directory --jobs 3 $(LINTS)

@@ -1,6 +1,7 @@
 """A private PostgreSQL server on loopback, from the system's binaries.
 
 python tests/postgres/server.py start|stop FOLDER
+python tests/postgres/server.py                     says how to install them if they are missing
 """
 
 import os
@@ -123,6 +124,9 @@ class Server:
 
 
 if __name__ == "__main__":
+    binaries()
+    if not sys.argv[1:]:
+        sys.exit()
     action, folder = sys.argv[1:]
     server = Server(Path(folder).resolve())
     print(server.start().url) if action == "start" else server.stop()

@@ -1,13 +1,7 @@
 import shutil
 
 import pytest
-from harness import Project
 from landed import Landing
-
-
-@pytest.fixture(scope="session")
-def template(tmp_path_factory):
-    return Project.template(tmp_path_factory.mktemp("template") / "project")
 
 
 @pytest.fixture

@@ -111,6 +111,20 @@ class Project:
         project.feeds = {name: dict(feed) for name, feed in self.feeds.items()}
         return project
 
+    def git(self, *words):
+        settings = ["user.name=test", "user.email=test@example.invalid", "commit.gpgsign=false"]
+        command = ["git", *(word for setting in settings for word in ("-c", setting)), *words]
+        return subprocess.run(
+            command, cwd=self.root, check=True, capture_output=True, text=True
+        ).stdout
+
+    def clone(self, root):
+        """What git gives of it, once all that is not ignored has been committed."""
+        commit = ["commit", "--allow-empty", "--message", "Keep the project"]
+        for words in (["init"], ["add", "--all"], commit, ["clone", ".", root]):
+            self.git(*words)
+        return Project(root)
+
     def declare(self, init=True, **feeds):
         """Add feeds, or change some settings of one. A setting of None is removed."""
         is_new = not feeds.keys() <= self.feeds.keys()

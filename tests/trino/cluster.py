@@ -1,4 +1,4 @@
-"""A real Trino cluster on loopback: a coordinator that runs no tasks, and a separate worker.
+"""A real Trino cluster on loopback: a coordinator that runs no tasks, and two workers.
 
     python tests/trino/cluster.py start FOLDER          install if need be, start, print a profile
     python tests/trino/cluster.py catalog FOLDER NAME   add an empty Iceberg catalog
@@ -18,14 +18,15 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import trino
 import yaml
 
 VERSION = "434"
-NODES = ("coordinator", "worker")
+WORKERS = ("worker1", "worker2")
+NODES = ("coordinator", *WORKERS)
 
 # Hundreds of small statements, each with classes of its own, never repay the optimising compiler.
 SMALL_STATEMENTS = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms1G", "-Xmn600M", "-Xmx3G"]
@@ -47,8 +48,8 @@ EVERY_NODE = {
     "node.internal-address": "127.0.0.1",
     "catalog.management": "dynamic",
     "http-server.log.enabled": "false",
-    "query.min-hash-partition-count": 1,
-    "query.max-hash-partition-count": 1,
+    "query.min-hash-partition-count": len(WORKERS),
+    "query.max-hash-partition-count": len(WORKERS),
     "task.concurrency": 1,
     "task.max-writer-count": 1,
     "task.scale-writers.enabled": "false",
@@ -68,8 +69,11 @@ COORDINATOR = {
     "query.max-history": 20,
     "web-ui.enabled": "false",
 }
-# The worker loads a catalog at its first task there, and 434 may fail that task if loading is slow.
+# A worker loads a catalog at its first task there, and 434 may fail that task if loading is slow.
 ON_THE_WORKER = "select count(*) from {}.information_schema.schemata group by schema_name"
+ALL_HAVE_JOINED = (
+    f"select 1 from system.runtime.nodes where state = 'active' having count(*) = {len(NODES)}"
+)
 
 
 class ClusterError(Exception):
@@ -115,10 +119,9 @@ def _micromamba(*words):
 
 
 def _free_ports():
-    with socket.socket() as one, socket.socket() as other:
-        one.bind(("127.0.0.1", 0))
-        other.bind(("127.0.0.1", 0))
-        return one.getsockname()[1], other.getsockname()[1]
+    with ExitStack() as stack:
+        free = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in NODES]
+        return [one.getsockname()[1] for one in free]
 
 
 class Cluster:
@@ -140,7 +143,7 @@ class Cluster:
         try:
             for node in NODES:
                 self._launch(node)
-            self._wait("select 1 from system.runtime.nodes where not coordinator")
+            self._wait(ALL_HAVE_JOINED)
             self._create_catalog("hive", "hive", {
                 "hive.metastore": "file",
                 "hive.security": "allow-all",
@@ -165,9 +168,11 @@ class Cluster:
             while self.pid(node):
                 time.sleep(0.1)
 
-    def restart_worker(self):
-        self.kill("worker")
-        self._launch("worker")
+    def restart_workers(self):
+        for node in WORKERS:
+            self.kill(node)
+            self._launch(node)
+        self._wait(ALL_HAVE_JOINED)
         # Even `show catalogs` needs a worker.
         for store in (self.folder / "catalogs").iterdir():
             self._wait(ON_THE_WORKER.format(store.name))
@@ -241,7 +246,7 @@ class Cluster:
         (home / "pid").write_text(str(server.pid))
 
     def _wait(self, probe):
-        """Until both servers say that they have started and the probe gives a row."""
+        """Until all servers say that they have started and the probe gives a row."""
         deadline, logs = time.monotonic() + 300, [self.folder / n / "server.log" for n in NODES]
         while time.monotonic() < deadline:
             for node, log in zip(NODES, logs, strict=True):
@@ -252,7 +257,7 @@ class Cluster:
                     if self.sql(probe):
                         return
             time.sleep(1)
-        raise ClusterError(f"Trino was not ready in five minutes. See {logs[0]} and {logs[1]}.")
+        raise ClusterError(f"Trino was not ready in five minutes. See {logs[0]} and its like.")
 
 
 def main():

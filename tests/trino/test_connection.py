@@ -27,13 +27,13 @@ WIDE = "1234567890123456789012345678.0123456789"
 
 
 @pytest.fixture(scope="module")
-def project(cluster, tmp_path_factory):
+def project(server, tmp_path_factory):
     root = tmp_path_factory.mktemp("connection")
-    target = cluster.catalog(f"connection_{uuid.uuid4().hex[:8]}")
+    target = server.catalog(f"connection_{uuid.uuid4().hex[:8]}")
     (root / "dbt_project.yml").write_text("name: own\nprofile: own\n")
     profile = {"own": {"target": "trino", "outputs": {"trino": target}}}
     (root / "profiles.yml").write_text(yaml.safe_dump(profile))
-    cluster.sql(f"create schema {target['database']}.ops")
+    server.sql(f"create schema {target['database']}.ops")
     return Project(root, chosen_profiles_dir=root)
 
 

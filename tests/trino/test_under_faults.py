@@ -4,6 +4,7 @@ Builds on Trino are slow, so each test starts from the wreck that the one before
 This file runs last, since a restarted worker is slow for a while.
 """
 
+import fcntl
 import os
 import signal
 import time
@@ -11,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from cluster import WORKERS
 from faults.depot import FEEDS, FIRST, SECOND, failures
 from faults.mishaps import kill, pause
 from interruptions import ENDLESS, after
@@ -27,13 +29,13 @@ def twins(twins_of):
     """DuckDB has loaded the second files, and on Trino they are in the inbox."""
     twins = twins_of(**FEEDS).load(FIRST, *NO_TESTS)
     twins.duckdb.drop(SECOND).build(*NO_TESTS)
-    twins.trino.drop(SECOND)
+    twins.served.drop(SECOND)
     return twins
 
 
 @pytest.fixture
 def project(twins):
-    return twins.trino
+    return twins.served
 
 
 def wait_until(condition, build):
@@ -66,17 +68,17 @@ def test_a_table_that_is_ahead_of_its_log_is_not_taken_for_an_edited_one(project
     assert "stopped before it finished" in status and "TABLE_DIFFERS" not in status
 
 
-def test_dbt_does_not_write_beside_a_statement_that_runs_on(project, cluster):
+def test_dbt_does_not_write_beside_a_statement_that_runs_on(project, server):
     statement = f"""
         delete from "{project.catalog}"."main"."dim_staff" where version_number > ({ENDLESS})
     """
-    with cluster.connect() as connection, ThreadPoolExecutor(1) as pool:
+    with server.connect() as connection, ThreadPoolExecutor(1) as pool:
         cursor = connection.cursor()
         running = pool.submit(cursor.execute, statement)
         try:
             output = project.dbt("run", "--select", "dim_staff", exit=1)
         finally:
-            cluster.sql(f"call system.runtime.kill_query('{cursor._query.query_id}', 'Enough.')")
+            server.sql(f"call system.runtime.kill_query('{cursor._query.query_id}', 'Enough.')")
         assert running.exception()
     assert "is still writing the feed staff" in output
 
@@ -98,8 +100,9 @@ def test_a_gate_stops_a_bug_before_anything_is_published(project):
     assert any("control_total" in reason for reason in failures(project, "jobs"))
 
 
-def test_a_worker_killed_in_mid_merge_leaves_the_table_as_it_was(project, cluster):
-    version, worker = project.rows(VERSION), cluster.pid("worker")
+def test_a_worker_killed_in_mid_merge_leaves_the_table_as_it_was(project, server):
+    """Either worker may have the task that writes, so both are killed."""
+    version, workers = project.rows(VERSION), list(map(server.pid, WORKERS))
     [path] = project.values('select "$path" from fct_jobs limit 1')
     folder = Path(path.removeprefix("file:")).parent
     files = set(folder.iterdir())
@@ -107,12 +110,13 @@ def test_a_worker_killed_in_mid_merge_leaves_the_table_as_it_was(project, cluste
     build = project.start("tieout", "run", "--select", "+fct_jobs", *NO_TESTS)
     # The merge is the only statement that writes there.
     wait_until(lambda: set(folder.iterdir()) - files, build)
-    os.kill(worker, signal.SIGKILL)
-    cluster.restart_worker()
+    for worker in workers:
+        os.kill(worker, signal.SIGKILL)
+    server.restart_workers()
     build.join()
 
     assert build.exitcode == 1, project.log.read_text()
-    failed = [text for state, text in project.statements() if state == "FAILED"]
+    failed = [text for state, text in project.queries() if state == "FAILED"]
     assert any("merge into" in text and "fct_jobs" in text for text in failed)
     assert project.rows(VERSION) == version
 
@@ -130,6 +134,21 @@ def test_a_second_build_is_refused_and_the_first_is_killed_before_it_logs(twins,
         build.join()
     assert project.rows(JOBS) == twins.duckdb.rows(JOBS)
     assert project.rows("select * from ops.publish_log where feed = 'jobs'") == logged
+
+
+def test_a_command_is_refused_while_the_lock_is_held(project):
+    events = project.rows("select count(*) from ops._events")
+    with (project.root / "archive/trino/.trino.lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for words in (["land"], ["close", "jobs", "2026-03", "--by", "me"], ["trace", "jobs", "1"]):
+            assert "holds the warehouse" in project.tieout(*words, exit=2)
+    assert project.rows("select count(*) from ops._events") == events
+
+
+def test_both_workers_have_been_given_tasks(twins, server):
+    twins.served.rows("select * from audit_jobs inner join audit_staff using (outcome)")
+    busy = {node for [node] in server.sql("select node_id from system.runtime.tasks")}
+    assert busy >= set(WORKERS)
 
 
 def test_the_next_build_finishes_the_load_with_nothing_lost_or_doubled(twins, project):

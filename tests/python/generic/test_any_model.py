@@ -18,7 +18,12 @@ PACKAGE = ["dbt_project.yml", "macros", "models", "seeds", "snapshots", "tests/g
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory):
+def output():
+    return OUTPUT
+
+
+@pytest.fixture(scope="module")
+def built(output, tmp_path_factory):
     folder = tmp_path_factory.mktemp("generic")
     (folder / "tieout").mkdir()
     for part in PACKAGE:
@@ -29,7 +34,7 @@ def built(tmp_path_factory):
         tests[table].append({test: {"name": name, "arguments": arguments}})
     files = {
         "dbt_project.yml": {"name": "shop", "profile": "shop"},
-        "profiles.yml": {"shop": {"target": "dev", "outputs": {"dev": OUTPUT}}},
+        "profiles.yml": {"shop": {"target": "dev", "outputs": {"dev": output}}},
         "packages.yml": {"packages": [{"local": "../tieout"}]},
         "models/tests.yml": {
             "models": [{"name": n, "data_tests": t} for n, t in tests.items() if t]

@@ -39,7 +39,7 @@ def parsed(twins_of):
 
 
 def test_no_statement_holds_the_text_of_a_record(parsed):
-    sent = [text for _, text in parsed.trino.statements()]
+    sent = parsed.served.statements()
     assert any("insert into" in text for text in sent)
     assert [text for text in sent if re.search("drop table x|😀|h,short|yesterday", text)] == []
 
@@ -47,4 +47,4 @@ def test_no_statement_holds_the_text_of_a_record(parsed):
 def test_every_table_is_the_same(parsed):
     parsed.assert_same()
     values = [value for cells in test_cells.CELLS.values() for value in cells.values()]
-    assert parsed.trino.values("select count(*) from rejected_cells") == [values.count(None)]
+    assert parsed.served.values("select count(*) from rejected_cells") == [values.count(None)]

@@ -1,6 +1,5 @@
 """The same files and commands on both engines must give the same answers."""
 
-import fcntl
 import json
 import os
 import re
@@ -9,6 +8,7 @@ import pytest
 import yaml
 from capture.shop import ORDERS
 from closing.month import APRIL, FEEDS, HEADER, MARCH
+from loading.test_controls import failed_tests
 from report.pages import Report, timeless
 from twins import NO_TESTS
 
@@ -61,11 +61,11 @@ def test_the_state_and_the_status_are_the_same(twins):
 
 
 def test_a_close_is_shown_in_the_warehouse_and_explained(twins):
-    [[revision, rows, totals]] = twins.trino.rows(
+    [[revision, rows, totals]] = twins.served.rows(
         "select revision, row_count, totals from ops.closes_jobs"
     )
     assert (revision, rows, totals["revenue"]) == (1, twins.close["rows"], "175.00")
-    assert twins.trino.rows("select count(*), sum(revenue) from ops.signed_jobs") == [
+    assert twins.served.rows("select count(*), sum(revenue) from ops.signed_jobs") == [
         (rows, "175.00")
     ]
     assert "moved_between_periods" in json.dumps(same(twins, "explain", "jobs", "2026-03"))
@@ -76,6 +76,9 @@ def test_trace_rows_and_diff(twins):
     assert len(same(twins, "trace", "jobs", "CORRECTED")["records"]) == 3
     assert len(same(twins, "trace", "techs", "T2")["published"]) == 1
     assert same(twins, "rows", "jobs", "2026-03", but="files")["rows"] == 7
+    assert same(twins, "rows", "jobs", "--where", "revenue=2.750", but="files")["rows"] == 1
+    assert same(twins, "rows", "techs", "--where", "is_current=yes", but="files")["rows"] == 2
+    assert "does not fit" in twins.served.tieout("rows", "jobs", "--where", "day=soon", exit=2)
     assert "agrees" in json.dumps(same(twins, "diff", "jobs"))
 
 
@@ -100,31 +103,60 @@ def test_a_file_is_checked_against_the_warehouse(twins, tmp_path):
 def test_recount_and_rebuild_agree_and_find_an_edit(twins):
     same(twins, "recount", "techs")
     same(twins, "recount", "jobs")
-    assert twins.trino.tieout("rebuild", "--verify").count("identical") == 2
-    twins.trino.rows("update fct_jobs set revenue = revenue + 1 where job = 'LATE'")
+    assert twins.served.tieout("rebuild", "--verify").count("identical") == 2
+    twins.served.rows("update fct_jobs set revenue = revenue + 1 where job = 'LATE'")
     try:
-        assert "1025.00" in twins.trino.tieout("recount", "jobs", exit=1)
-        assert "TABLE_DIFFERS" in twins.trino.tieout(
+        assert "1025.00" in twins.served.tieout("recount", "jobs", exit=1)
+        assert "TABLE_DIFFERS" in twins.served.tieout(
             "close", "jobs", "2026-03", "--by", "me", exit=2
         )
     finally:
-        twins.trino.rows("update fct_jobs set revenue = revenue - 1 where job = 'LATE'")
+        twins.served.rows("update fct_jobs set revenue = revenue - 1 where job = 'LATE'")
 
 
-def test_what_cannot_run_says_why(twins):
-    project = twins.trino
+def test_the_generic_tests_find_the_same_edits(twins):
+    edits = [
+        "update fct_jobs set revenue = revenue + 1, techs_key = null where job = 'LATE'",
+        "insert into fct_jobs select * from fct_jobs where job = 'STEADY'",
+        "update dim_techs set region = 'South' where tech = 'T1'",
+        "insert into dim_techs select * from dim_techs where tech = 'T2'",
+    ]
+    for project in twins:
+        for sql in edits:
+            project.tamper(sql)
+        project.dbt("test", exit=1)
+    assert failed_tests(twins.served) == failed_tests(twins.duckdb)
+    assert len(failed_tests(twins.served)) >= 8
+    for project in twins:
+        project.tieout("rebuild")
+    twins.assert_same(["fct_jobs", "dim_techs"])
+
+
+def test_a_correction_a_quarantine_and_its_decisions(twins):
+    refused = HEADER + "".join(f"R{n},soon,C,T1,1.00,1.00,2026-04-05,\n" for n in range(30))
+    for project in twins:
+        project.drop({"jobs_2026-04-05.csv": refused}).tieout("land", exit=1)
+    why = ["--reason", "as the sender says", "--by", "me"]
+    for words in (
+        ["release", "jobs_2026-04-05.csv"],
+        ["correct", "jobs_2026-03-31.csv:4", "--set", "day=2026-03-12"],
+        ["discard", "jobs_2026-04-03.csv"],
+    ):
+        for project in twins:
+            project.tieout(*words, *why)
+    same(twins, "run", *NO_TESTS)
+    twins.assert_same([table for table in twins.tables() if table != "ops.load_log"])
+    assert (
+        len(same(twins, "rows", "jobs", "--where", "job=UNDATED", but="files")["corrections"]) == 1
+    )
+    assert same(twins, "rows", "jobs", "--rejected", but="files")["rows"] > 30
+
+
+def test_the_other_commands_answer(twins):
+    project = twins.served
     assert "explain analyze" in project.tieout("plan", "select 1", exit=2)
-    events = twins.trino.rows("select count(*) from ops._events")
-    with (project.root / "archive/trino/.trino.lock").open() as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        for words in (
-            ["run"],
-            ["land"],
-            ["close", "jobs", "2026-03", "--by", "me"],
-            ["trace", "jobs", "LATE"],
-        ):
-            assert "holds the warehouse" in project.tieout(*words, exit=2)
-    assert twins.trino.rows("select count(*) from ops._events") == events
+    assert "Nothing" in project.tieout("upgrade")
+    assert "Nothing was missing" in project.tieout("init")
 
 
 def test_a_table_gives_the_same_windows(twins_of):
@@ -132,7 +164,7 @@ def test_a_table_gives_the_same_windows(twins_of):
     doubled = {"files": None, "table": "twice", "delivers": "snapshots", "publish": "fact"}
     doubled |= {"key": ["id"], "columns": {"id": "integer", "amount": "decimal(18,2)"}}
     twins = twins_of(orders=ORDERS | {"timezone": "Europe/Paris"}, doubled=doubled)
-    twins.trino.rows("create schema main")
+    twins.served.rows("create schema main")
     source = {"name": "shop", "schema": "main", "tables": [{"name": "orders"}]}
     for project in twins:
         (project.root / "models/shop.yml").write_text(yaml.safe_dump({"sources": [source]}))
@@ -145,21 +177,22 @@ def test_a_table_gives_the_same_windows(twins_of):
         "insert into orders values (1, 1.50, timestamp '2026-03-01 10:00:00.000001'), "
         "(2, null, timestamp '2026-03-03 00:30:00'), (3, 3, timestamp '2026-03-03 01:30:00')",
     ):
-        twins.trino.rows(sql)
+        twins.served.rows(sql)
         twins.duckdb.tamper(sql)
     for project in twins:
         assert project.tieout("run", *NO_TESTS).count(": loaded ") == 2
     windows = "select delivery_id, kind, rows_late from ops.windows"
-    assert twins.trino.rows(windows) == twins.duckdb.rows(windows)
-    assert twins.trino.rows("select id, amount from fct_orders order by id") == [
+    assert twins.served.rows(windows) == twins.duckdb.rows(windows)
+    assert twins.served.rows("select id, amount from fct_orders order by id") == [
         (1, "1.50"),
         (2, None),
     ]
     twins.assert_same(["fct_orders", "rejected_orders", "fct_doubled"], but=["_delivery_id"])
-    assert twins.trino.values("select amount from fct_doubled order by id") == ["3.00", None]
+    assert twins.served.values("select amount from fct_doubled order by id") == ["3.00", None]
 
     for project in twins:
         project.tamper("delete from orders where id = 1")
         project.env["TIEOUT_CUTOFF"] = "2026-03-04"
+    assert same(twins, "window", "orders")
     assert same(twins, "rebase", "orders", *NO_TESTS, but="run")["difference"]
     twins.assert_same(["fct_orders"])
