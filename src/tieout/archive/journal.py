@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import zlib
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -116,3 +117,9 @@ def _version(place: Place) -> str:
 
 def _hash(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
+
+
+def happened_at(event: Event) -> datetime | None:
+    """When a file arrived or a decision was taken, about a file or a record. Others have no time."""
+    field = {"file": "arrived_at", "decision": "at", "correction": "at"}.get(event["event"])
+    return datetime.fromisoformat(event[field]) if field else None

@@ -27,8 +27,14 @@ from tieout.errors import TieoutError
 class Manifest:
     """Changes are noted in memory first, and reach the archive together on `commit`."""
 
-    def __init__(self, root: Place, feed: str, zone: ZoneInfo | None = None) -> None:
-        """Without a zone, that of the declaration in the journal is used."""
+    def __init__(
+        self,
+        root: Place,
+        feed: str,
+        zone: ZoneInfo | None = None,
+        events: list[Event] | None = None,
+    ) -> None:
+        """Without a zone, that of the declaration is used. `events` stands for the journal as it once was."""
         self.store = Store(root, feed)
         self.declared: Declared | None = None
         self.files: dict[str, File] = {}
@@ -38,7 +44,7 @@ class Manifest:
         self._deliveries: dict[str, Delivery] = {}
         self._accepted: dict[str, Verdict] = {}
         self._noted: list[Event] = []
-        events = list(self.store.events())
+        events = list(self.store.events()) if events is None else events
         for event in events:
             if event["event"] == "declaration":
                 self.declared = event["declared"]

@@ -93,6 +93,11 @@ class Close:
     breaks: Row = field(default_factory=dict)
     """If the feed declares any: its `reconciliations`, and the `reason` for accepting their breaks."""
 
+    @classmethod
+    def of(cls, stored: Row) -> "Close":
+        basis = {name: Basis(**fields) for name, fields in stored["basis"].items()}
+        return cls(**stored | {"basis": basis})
+
     @property
     def span(self) -> Period:
         if self.first_day and self.last_day:
@@ -125,12 +130,7 @@ class Close:
 
 def closes_of(store: Store) -> list[Close]:
     """Oldest first."""
-    closes = []
-    for event in store.events():
-        if event.pop("event") == "close":
-            basis = {name: Basis(**fields) for name, fields in event["basis"].items()}
-            closes.append(Close(**event | {"basis": basis}))
-    return closes
+    return [Close.of(event) for event in store.events() if event.pop("event") == "close"]
 
 
 def in_force(closes: list[Close]) -> dict[str, Close]:

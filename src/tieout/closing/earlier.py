@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path, PurePath
 
 from tieout.archive.delivery import Decision, Delivery
+from tieout.archive.journal import happened_at
 from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import utc_now
 from tieout.archive.store import Event
@@ -110,6 +111,4 @@ def _accepted(events: list[Event]) -> list[str]:
 
 
 def _times(events: list[Event]) -> list[datetime]:
-    """When files arrived and decisions were taken, about files or records."""
-    field = {"file": "arrived_at", "decision": "at", "correction": "at"}
-    return [datetime.fromisoformat(e[field[e["event"]]]) for e in events if e["event"] in field]
+    return [*filter(None, map(happened_at, events))]

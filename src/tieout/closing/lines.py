@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 
 from tieout.closes.period import Period
-from tieout.closes.record import Row
+from tieout.closes.record import Close, Row
 from tieout.closing.bridge import SHOWN, Bridge, Figure, Group, Line
 from tieout.closing.figures import GROUPS_KEPT
 from tieout.closing.movers import CAUSES
@@ -23,9 +23,18 @@ _TRANSFERS = ("reclassified", "moved_between_groups")
 
 
 def signing_lines(signing: Signing) -> list[str]:
-    close = signing.close
-    title = f"{close.feed} {_dated(close.span)}: "
+    close, lines = signing.close, close_lines(signing.close, signing.is_signed)
+    if (before := signing.before) and before.span != close.span:
+        lines.append(f"  revision {before.revision} was of other dates: {_dated(before.span)}")
     if signing.is_signed:
+        command = f"tieout rows {close.feed} {close.span.word} --revision {close.revision}"
+        lines.append(f"  the rows: {command}")
+    return lines
+
+
+def close_lines(close: Close, is_signed: bool = True) -> list[str]:
+    title = f"{close.feed} {_dated(close.span)}: "
+    if is_signed:
         title += f"revision {close.revision} signed by {close.by} at {_clock(close.at)}"
     else:
         title += "NOT SIGNED, because the outside figure does not tie"
@@ -38,7 +47,7 @@ def signing_lines(signing: Signing) -> list[str]:
         return [label, f"{sums['rows']:,}", *(money(sums["totals"].get(m)) for m in measures)]
 
     whole = {"rows": close.rows, "totals": close.totals}
-    rows = [["", "rows", *measures], row("signed" if signing.is_signed else "published", whole)]
+    rows = [["", "rows", *measures], row("signed" if is_signed else "published", whole)]
     for column, groups in close.groups.items():
         shown = GROUPS_KEPT if column in close.grouped_by else SHOWN
         for group in groups[:shown]:
@@ -71,8 +80,6 @@ def signing_lines(signing: Signing) -> list[str]:
     if kinds := Counter(item["kind"] for item in close.open_items):
         listed = (kind + f" ({count:,})" * (count > 1) for kind, count in kinds.items())
         lines.append(f"  open findings: {', '.join(listed)}")
-    if (before := signing.before) and before.span != close.span:
-        lines.append(f"  revision {before.revision} was of other dates: {_dated(before.span)}")
     for name, basis in close.basis.items():
         last = "".join(f", the last {printable(d['file_name'])}" for d in basis.deliveries[-1:])
         lines.append(f"  from {name}: {counted(len(basis.ids), 'delivery', 'deliveries')}{last}")
@@ -80,10 +87,6 @@ def signing_lines(signing: Signing) -> list[str]:
     for kind in ("reject", "exclude"):
         for reason, condition in settings.get(kind, {}).items():
             lines.append(printable(f"  {kind} {reason}: {' '.join(condition.split())}"))
-    if signing.is_signed:
-        lines.append(
-            f"  the rows: tieout rows {close.feed} {close.span.word} --revision {close.revision}"
-        )
     return lines
 
 

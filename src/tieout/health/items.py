@@ -99,11 +99,11 @@ def item_lines(items: list[Item], latest: Collection[str] = ()) -> list[str]:
         all_stand = alike[-1].is_blocking or alike[-1].kind in UNRECONCILED
         shown = alike[:MOST_SHOWN] if all_stand else fresh or alike[-1:]
         for item in shown:
-            lines += _lines(item, len(alike) - len(shown) if item is shown[-1] else 0)
+            lines += lines_of(item, len(alike) - len(shown) if item is shown[-1] else 0)
     return lines
 
 
-def _lines(item: Item, hidden: int) -> list[str]:
+def lines_of(item: Item, hidden: int = 0) -> list[str]:
     figures = [f"records: {item.records:,}"] if item.records else []
     figures += [f"{printable(name)}: {money(amount)}" for name, amount in item.amounts.items()]
     figures += [f"{hidden:,} more like it in --json"] if hidden else []

@@ -27,6 +27,8 @@ class Figure:
 class Recount:
     feed: str
     relation: str
+    source: str = "archive"
+    """Or `pack`."""
     agrees: bool = True
     deliveries: int = 0
     records: int = 0
@@ -36,6 +38,7 @@ class Recount:
     rows: Figure = Figure("0", "0")
     totals: dict[str, Figure] = field(default_factory=dict)
     taken_from_warehouse: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     difference_count: int = 0
     differences: list[Difference] = field(default_factory=list)
     """The first few, in an order that does not depend on how they were found."""
@@ -54,11 +57,31 @@ class Recount:
 
 
 def recount_lines(recount: Recount) -> list[str]:
-    verdict = "agrees with the archive"
+    source, is_pack = recount.source, recount.source == "pack"
+    verdict = f"agrees with the {source}"
     if not recount.agrees:
-        verdict = f"{counted(recount.difference_count, 'difference')} from the archive"
+        verdict = f"{counted(recount.difference_count, 'difference')} from the {source}"
+    lines = [f"{recount.feed}: {verdict}"]
+    if recount.deliveries or recount.agrees or not is_pack:
+        lines += _figure_lines(recount)
+    lines += [f"  Taken from the warehouse: {taken}." for taken in recount.taken_from_warehouse]
+    lines += [f"  {note}" for note in recount.notes]
+    if recount.differences:
+        rows = [(d.relation, d.subject, d.what, d.expected, d.found) for d in recount.differences]
+        head = ("in", "of", "what", source, "stated" if is_pack else "warehouse")
+        lines += ["", *table([head, *rows], left=5)]
+        if more := recount.difference_count - len(rows):
+            lines.append(f"  and {more:,} more")
+        if not is_pack:
+            lines.append(
+                f"  To follow a key, run: tieout trace {recount.feed} KEY. "
+                "To derive the tables again, run: tieout rebuild"
+            )
+    return [printable(line) for line in lines]
+
+
+def _figure_lines(recount: Recount) -> list[str]:
     lines = [
-        f"{recount.feed}: {verdict}",
         f"  Read {counted(recount.records, 'record')} of {counted(recount.keys, 'key')} "
         f"in {counted(recount.deliveries, 'delivery', 'deliveries')}.",
     ]
@@ -71,18 +94,7 @@ def recount_lines(recount: Recount) -> list[str]:
             "version of the others. To check them all, add --all."
         )
     figures = {"rows" if by_version is None else "current rows": recount.rows, **recount.totals}
-    lines += table(
-        [("", "archive", recount.relation)]
+    return lines + table(
+        [("", recount.source, recount.relation)]
         + [(name, money(figure.expected), money(figure.found)) for name, figure in figures.items()]
     )
-    lines += [f"  Taken from the warehouse: {taken}." for taken in recount.taken_from_warehouse]
-    if recount.differences:
-        rows = [(d.relation, d.subject, d.what, d.expected, d.found) for d in recount.differences]
-        lines += ["", *table([("in", "of", "what", "archive", "warehouse"), *rows], left=5)]
-        if more := recount.difference_count - len(rows):
-            lines.append(f"  and {more:,} more")
-        lines.append(
-            f"  To follow a key, run: tieout trace {recount.feed} KEY. "
-            "To derive the tables again, run: tieout rebuild"
-        )
-    return [printable(line) for line in lines]

@@ -1,6 +1,6 @@
 """Compare one key's published rows with those that its records call for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from tieout.declaration.feed import Feed
 from tieout.recount.derive import Deriver, Judged, md5
@@ -28,9 +28,11 @@ class RowCheck:
         deriver: Deriver,
         last_lot: str | None,
         result: Recount,
+        is_wanted: Callable[[tuple[Value, ...]], bool] | None = None,
     ) -> None:
+        """`is_wanted` picks the rows to expect, by their values."""
         self._feed, self._deriver, self._last_lot, self._result = feed, deriver, last_lot, result
-        self._orders = orders
+        self._orders, self._is_wanted = orders, is_wanted
         self._is_history = feed.publish == "history"
         self._names = [column.name for column in feed.columns]
         if self._is_history:
@@ -40,6 +42,8 @@ class RowCheck:
 
     def check(self, key: Key, judged: list[Judged], published: Sequence[Entry]) -> None:
         expected = self._rows(key, judged) if judged else []
+        if self._is_wanted:
+            expected = [row for row in expected if self._is_wanted(row[0])]
         if len(published) > 1:
             published = sorted(published, key=lambda row: [text or "" for text in row[3][1:]])
         found = [(values, version) for _, values, _, version in published]
