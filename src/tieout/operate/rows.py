@@ -1,7 +1,7 @@
 """List some of a feed's rows, each with the file and the line that it came from."""
 
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import groupby, takewhile
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -18,14 +18,18 @@ from tieout.declaration.measures import by_measure, currency_of, total_of
 from tieout.errors import TieoutError
 from tieout.project.layout import Project
 from tieout.spreadsheet import write_csv
-from tieout.sql import Row, literal, parquet, quoted
+from tieout.sql import Row, literal, parquet, quoted, typed
 from tieout.text import counted, money, printable, table
+from tieout.warehouses.duck import DuckDb
+from tieout.warehouses.engine import Engine
 from tieout.warehouses.ledgers import Ledgers
 from tieout.warehouses.reader import Warehouse, open_warehouse
 
 MOST_SHOWN = 20
 _WIDEST_CELL = 100
 _ORIGIN = ["_file_name", "_line", "_delivery_id"]
+_FILE = itemgetter("_file_name", "_delivery_id")
+_IN_ORDER = "order by _file_name, _delivery_id, _line"
 
 
 @dataclass(frozen=True)
@@ -68,16 +72,16 @@ def list_rows(project: Project, name: str, choice: Choice, csv: Path | None) -> 
     manifest = project.manifest(name)
     feed = manifest.feed
     with open_warehouse(project) as warehouse:
-        source = _source(project, warehouse, manifest, choice)
-        described = warehouse.execute(f"from ({source}) limit 0").description
-        columns = [column[0] for column in described if not column[0].startswith("_")]
-        conditions = ["_delivery_id is not null", *(_equals(w, columns) for w in choice.where)]
+        engine, source = _source(project, warehouse, manifest, choice)
+        types = _types(engine, source)
+        columns = [column for column in types if not column.startswith("_")]
+        conditions = [
+            "_delivery_id is not null",
+            *(_equals(engine, w, types) for w in choice.where),
+        ]
         conditions += [_unmatched(feed)] if choice.kind == "unmatched" else []
-        chosen = f"from ({source}) where {' and '.join(conditions)}"
-        listed = (
-            f"select {', '.join(map(quoted, _ORIGIN + columns))} {chosen} "
-            "order by _file_name, _delivery_id, _line"
-        )
+        chosen = f"from {source} as listed where {' and '.join(conditions)}"
+        shown = ", ".join(map(quoted, _ORIGIN + columns))
         # A reject's amounts are text, and the versions of a history do not add up.
         is_summed = choice.kind != "rejected" and feed.publish == "fact"
         signed = (
@@ -85,30 +89,34 @@ def list_rows(project: Project, name: str, choice: Choice, csv: Path | None) -> 
         )
         declared = signed.declaration if signed else feed
         totals = [total for total in declared.totals if is_summed and total in columns]
-        sums = "".join(f", sum({quoted(total)})::varchar as {quoted(total)}" for total in totals)
+        sums = "".join(f", sum({quoted(total)}) as {quoted(total)}" for total in totals)
         named = (one.currency_column for one in (declared, feed) if one.currency_column in columns)
         summed = replace(declared, totals=tuple(totals), currency=next(named, None))
+        parts = engine.rows(
+            f"select _file_name, _delivery_id, {currency_of(summed)} as _currency, "
+            f"count(*) as _rows {sums} {chosen} group by 1, 2, 3"
+        )
+        by_file = groupby(sorted(parts, key=_FILE), _FILE)
+        shares = {file: _share(manifest, list(own), summed) for file, own in by_file}
+        first = engine.readable(f"(select {shown} {chosen} {_first(shares)})")
+        first_rows = warehouse.rows(f"from {first} {_IN_ORDER}")
+        corrected = _corrected(engine, warehouse, manifest, choice, chosen)
         try:
-            parts = warehouse.rows(
-                f"select _file_name, _delivery_id, {currency_of(summed)} as _currency, "
-                f"count(*) as _rows {sums} {chosen} group by 1, 2, 3 order by 1, 2"
-            )
-            first_rows = warehouse.rows(f"{listed} limit {MOST_SHOWN}")
-            corrected = _corrected(warehouse, manifest, choice, chosen)
             if csv:
-                write_csv(warehouse, listed, csv)
-        except duckdb.ConversionException as error:
-            reason = str(error).splitlines()[0]
-            raise TieoutError(f"A value of --where does not fit its column. {reason}") from error
+                every = engine.readable(f"(select {shown} {chosen})")
+                write_csv(warehouse, f"from {every} {_IN_ORDER}", csv)
         except duckdb.IOException as error:
             raise TieoutError(f"The rows could not be listed: {error}") from error
-    by_file = groupby(parts, itemgetter("_file_name", "_delivery_id"))
-    files = [_share(manifest, list(own), summed) for _, own in by_file]
+    files = list(shares.values())
     count, whole = sum(file.rows for file in files), _totals(summed, parts)
     return Listing(name, _words(choice), count, whole, files, first_rows, csv, corrected)
 
 
-def _source(project: Project, warehouse: Warehouse, manifest: Manifest, choice: Choice) -> str:
+def _source(
+    project: Project, warehouse: Warehouse, manifest: Manifest, choice: Choice
+) -> tuple[Engine, str]:
+    """The engine that has the rows, and its relation of them."""
+    engine, here = warehouse.engine, DuckDb(warehouse.connection, warehouse.catalog)
     feed, period = manifest.feed, choice.period
     if period and choice.kind in ("held", "rejected"):
         raise TieoutError(
@@ -116,22 +124,42 @@ def _source(project: Project, warehouse: Warehouse, manifest: Manifest, choice: 
         )
     if choice.revision is not None:
         close = _close(manifest, period, choice.revision)
-        return f"from {parquet(close.path(manifest.store, 'signed'))}"
+        return here, parquet(close.path(manifest.store, "signed"))
     if period:
         book = Book(warehouse, feed.name, manifests_behind(project, feed.name))
-        return book.rows(period_named(period, closes_of(manifest.store)))
+        return here, f"({book.rows(period_named(period, closes_of(manifest.store)))})"
     if choice.kind == "rejected":
-        return f"""
+        rejects = warehouse.located(f"rejected_{feed.name}")
+        sent = takewhile(lambda column: column != "raw_text", _types(engine, rejects))
+        return (
+            engine,
+            f"""(
             select
-                reject_reason,
-                * exclude (reject_reason, reject_reasons, is_resolved, delivery_id, file_name, line)
-                replace (if(reject_reason = 'MALFORMED_ROW', raw_text, null) as raw_text),
+                reject_reason, {", ".join(map(quoted, sent))},
+                case when reject_reason = 'MALFORMED_ROW' then raw_text end as raw_text, hint,
                 delivery_id as _delivery_id, file_name as _file_name, line as _line
-            from {warehouse.relation(f"rejected_{feed.name}", where="not is_resolved")}
+            from {rejects}
             where not is_resolved
-        """
+        )""",
+        )
     prefix = "held" if choice.kind == "held" else feed.table_prefix
-    return f"from {warehouse.relation(f'{prefix}_{feed.name}')}"
+    return engine, warehouse.located(f"{prefix}_{feed.name}")
+
+
+def _types(engine: Engine, relation: str) -> dict[str, str]:
+    empty = engine.readable(f"(select * from {relation} as described limit 0)")
+    return {row[0]: row[1] for row in engine.local.execute(f"describe from {empty}").fetchall()}
+
+
+def _first(shares: dict[tuple[str, str], Share]) -> str:
+    """The end of a query for the rows that are shown, whichever way the warehouse sorts names."""
+    files, rows = ["false"], 0
+    for (name, id), share in shares.items():
+        if rows < MOST_SHOWN:
+            files.append(f"(_file_name = {literal(name)} and _delivery_id = {literal(id)})")
+        rows += share.rows
+    order = f"case when {files[-1]} then _line else 0 * _line end"
+    return f"and ({' or '.join(files)}) order by {order} limit {MOST_SHOWN}"
 
 
 def _close(manifest: Manifest, period: str | None, revision: int) -> Close:
@@ -141,7 +169,7 @@ def _close(manifest: Manifest, period: str | None, revision: int) -> Close:
 
 
 def _corrected(
-    warehouse: Warehouse, manifest: Manifest, choice: Choice, chosen: str
+    engine: Engine, warehouse: Warehouse, manifest: Manifest, choice: Choice, chosen: str
 ) -> list[Shown]:
     name = manifest.store.feed
     counts: Counts = (
@@ -152,18 +180,28 @@ def _corrected(
     if not (standing := in_force(manifest, counts)):
         return []
     lines = ", ".join(str(line) for _, _, line in standing)
-    query = (
-        f"select _delivery_id, _file_name, _line {chosen} and _line in ({lines}) order by 2, 1, 3"
-    )
-    return [standing[place] for place in warehouse.execute(query).fetchall() if place in standing]
+    found = engine.rows(f"select _delivery_id, _file_name, _line {chosen} and _line in ({lines})")
+    places = sorted((*_FILE(row), row["_line"]) for row in found)
+    return [standing[place] for name, id, line in places if (place := (id, name, line)) in standing]
 
 
-def _equals(condition: str, columns: list[str]) -> str:
+def _equals(engine: Engine, condition: str, types: dict[str, str]) -> str:
+    """DuckDB reads the value, so that it means the same on every engine."""
+    columns = [column for column in types if not column.startswith("_")]
     column, sign, value = condition.partition("=")
     if not sign or column not in columns:
         advice = suggest(column, columns, "Columns")
         raise TieoutError(f"--where {printable(condition)}: write COLUMN=VALUE. {advice}")
-    return f"{quoted(column)} = {literal(value)}" if value else f"{quoted(column)} is null"
+    if not value:
+        return f"{quoted(column)} is null"
+    try:
+        [(text,)] = engine.local.execute(
+            f"select {typed(value, types[column])}::varchar"
+        ).fetchall()
+    except duckdb.ConversionException as error:
+        reason = str(error).splitlines()[0]
+        raise TieoutError(f"A value of --where does not fit its column. {reason}") from error
+    return f"{quoted(column)} = {typed(text, types[column])}"
 
 
 def _unmatched(feed: Feed) -> str:
