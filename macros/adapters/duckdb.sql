@@ -7,7 +7,7 @@
         'figure': '%(map)s[%(name)s].%(figure)s', 'as_total': 'try_cast(%(value)s as %(type)s)',
         'tables': 'information_schema.tables', 'lower': 'lower(%s)', 'upper': 'upper(%s)', 'uuid_of': 'cast(md5(%s) as uuid)',
         'between_zones': 'timezone(%(to)s, timezone(%(from)s, %(clock)s))', 'just_before': "(%s - interval '1 microsecond')",
-        'map_entries': '(select unnest(map_keys(%(map)s)), unnest(map_values(%(map)s)))', 'no_values': 'null', 'near_end': '',
+        'map_entries': '(select unnest(map_keys(%(map)s)), unnest(map_values(%(map)s)))', 'no_values': 'null', 'near_end': '', 'count_to': 'select count(*) from %(table)s',
         'figures_of': 'coalesce(map(list(name), list(row(opening, inserted, updated, removed, closing))), map())', 'closings': '(select unnest(map_keys(totals)), unnest(map_values(totals)).closing)',
         'few': 'select unnest(list(_key)) /* planner hint: few keys */ from (%s)',
     }) }}

@@ -12,6 +12,7 @@
         'cell': '(cast(%s as json) ->> %d)', 'split': 'string_to_array', 'matched': 'substring(%s from %s)',
         'last_by': '(array_agg(%(value)s order by %(order)s desc) filter (where %(among)s))[1]',
         'near_end': ' and %(column)s <= (select max(%(column)s) from %(relation)s)',
+        'count_to': 'select count(*) from (select from %(table)s limit %(most)d) as counted',
         'lacks': 'not exists (select from (%(query)s) as listed (_listed) where _listed = %(value)s)',
         'map_entries': 'lateral (select key, cast(value as numeric) from jsonb_each_text(%(map)s))', 'figure': "cast(%(map)s -> %(name)s ->> '%(figure)s' as numeric)",
         'figures_of': "coalesce(jsonb_object_agg(name, to_jsonb(measures) - 'name'), '{}')", 'closings': "lateral (select key, cast(value ->> 'closing' as numeric) from jsonb_each(totals))",

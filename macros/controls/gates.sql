@@ -36,7 +36,7 @@
     {#- dbt shows a test none or some of its model's rows, and those cannot tie to the records. -#}
     {{ return(false) if model.resource_type == 'test' and (flags.EMPTY or invocation_args_dict.get('sample')) }}
     {% set limit = var('tieout_whole_check_rows', 500000) | int %}
-    {% set size = size or 'select count(*) from (select 1 from ' ~ feed.records ~ ' limit ' ~ (limit + 1) ~ ') as counted' %}
+    {% set size = size or tieout.dialect().count_to % {'table': feed.records, 'most': limit + 1} %}
     {{ return(tieout.value_of('select (' ~ size ~ ') <= ' ~ limit ~ ' or ' ~ tieout.last_by('event', 'happened_at') ~ " is not distinct from 'failed' from " ~ tieout.ops('_events')
         ~ " where feed = '" ~ feed.name ~ "' and event in ('failed', 'published')")) }}
 {% endmacro %}
