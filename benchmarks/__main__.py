@@ -25,7 +25,15 @@ from benchmarks.results import Results
 from benchmarks.scenarios import SCENARIOS, Scenario
 from benchmarks.tools.tool import Tool
 
-REPORTED_PACKAGES = ("dbt_tieout", "dbt_core", "dbt_duckdb", "dlt", "sqlmesh", "duckdb")
+REPORTED_PACKAGES = (
+    "dbt_tieout",
+    "dbt_core",
+    "dbt_duckdb",
+    "dbt_postgres",
+    "dlt",
+    "sqlmesh",
+    "duckdb",
+)
 
 
 def arguments() -> argparse.Namespace:

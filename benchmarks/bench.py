@@ -13,14 +13,18 @@ from benchmarks.prepare import deliver, link_or_copy
 from benchmarks.process import Measure
 from benchmarks.results import Timing
 from benchmarks.tools.dlt_peer import Dlt
+from benchmarks.tools.on_postgres import StockDbtOnPostgres, TieoutOnPostgres
 from benchmarks.tools.sqlmesh_peer import SqlMesh
 from benchmarks.tools.stock_dbt import StockDbt
-from benchmarks.tools.tieout_tool import Tieout, disk_use
+from benchmarks.tools.tieout_tool import Tieout
 from benchmarks.tools.tool import Tool
 from benchmarks.workloads.catalog import WORKLOADS
 from benchmarks.workloads.workload import Workload
 
-TOOLS: dict[str, type[Tool]] = {tool.name: tool for tool in (Tieout, StockDbt, Dlt, SqlMesh)}
+TOOLS: dict[str, type[Tool]] = {
+    tool.name: tool
+    for tool in (Tieout, StockDbt, Dlt, SqlMesh, TieoutOnPostgres, StockDbtOnPostgres)
+}
 
 
 @dataclass
@@ -61,6 +65,7 @@ class Bench:
             first_load = tool.prepare(workload, live)
             saved.parent.mkdir(parents=True, exist_ok=True)
             live.rename(saved)
+            tool.save(workload.state_name)
             made = {
                 "version": tool.version(workload),
                 "first_load": first_load and asdict(first_load),
@@ -99,9 +104,10 @@ class Bench:
         saved = self.prepare(tool, timing.work)
         self._clear(tool)
         shutil.copytree(saved, live, symlinks=True, copy_function=_restore)
+        tool.restore(workload.state_name)
         if isinstance(tool, Tieout) and not self.is_up_to_date(tool, workload, saved):
             tool.parse(live)
-        before, measures = disk_use(live) if isinstance(tool, Tieout) else {}, []
+        before, measures = tool.disk_use(live) if isinstance(tool, Tieout) else {}, []
         for files in [workload.day] if tool.loads_many_files else [[f] for f in workload.day]:
             deliver(files, tool.data, live)
             os.sync()
@@ -113,7 +119,7 @@ class Bench:
         )
         say(f"{timing.work}, {timing.tool}: {timing.seconds[-1]:.2f} s")
         if isinstance(tool, Tieout):
-            sizes = {part: size - before[part] for part, size in disk_use(live).items()}
+            sizes = {part: size - before[part] for part, size in tool.disk_use(live).items()}
             sizes["file"] = sum(file.written(tool.data).stat().st_size for file in workload.day)
             timing.bytes_per_delivery = {
                 part: size // len(workload.day) for part, size in sizes.items()

@@ -24,13 +24,13 @@ FIGURES = {
 
 def check(tool: Tool, workload: Workload, folder: Path) -> None:
     """Raise unless every feed's table is right after the day."""
-    with connect(folder / "warehouse.duckdb", read_only=True) as warehouse:
+    with tool.published(workload, folder) as warehouse:
         for feed in (table["name"] for table in workload.feeds):
             wanted = expected(workload, feed, tool.data, tool.keeps_every_version)
             rows = tool.rows(workload, feed)
             sql = _figures(workload, rows)
             if workload.kind == "accounts":
-                current = _figures(workload, f"from ({rows}) where is_current")
+                current = _figures(workload, f"from ({rows}) where is_current::boolean")
                 sql = f"select *, (select count(*) from ({rows})) from ({current})"
             found = dict(zip(wanted, map(str, warehouse.execute(sql).fetchall()[0]), strict=True))
             if found != wanted:

@@ -45,7 +45,7 @@ def load_past(workload: Workload, data: Path, folder: Path, run: Run) -> None:
     for file in files:
         if file.is_new_normal:
             deliver([file], data, folder)
-            run(["dbt", "run", "--select", "+landed_accounts"], 0)
+            run(["tieout", "land"], 1)
             reason = "the first snapshot carried the whole history"
             run(["tieout", "release", file.name, "--new-normal", "--reason", reason], 0)
             run(["tieout", "run"], 0)

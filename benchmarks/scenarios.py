@@ -11,11 +11,13 @@ from benchmarks.expected import check
 from benchmarks.formats import time_formats
 from benchmarks.process import BenchmarkError, Measure
 from benchmarks.results import GB, Target, Timing
+from benchmarks.tools.on_postgres import RUN_ON_POSTGRES, STOCK_ON_POSTGRES
 from benchmarks.tools.tieout_tool import BUILD, RUN
 from benchmarks.workloads.workload import connect
 
 STOCK = "stock dbt"
 PEERS = (STOCK, "dlt", "SQLMesh")
+ON_POSTGRES = (RUN_ON_POSTGRES, STOCK_ON_POSTGRES)
 
 _THEN = "timestamp '2025-09-01'"
 _AS_OF = {
@@ -48,7 +50,7 @@ def race(bench: Bench, scenario: Scenario) -> Findings:
     for name in scenario.workloads:
         timings = bench.daily(name, *scenario.labels)
         yield from timings
-        yield from _speedup(timings, RUN, scenario.speedup)
+        yield from _speedup(timings, scenario.labels[0], scenario.speedup)
 
 
 def accounts(bench: Bench, scenario: Scenario) -> Findings:
@@ -161,7 +163,7 @@ def formats(bench: Bench, scenario: Scenario) -> Findings:
 
 
 def _speedup(timings: list[Timing], label: str, wanted: float) -> Iterator[Target]:
-    peers = [timing for timing in timings if timing.tool in PEERS]
+    peers = [timing for timing in timings if timing.tool in (*PEERS, STOCK_ON_POSTGRES)]
     for ours in (timing for timing in timings if peers and timing.tool == label):
         fastest = min(peers, key=lambda timing: timing.median)
         ratio = fastest.median / ours.median
@@ -194,5 +196,7 @@ SCENARIOS = {
     "archive": Scenario(("archive-40", "archive-400"), (RUN,), archive),
     "formats": Scenario((), (RUN,), formats),
     "backfill": Scenario(("backfill",), (RUN, STOCK), race, speedup=10),
+    "postgres-accounts": Scenario(("accounts-12m",), ON_POSTGRES, race, speedup=3),
+    "postgres-orders": Scenario(("orders",), ON_POSTGRES, race),
     "orders-x10": Scenario(("orders-x10",), (RUN, *PEERS), race, speedup=2),
 }

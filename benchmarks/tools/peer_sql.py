@@ -50,8 +50,11 @@ def checks(workload: Workload, table: str, starts: str, ends: str) -> dict[str, 
         "no_duplicate_keys": duplicates % f"and {ends} is null",
         "no_overlapping_versions": f"""
 select {key}
-from {table}
-where {scope}
-qualify coalesce({ends}, '9999-12-31') > lead({starts}) over (partition by {key} order by {starts})
+from (
+    select {key}, {ends} as ends, lead({starts}) over (partition by {key} order by {starts}) as next_starts
+    from {table}
+    where {scope}
+) as versions
+where coalesce(ends, '9999-12-31') > next_starts
 """,
     }

@@ -22,10 +22,12 @@ class Tieout(Tool):
     command: ClassVar = {RUN: ["tieout", "run"], BUILD: ["dbt", "build"]}
     keeps_every_version = True
     loads_many_files = True
+    extras = ""
 
     def install(self) -> None:
         constraints = REPOSITORY / "constraints.txt"
-        self._install(constraints.read_text(), "--constraint", str(constraints), str(REPOSITORY))
+        package = f"{REPOSITORY}{self.extras}"
+        self._install(constraints.read_text(), "--constraint", str(constraints), package)
         self._pip("--force-reinstall", "--no-deps", str(REPOSITORY))
 
     def version(self, workload: Workload) -> str:
@@ -60,14 +62,18 @@ class Tieout(Tool):
             return f"from fct_{feed}"
         return f"from dim_{feed} where account_id is not null"
 
+    def disk_use(self, folder: Path) -> dict[str, int]:
+        """Bytes, by what they hold. The warehouse's free blocks, which it reuses, do not count."""
+        with connect(folder / "warehouse.duckdb", read_only=True) as warehouse:
+            [(used,)] = warehouse.execute(
+                "select used_blocks * block_size from pragma_database_size()"
+            ).fetchall()
+        return {"warehouse": used} | self.files_use(folder)
 
-def disk_use(folder: Path) -> dict[str, int]:
-    """Bytes, by what they hold. The warehouse's free blocks, which it reuses, do not count."""
-    with connect(folder / "warehouse.duckdb", read_only=True) as warehouse:
-        [(used,)] = warehouse.execute(
-            "select used_blocks * block_size from pragma_database_size()"
-        ).fetchall()
-    return {"warehouse": used} | {
-        part: sum(path.stat().st_size for path in (folder / inside).rglob("*") if path.is_file())
-        for part, inside in {"archive": "archive", "cache": ".tieout/dev"}.items()
-    }
+    def files_use(self, folder: Path) -> dict[str, int]:
+        return {
+            part: sum(
+                path.stat().st_size for path in (folder / inside).rglob("*") if path.is_file()
+            )
+            for part, inside in {"archive": "archive", "cache": ".tieout/dev"}.items()
+        }

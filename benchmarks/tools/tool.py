@@ -2,8 +2,11 @@
 
 import sys
 from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import ClassVar
+
+from duckdb import DuckDBPyConnection
 
 from benchmarks.prepare import deliver
 from benchmarks.process import Measure, measure
@@ -41,6 +44,18 @@ class Tool(ABC):
     @abstractmethod
     def rows(self, workload: Workload, feed: str) -> str:
         """SQL for the published table. A dimension's has `is_current`."""
+
+    def save(self, state: str) -> None:  # noqa: B027
+        """Keep what the project's folder does not hold."""
+
+    def restore(self, state: str) -> None:  # noqa: B027
+        """Bring that back."""
+
+    def published(
+        self, workload: Workload, folder: Path
+    ) -> AbstractContextManager[DuckDBPyConnection]:
+        """Where `rows` can be read."""
+        return connect(folder / "warehouse.duckdb", read_only=True)
 
     def _install(self, wanted: str, *requirements: str) -> None:
         installed = self.environment / "installed"
@@ -82,10 +97,13 @@ class Peer(Tool):
     def version(self, workload: Workload) -> str:
         return fingerprint(self.requirements.read_text(), self.files(workload), self.seed(workload))
 
-    def prepare(self, workload: Workload, folder: Path) -> None:
+    def write(self, workload: Workload, folder: Path) -> None:
         for name, text in self.files(workload).items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text)
+
+    def prepare(self, workload: Workload, folder: Path) -> None:
+        self.write(workload, folder)
         first = workload.past[0]
         deliver([File(first.name, f"{first.sql} limit 100")], self.data, folder)
         self.run(self.first_command, folder)

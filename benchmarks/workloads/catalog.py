@@ -23,5 +23,6 @@ WORKLOADS: dict[str, Callable[[float], Workload]] = {
     "rolling-as-changes": partial(rolling, replaces=False),
     "accounts": accounts,
     "accounts-short": partial(accounts, dimension_rows=4_000_000),
+    "accounts-12m": partial(accounts, dimension_rows=12_000_000),
     "late": partial(accounts, late=1000),
 }
