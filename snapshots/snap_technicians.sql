@@ -14,7 +14,7 @@
     meta={'tieout_feed': 'technicians'},
     pre_hook="{{ tieout.before_snapshot('technicians') }}",
     post_hook="{{ tieout.after_snapshot('technicians') }}",
-    **tieout.dialect().snapshot_config
+    **tieout.table_config('_version_time')
 ) }}
 
 with versions as (

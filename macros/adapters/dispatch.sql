@@ -2,6 +2,8 @@
 
 {#- Words, patterns and abilities, by name. -#}
 {% macro dialect() %}{{ return(adapter.dispatch('dialect', 'tieout')()) }}{% endmacro %}
+{#- The settings that an engine adds to a fact, a dimension or a snapshot. The last two are `timed_by` a column. -#}
+{% macro table_config(timed_by=none) %}{{ return(adapter.dispatch('table_config', 'tieout')(timed_by)) }}{% endmacro %}
 {#- A value as DuckDB writes it. Stored keys and hashes are made of this text. -#}
 {% macro as_text(sql, type) %}{{ return(adapter.dispatch('as_text', 'tieout')(sql, type)) }}{% endmacro %}
 {#- Columns as one text that no other values give. The lengths keep ('a-', 'b') apart from ('a', '-b'). -#}
@@ -14,8 +16,9 @@
 {% macro just_before(instant) %}{{ return(tieout.dialect().just_before % instant) }}{% endmacro %}
 {#- The rows of a query, in a form that the planner takes to be few, so that it does not build a join from the stored history. -#}
 {% macro few(query) %}{{ return(tieout.dialect().few % query) }}{% endmacro %}
-{#- A table, or where there are indexes those of its rows whose `column` has a value that a query gives. The caller filters it all the same. -#}
-{% macro by_index(relation, column, values, with_row_id=false) %}{{ return(adapter.dispatch('by_index', 'tieout')(relation, column, values, with_row_id)) }}{% endmacro %}
+{#- A table, or where there are indexes those of its rows whose `column` has a value that a query gives. A second value, `_since`,
+    is a lower bound for the column `timed_by`. The caller filters it all the same. -#}
+{% macro by_index(relation, column, values, timed_by=none, with_row_id=false) %}{{ return(adapter.dispatch('by_index', 'tieout')(relation, column, values, timed_by, with_row_id)) }}{% endmacro %}
 {#- To follow a lower bound on an indexed column. It is always true, and tells a planner that the range is narrow. -#}
 {% macro near_end(relation, column) %}{{ return(tieout.dialect().near_end % {'relation': relation, 'column': column}) }}{% endmacro %}
 {#- `not in`, of values that are not null. -#}

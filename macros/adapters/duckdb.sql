@@ -1,7 +1,7 @@
 {% macro default__dialect() %}
     {{ return({
         'runs_python': true, 'has_transactions': true, 'has_temp_tables': true, 'binds_views': false, 'needs_statistics': false,
-        'table_config': {}, 'snapshot_config': {}, 'database': 'DuckDB file',
+        'database': 'DuckDB file',
         'kept': 'materialized', 'inlined': 'not materialized', 'row_id': 'rowid', 'cell': "json_extract_string(%s, '$[%d]')", 'split': 'split',
         'lacks': '%(value)s not in (%(query)s)', 'last_by': 'max_by(%(value)s, %(order)s) filter (where %(among)s)', 'matched': "nullif(regexp_extract(%s, %s, 1), '')",
         'figure': '%(map)s[%(name)s].%(figure)s', 'as_total': 'try_cast(%(value)s as %(type)s)',
@@ -13,10 +13,11 @@
     }) }}
 {% endmacro %}
 
+{% macro default__table_config(timed_by) %}{{ return({}) }}{% endmacro %}
 {% macro default__as_text(sql, type) %}cast({{ sql }} as varchar){% endmacro %}
 
 {% macro default__pieces(columns) -%}
-    concat({% for column in columns %}{{ '\n        ' }}coalesce(length({{ column.sql }}::varchar) || ':' || {{ column.sql }}::varchar, '-'){{ ',' if not loop.last else '\n    ' }}{% else %}''{% endfor %})
+    concat({% for column in columns %}{{ '\n        ' }}length({{ column.sql }}::varchar), if({{ column.sql }} is null, '-', ':'), {{ column.sql }}::varchar{{ ',' if not loop.last else '\n    ' }}{% else %}''{% endfor %})
 {%- endmacro %}
 
 {% macro default__packed(columns) -%}
@@ -25,7 +26,7 @@
 
 {% macro default__each_line(runs) %}select runs.*, unnest(generate_series(first_line, last_line)) as line from {{ runs }}{% endmacro %}
 
-{% macro default__by_index(relation, column, values, with_row_id) %}{{ relation }}{% endmacro %}
+{% macro default__by_index(relation, column, values, timed_by, with_row_id) %}{{ relation }}{% endmacro %}
 {% macro default__make_scratch(table, query) %}create or replace {{ 'temp ' if tieout.dialect().has_temp_tables }}table {{ table }} as {{ query }}{% endmacro %}
 {% macro default__fail(message) %}select error({{ tieout.literal(message) }}){% endmacro %}
 

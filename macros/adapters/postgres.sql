@@ -5,14 +5,13 @@
         ~ ' from string_to_table(%s, null) with ordinality as letters (letter, place)' %}
     {{ return(dict(tieout.default__dialect(), **{
         'runs_python': false, 'binds_views': true, 'needs_statistics': true, 'database': 'database', 'row_id': 'ctid', 'few': '%s', 'no_values': 'cast(null as text)',
-        'table_config': {'indexes': [{'columns': ['_key'], 'type': 'hash'}]},
-        'snapshot_config': {'indexes': [{'columns': ['_key'], 'type': 'hash'}, {'columns': ['_version_id'], 'type': 'hash'}, {'columns': ['_step']}]},
         'lower': "lower(translate(%s, 'Σİ', 'σi') collate \"und-x-icu\") collate \"C\"",
         'upper': 'case when length(' ~ upper ~ ') = length(%s) then ' ~ upper ~ ' else (' ~ one_by_one ~ ') end collate "C"',
         'cell': '(cast(%s as json) ->> %d)', 'split': 'string_to_array', 'matched': 'substring(%s from %s)',
         'last_by': '(array_agg(%(value)s order by %(order)s desc) filter (where %(among)s))[1]',
         'near_end': ' and %(column)s <= (select max(%(column)s) from %(relation)s)',
-        'count_to': 'select count(*) from (select from %(table)s limit %(most)d) as counted',
+        'count_to': 'select case when reltuples > 2 * %(most)d then %(most)d else (select count(*) from (select from %(table)s limit %(most)d) as counted) end'
+            ~ ' from pg_class where oid = (select tableoid from %(table)s limit 1) union all select 0 order by 1 desc limit 1',
         'lacks': 'not exists (select from (%(query)s) as listed (_listed) where _listed = %(value)s)',
         'map_entries': 'lateral (select key, cast(value as numeric) from jsonb_each_text(%(map)s))', 'figure': "cast(%(map)s -> %(name)s ->> '%(figure)s' as numeric)",
         'figures_of': "coalesce(jsonb_object_agg(name, to_jsonb(measures) - 'name'), '{}')", 'closings': "lateral (select key, cast(value ->> 'closing' as numeric) from jsonb_each(totals))",
@@ -44,11 +43,20 @@
     {%- endfor %}
 {%- endmacro %}
 
-{#- `offset 0` keeps the planner from undoing the look-up, and it takes a range to be narrow where one value might be half of the table. -#}
-{% macro postgres__by_index(relation, column, values, with_row_id) -%}
+{#- A key is indexed by its hash, since a B-tree takes no long text. Landing indexes the records in that way too. -#}
+{% macro postgres__table_config(timed_by) %}
+    {{ return({'indexes': [{'columns': ['hash_array(array[_key])'] + tieout.listed(timed_by)}] + [{'columns': ['_step']}] * (timed_by == '_version_time')}) }}
+{% endmacro %}
+
+{#- `offset 0` keeps the planner from undoing the look-up, and from moving other joins into its loop. It takes a range to be narrow, where one load might be half of the table. -#}
+{% macro postgres__by_index(relation, column, values, timed_by, with_row_id) -%}
     (
         select found.* from (select distinct * from ({{ values }}) as listed (_listed)) as wanted
-        cross join lateral (select {{ 'ctid, ' if with_row_id }}* from {{ relation }} where {{ column }} {{ 'between _listed and' if column == '_load_id' else '=' }} _listed offset 0) as found
+        cross join lateral (
+            select {{ 'ctid, ' if with_row_id }}* from {{ relation }}
+            where {{ '_load_id between _listed and _listed' if column == '_load_id' else 'hash_array(array[_key]) = hash_array(array[_listed]) and _key = _listed' }}
+            {{- ' and ' ~ timed_by ~ ' >= wanted._since' if timed_by }} offset 0
+        ) as found offset 0
     )
 {%- endmacro %}
 
@@ -74,7 +82,7 @@
 {% macro postgres__take_turn(feed) %}
     {{ exceptions.raise_compiler_error('A load must be one transaction. Remove `autocommit` from the target ' ~ target.name ~ '.') if target.get('autocommit') }}
     {% call statement('take_turn') %}
-        set local jit = off; set local enable_nestloop = off; set local work_mem = {{ tieout.literal(var('tieout_work_mem', '64MB')) }};
+        set local jit = off; set local default_statistics_target = 10; set local enable_nestloop = off; set local work_mem = {{ tieout.literal(var('tieout_work_mem', '64MB')) }};
         select pg_advisory_xact_lock_shared(hashtext('tieout landing'), hashtext({{ tieout.literal(target.schema) }}));
         {% for name in [feed.name] + feed.lookups | list %}
         select pg_advisory_xact_lock{{ '_shared' if not loop.first }}(hashtext('tieout feed {{ name }}'), hashtext({{ tieout.literal(target.schema) }}));

@@ -1,6 +1,6 @@
 {% macro trino__dialect() %}
     {{ return(dict(tieout.default__dialect(), **{
-        'runs_python': false, 'has_transactions': false, 'has_temp_tables': false, 'table_config': {'on_table_exists': 'replace'}, 'database': 'catalog',
+        'runs_python': false, 'has_transactions': false, 'has_temp_tables': false, 'database': 'catalog',
         'kept': '', 'inlined': '', 'row_id': '0', 'cell': "json_extract_scalar(%s, '$[%d]')", 'few': '%s',
         'tables': adapter.quote(target.database) ~ '.information_schema.tables', 'map_entries': 'unnest(%(map)s)', 'no_values': 'cast(null as varchar)',
         'figures_of': 'coalesce(map_agg(name, row(opening, inserted, updated, removed, closing)), map())', 'closings': 'unnest(transform_values(totals, (name, figures) -> figures.closing))',
@@ -9,6 +9,8 @@
         'just_before': "cast(replace(cast(%s - interval '1' second as varchar), '.000000', '.999999') as timestamp(6))",
     })) }}
 {% endmacro %}
+
+{% macro trino__table_config(timed_by) %}{{ return({} if timed_by == '_version_time' else {'on_table_exists': 'replace'}) }}{% endmacro %}
 
 {% macro trino__as_text(sql, type) -%}
     {%- if type in ('date', 'timestamp') -%}

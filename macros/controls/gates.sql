@@ -50,7 +50,7 @@
 {% macro latest_touched_points(feed, batch) -%}
     with touched as ({{ tieout.touched_since(tieout.part('snap', feed.name), batch.from_step) }}),
     points as {{ tieout.dialect().inlined }} (
-        select * from {{ tieout.by_index(tieout.part('snap', feed.name), '_key', 'select _key from touched') }} as beliefs
+        select * from {{ tieout.by_index(tieout.part('snap', feed.name), '_key', 'select _key, _since from touched', '_version_time') }} as beliefs
         where dbt_valid_to is null and not _is_withdrawn and _version_time >= (select min(_since) from touched)
     )
     select _key, _is_deleted{% for column in feed.totals + [feed.business_date, feed.currency] | select | list %}, {{ column.sql }}{% endfor %}

@@ -1,6 +1,6 @@
 {#- dim_<feed>: one row per version. Each touched key is derived again from its earliest touched time. -#}
 {% macro dimension(name) -%}
-{{ tieout.merged_by(name ~ '_key', name) }}
+{{ tieout.merged_by(name ~ '_key', name, '_next_from') }}
 {%- set feed, snapshot, goes_on = tieout.feed(name), tieout.input('snap_' ~ name), tieout.goes_on(name) -%}
 {%- set carried = tieout.names(feed.columns) ~ ', _delivery_id, _file_name, _line, _key' -%}
 with {% if goes_on %}touched as (
@@ -14,7 +14,7 @@ standing as {{ tieout.dialect().kept }} (
 
 {% endif %}points as {{ tieout.dialect().kept if goes_on else tieout.dialect().inlined }} (
     select {{ carried }}, _version_id, _version_time, _is_deleted, 1 as _first_number
-    from {{ tieout.by_index(snapshot, '_key', 'select _key from touched') ~ ' as beliefs inner join touched using (_key)' if goes_on else snapshot }}
+    from {{ tieout.by_index(snapshot, '_key', 'select _key, _since from touched', '_version_time') ~ ' as beliefs inner join touched using (_key)' if goes_on else snapshot }}
     where dbt_valid_to is null and not _is_withdrawn
     {%- if goes_on %} and _version_time >= _since and _version_time >= (select min(_since) from touched)
     union all
@@ -74,7 +74,7 @@ select * from versions order by date_trunc('month', _next_from), _key
 {#- The versions of each `touched` key, from the last one that began before its earliest touched time. -#}
 {% macro reopened_versions() -%}
     select {{ tieout.dialect().row_id | replace('rowid', 'versions.rowid') }} as _row, versions.*, _since
-    from {{ tieout.by_index(this, '_key', 'select _key from touched', with_row_id=true) }} as versions inner join touched on versions._key = touched._key
+    from {{ tieout.by_index(this, '_key', 'select _key, _since from touched', '_next_from', with_row_id=true) }} as versions inner join touched on versions._key = touched._key
     where _next_from >= _since and _next_from >= (select min(_since) from touched)
 {%- endmacro %}
 

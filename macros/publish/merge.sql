@@ -1,7 +1,7 @@
 {#- A fact or dimension is a stock incremental model. Its strategy gates a batch, logs it, and then merges it by key. -#}
-{% macro merged_by(key, name) %}
+{% macro merged_by(key, name, timed_by=none) %}
     {%- do config(materialized='incremental', incremental_strategy='tieout_merge', unique_key=key, on_schema_change='ignore',
-        pre_hook="{{ tieout.before_publish('" ~ name ~ "') }}", post_hook="{{ tieout.after_publish('" ~ name ~ "') }}", **tieout.dialect().table_config) -%}
+        pre_hook="{{ tieout.before_publish('" ~ name ~ "') }}", post_hook="{{ tieout.after_publish('" ~ name ~ "') }}", **tieout.table_config(timed_by)) -%}
 {% endmacro %}
 
 {% macro before_publish(name) %}

@@ -5,7 +5,7 @@
 {{ config(
     strategy='check', unique_key='_version_id', check_cols=['_content'], updated_at='_believed_at', meta={'tieout_feed': name},
     dbt_valid_to_current='', hard_deletes=none, invalidate_hard_deletes=none, snapshot_meta_column_names={},
-    pre_hook="{{ tieout.before_snapshot('" ~ name ~ "') }}", post_hook="{{ tieout.after_snapshot('" ~ name ~ "') }}", **tieout.dialect().snapshot_config
+    pre_hook="{{ tieout.before_snapshot('" ~ name ~ "') }}", post_hook="{{ tieout.after_snapshot('" ~ name ~ "') }}", **tieout.table_config('_version_time')
 ) }}
 {%- set feed = tieout.feed(name) -%}
 {%- set from_step = tieout.step(name, 'staged', 'from_step') -%}
@@ -83,7 +83,9 @@ full join in_doubt on versions._version_id = in_doubt._version_id
 
 {#- dbt compares a batch with every open row. This shows it only those that tieout's batch can match. `tieout init` opts a project in. -#}
 {% macro snapshot_staging_table(strategy, source_sql, target_relation) %}
-    {% set nearby = '(select * from ' ~ tieout.by_index(target_relation, '_version_id', 'select _version_id from snapshot_query') ~ ' as beliefs'
+    {% set name = config.get('meta', {}).get('tieout_feed') %}
+    {% set keys = 'select _key, min(_version_time) as _since from snapshot_query group by _key' %}
+    {% set nearby = '(select * from ' ~ tieout.by_index(target_relation, '_key', keys, '_version_time') ~ ' as beliefs'
         ~ ' where _version_time >= (select min(_version_time) from snapshot_query) and _version_id in (select _version_id from snapshot_query)) as nearby' %}
-    {{ return(dbt.default__snapshot_staging_table(strategy, source_sql, nearby if config.get('meta', {}).get('tieout_feed') else target_relation)) }}
+    {{ return(dbt.default__snapshot_staging_table(strategy, source_sql, nearby if name and tieout.progress(name).staged.from_step else target_relation)) }}
 {% endmacro %}

@@ -7,7 +7,7 @@
     on_schema_change='ignore',
     pre_hook="{{ tieout.before_publish('technicians') }}",
     post_hook="{{ tieout.after_publish('technicians') }}",
-    **tieout.dialect().table_config
+    **tieout.table_config('_next_from')
 ) }}
 {#- `is_incremental()`, unless the snapshot has started afresh. #}
 {%- set goes_on = tieout.goes_on('technicians') %}

@@ -8,7 +8,7 @@
     on_schema_change='ignore',
     pre_hook="{{ tieout.before_publish('work_orders') }}",
     post_hook="{{ tieout.after_publish('work_orders') }}",
-    **tieout.dialect().table_config
+    **tieout.table_config()
 ) }}
 
 with work_orders as (

@@ -7,7 +7,7 @@ create or replace temp macro read_boolean(cell) as (
 
 -- One value of a key or a hash. The length keeps ('a-', 'b') apart from ('a', '-b').
 create or replace temp macro piece(part) as (
-    coalesce(length(part::varchar)::varchar || ':' || part::varchar, '-')
+    concat(length(part::varchar), if(part is null, '-', ':'), part::varchar)
 );
 
 -- Such as 4.40123E+15, which is what a spreadsheet makes of a long number.
