@@ -43,9 +43,10 @@
     {%- endfor %}
 {%- endmacro %}
 
-{#- A key is indexed by its hash, since a B-tree takes no long text. Landing indexes the records in that way too. -#}
+{#- A key is indexed by its hash, since a B-tree takes no long text. -#}
 {% macro postgres__table_config(timed_by) %}
-    {{ return({'indexes': [{'columns': ['hash_array(array[_key])'] + tieout.listed(timed_by)}] + [{'columns': ['_step']}] * (timed_by == '_version_time')}) }}
+    {% set by_key = {'columns': ['hash_array(array[_key])', timed_by]} if timed_by else {'columns': ['_key'], 'type': 'hash'} %}
+    {{ return({'indexes': [by_key, {'columns': ['_step']}] if timed_by == '_version_time' else [by_key]}) }}
 {% endmacro %}
 
 {#- `offset 0` keeps the planner from undoing the look-up, and from moving other joins into its loop. It takes a range to be narrow, where one load might be half of the table. -#}
@@ -54,8 +55,8 @@
         select found.* from (select distinct * from ({{ values }}) as listed (_listed)) as wanted
         cross join lateral (
             select {{ 'ctid, ' if with_row_id }}* from {{ relation }}
-            where {{ '_load_id between _listed and _listed' if column == '_load_id' else 'hash_array(array[_key]) = hash_array(array[_listed]) and _key = _listed' }}
-            {{- ' and ' ~ timed_by ~ ' >= wanted._since' if timed_by }} offset 0
+            where {{ '_load_id between _listed and _listed' if column == '_load_id' else '_key = _listed' }}
+            {{- ' and hash_array(array[_key]) = hash_array(array[_listed]) and ' ~ timed_by ~ ' >= wanted._since' if timed_by }} offset 0
         ) as found offset 0
     )
 {%- endmacro %}

@@ -19,7 +19,7 @@ in_doubt as (
     select _key, _version_time, _version_id from {{ this }}
     where dbt_valid_to is null and not _is_withdrawn and _step > {{ from_step }}{{ tieout.near_end(this, '_step') }}
     union all
-    select _key, _version_time, _version_id from {{ tieout.by_index(this, '_key', 'select _key from ' ~ feed.contested) }} as beliefs
+    select _key, _version_time, _version_id from {{ tieout.by_index(this, '_key', "select _key, timestamp '0001-01-01' as _since from " ~ feed.contested, '_version_time') }} as beliefs
     where dbt_valid_to is null and not _is_withdrawn and _step <= {{ from_step }}
         and _key in ({{ tieout.few('select _key from ' ~ feed.contested) }})
     {%- else %}
