@@ -20,9 +20,13 @@
     from {{ this }} where {{ history }}_match <> 'matched' group by {{ currency }};
     {% endfor %}
     {% if tieout.value_of('select count(*) from ' ~ tieout.ops('_counts') ~ " where feed = '" ~ feed.name ~ "' and outcome = 'rejected' and records > 0") %}
+    delete from {{ tieout.ops('_resolved') }} where feed = '{{ feed.name }}';
+    insert into {{ tieout.ops('_resolved') }} with {{ tieout.rejects(feed, feed.batch, feed.records) }} select '{{ feed.name }}', _load_id, _file_name, _line from rejects where _is_resolved;
     {{ tieout.finding(feed, 'REJECTED_RECORDS', 'rejects', currency) }} _delivery_id, count(*), sum({{ tieout.first_total(feed) }}),
         'has rejected records that no clean one has made good.', 'tieout rows {{ feed.name }} --rejected'
-    from (with {{ tieout.rejects(feed, feed.batch, feed.records) }} select * from rejects) as rejects where not _is_resolved group by _delivery_id, {{ currency }};
+    from {{ feed.records }} as sent where _outcome = 'rejected' and _load_id in (select load_id from ({{ tieout.loads(feed, feed.batch) }}) as loads where is_in_force) and not exists (
+        select 1 from {{ tieout.ops('_resolved') }} as known where known.feed = '{{ feed.name }}' and known.load_id = sent._load_id and known.file_name = sent._file_name and known.line = sent._line
+    ) group by _delivery_id, {{ currency }};
     {% endif %}
 {% endmacro %}
 

@@ -79,6 +79,15 @@ def test_status_trace_and_diff(project):
     assert "agrees" in json.dumps(answer(project, "diff", "sales", *files))
 
 
+def test_the_report(project):
+    page = answer(project, "report", most=ROWS // 5)
+    books = next(feed for feed in page["feeds"] if feed["name"] == "books")
+    assert books["flow"]["steps"][-1]["sum"] == {
+        "rows": ROWS - 1,
+        "amounts": {"amt": f"{ROWS + 8}.00"},
+    }
+
+
 def test_the_count_sees_a_command_that_compares_everything(project):
     with pytest.raises(AssertionError, match="fct_sales"):
         answer(project, "recount", "sales")

@@ -96,11 +96,12 @@ class Manifest:
             if delivery.window.kind == "rebase":
                 ok = [d for d in ok if d.window and d.window.kind == "rebase"]
             return delivery.end <= (reach(ok) or datetime.min)
+        name = delivery.files[0].name
         return any(
             other.status == "ok"
             and (other.arrived_at, len(other.files)) > (delivery.arrived_at, len(delivery.files))
             for other in self._deliveries.values()
-            if other.redelivers(delivery)
+            if (other.files[0].name == name or other.files[1:]) and other.redelivers(delivery)
         )
 
     def blocking(self, feed: Feed) -> list[Delivery]:

@@ -61,16 +61,14 @@ class Deliveries:
     sheet: Sheet
 
 
-def deliveries_shown(feed: Feed, manifest: Manifest) -> list[Delivery]:
-    blocked = manifest.blocking(feed)[: MOST.blocked]
-    newest = reversed(manifest.deliveries[-MOST.deliveries :])
-    return list(dict.fromkeys([*blocked, *newest]))
+def deliveries_shown(manifest: Manifest, items: list[Item]) -> list[Delivery]:
+    deliveries, ids = manifest.deliveries, _blocking(items)
+    blocked = [delivery for delivery in deliveries if delivery.id in ids][: MOST.blocked]
+    return list(dict.fromkeys([*blocked, *reversed(deliveries[-MOST.deliveries :])]))
 
 
-def open_rejects(items: list[Item]) -> dict[str, int]:
-    """By delivery."""
-    found = (item for item in items if item.kind == "REJECTED_RECORDS")
-    return {item.delivery_id: item.records or 0 for item in found if item.delivery_id}
+def _blocking(items: list[Item]) -> set[str | None]:
+    return {item.delivery_id for item in items if item.is_blocking}
 
 
 def deliveries_of(
@@ -80,10 +78,11 @@ def deliveries_of(
     items: list[Item],
     contents: Contents,
 ) -> Deliveries:
-    blocked, deliveries = set(manifest.blocking(feed)), manifest.deliveries
-    statuses = {d.id: _status(d, d in blocked, d.id in published) for d in deliveries}
+    blocked, deliveries = _blocking(items), manifest.deliveries
+    statuses = {d.id: _status(d, d.id in blocked, d.id in published) for d in deliveries}
     counts = grouped(contents.outcomes, "delivery_id")
-    lines, rejects = grouped(contents.lines, "_delivery_id"), open_rejects(items)
+    lines = grouped(contents.lines, "_delivery_id")
+    rejects = {i.delivery_id: i.records or 0 for i in items if i.kind == "REJECTED_RECORDS"}
     waiting = grouped((row for row in contents.held if row["_waits"]), "_delivery_id")
     shown = [
         Arrival(
@@ -100,11 +99,11 @@ def deliveries_of(
             steps=to_loaded(feed, [d], counts[d.id]) if d.id in counts else [],
             open_rejects=rejects.get(d.id, 0),
             still_held=sum(row["_rows"] for row in waiting.get(d.id, [])),
-            guards=guards_of(d, d in blocked),
+            guards=guards_of(d, d.id in blocked),
             decision=d.decision,
             lines=[_line(feed, row) for row in lines.get(d.id, [])],
         )
-        for d in deliveries_shown(feed, manifest)
+        for d in deliveries_shown(manifest, items)
     ]
     return Deliveries(dict(Counter(statuses.values())), shown, _sheet(feed, deliveries, statuses))
 

@@ -26,14 +26,8 @@ class Queries:
     def __init__(self, warehouse: Warehouse, feed: Feed, feeds: dict[str, Feed]) -> None:
         self.warehouse, self.feed, self.feeds = warehouse, feed, feeds
 
-    def contents(
-        self,
-        deliveries: list[str],
-        spans: list[Period],
-        open_rejects: dict[str, int],
-        is_quick: bool,
-    ) -> Contents:
-        """`deliveries` get figures of their own. `open_rejects` are counts by delivery."""
+    def contents(self, deliveries: list[str], spans: list[Period], is_quick: bool) -> Contents:
+        """`deliveries` get figures of their own."""
         feed, found = self.feed, Contents(str(utc_now()), plain(self.loads))
         if not self.loads:
             return found
@@ -53,7 +47,7 @@ class Queries:
                 ids=_ids(self.loads),
                 currency_sql=currency_of(feed, "sent."),
             )
-        self._add_rejects(found, open_rejects)
+        self._add_rejects(found)
         if found.is_small or not is_quick:
             found.breaks = list(map(_shown, breaks_of(self.warehouse, feed, MOST.sheet_rows)))
         self._add_lines(found)
@@ -90,18 +84,10 @@ class Queries:
             "periods", grain=grain, local_day=day, signed=spans, is_by_file=is_by_file
         )
 
-    def _add_rejects(self, found: Contents, counts: dict[str, int]) -> None:
-        if not (loads := [load for load in self.loads if load["delivery_id"] in counts]):
+    def _add_rejects(self, found: Contents) -> None:
+        if not (loads := [load for load in self.loads if load["rejected"]]):
             return
-        mended = [
-            id for load in loads if load["rejected"] != counts[(id := load["delivery_id"])]
-        ]  # fmt: skip
-        evidence = self._sql(
-            "open_rejects",
-            table=mended and self.warehouse.located(f"rejected_{self.feed.name}"),
-            ids=_ids(loads),
-            mended=mended and among(mended),
-        )
+        evidence = self._sql("open_rejects", ids=_ids(loads))
         found.reasons = self._rows("reasons", evidence=evidence)
         rows = self.warehouse.engine.rows(self._sql("rejects", evidence=evidence))
         found.rejects = plain(listed_rejects(self.feed, rows))

@@ -18,7 +18,7 @@ from tieout.health.items import Item
 from tieout.health.state import State
 from tieout.project.layout import Project
 from tieout.report.contents import Contents, Kept, plain
-from tieout.report.deliveries import deliveries_shown, open_rejects
+from tieout.report.deliveries import deliveries_shown
 from tieout.report.flow import counting
 from tieout.report.limits import MOST
 from tieout.report.periods import closes_shown, moved_periods
@@ -97,15 +97,12 @@ class Sources:
         if self.is_quick and self.state.run_id and (contents := kept.read()):
             return contents
         published = [d for d in manifest.deliveries if d.id in subject.published]
-        deliveries = deliveries_shown(feed, manifest)
+        deliveries = deliveries_shown(manifest, subject.items)
         deliveries += counting(feed, published) if feed.is_snapshots else []
         closes = closes_shown(subject.closes, subject.moved)
         try:
             contents = Queries(warehouse, feed, self.feeds).contents(
-                [delivery.id for delivery in deliveries],
-                [close.span for close in closes],
-                open_rejects(subject.items),
-                self.is_quick,
+                [one.id for one in deliveries], [close.span for close in closes], self.is_quick
             )
         except (TieoutError, duckdb.ProgrammingError, duckdb.DataError):
             self.fault = f"{feed.table_prefix}_{feed.name} could not be read as it is declared"

@@ -17,7 +17,7 @@ _NAMES = (
     *("deliveries", "load_log", "load_totals", "publish_log", "open_items", "windows", "feeds"),
     *("_stage_loads", "_deliveries", "_state", "_checked", "_feeds", "_counts", "_lines", "_loads"),
     *("_repeats", "_events", "_publishes", "_findings", "_withdrawn", "_schedule", "_windows"),
-    *("corrections", "_corrections"),
+    *("corrections", "_corrections", "_resolved"),
     *("_progress", "_target", "_warehouse"),
 )
 """In the order of a move. The last three tell a repeat what is left, and stop a build until then."""

@@ -81,7 +81,6 @@ globals().update(
     groups=["region"],
     grain=["changed_on"],
     is_by_file=True,
-    mended="('a')",
     signed=[Period.of_calendar("2026-03")],
     **{name: f"some_{name}" for name in ("table", "dimension", "moment", "local_day", "horizon")},
 )

@@ -74,6 +74,9 @@ create table {{ ops }}_withdrawn (
     feed varchar, key varchar, delivery_id varchar, amount decimal(38, 10), currency varchar
 ) {{ options }};
 
+-- The rejects that a clean record has made good, as the last publish found them.
+create table {{ ops }}_resolved (feed varchar, load_id integer, file_name varchar, line bigint) {{ options }};
+
 create table {{ ops }}_schedule (feed varchar, not_deliveries varchar, overdue_at timestamp(6)) {{ options }};
 
 -- The journal's windows, copied by each landing.

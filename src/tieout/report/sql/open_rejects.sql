@@ -1,4 +1,3 @@
--- Telling which rejects are resolved costs a join, so it is done only for deliveries that have some.
 select
     sent.*,
     split_part(sent._reasons, ',', 1) as _reason,
@@ -6,14 +5,12 @@ select
 from {{ records }} as sent
 where
     sent._outcome = 'rejected'
-    {%- if mended %}
+    and sent._load_id in {{ ids }}
     and not exists (
-        select 1 from {{ table }} as known
+        select 1 from {{ ops }}_resolved as known
         where
-            known.is_resolved and known.delivery_id in {{ mended }}
-            and known.delivery_id = sent._delivery_id
+            known.feed = {{ feed.name | literal }}
+            and known.load_id = sent._load_id
             and known.file_name = sent._file_name
             and known.line = sent._line
     )
-    {%- endif %}
-    and sent._load_id in {{ ids }}
