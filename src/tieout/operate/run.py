@@ -78,7 +78,7 @@ def _failed(project: Project, error: Exception) -> TieoutError:
 def _run_on_duckdb(project: Project, dbt_options: list[str], is_plain: bool) -> Summary:
     idleness = Idleness(project)
     if is_plain and idleness.holds() and idleness.log():
-        return _reported(project, idle_summary(State(project.state)))
+        return _reported(project, idle_summary(State(project.state)), is_idle=True)
     idleness.forget()
     build, was_sound = _plain_build(project) if is_plain else _build(project, dbt_options)
     if was_sound and not build.has_other_hooks:
@@ -114,10 +114,10 @@ def _plain_build(project: Project) -> tuple[Build, bool]:
     return build, was_sound or early.outcome.was_sound
 
 
-def _reported(project: Project, summary: Summary) -> Summary:
+def _reported(project: Project, summary: Summary, is_idle: bool = False) -> Summary:
     from tieout.report.write import refresh_report
 
-    refresh_report(project, summary.errors)
+    refresh_report(project, summary.errors, is_idle)
     return summary
 
 

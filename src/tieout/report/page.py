@@ -74,8 +74,14 @@ def failures(errors: list[str]) -> list[Matter]:
     return matters_of(None, [Item("RUN_FAILED", True, error) for error in dict.fromkeys(errors)])
 
 
-def page_of(project: Project, now: datetime, found: Inspection, is_quick: bool = False) -> Page:
-    """`is_quick` spares large tables every join, and reads no table again that no build has touched."""
+def page_of(
+    project: Project,
+    now: datetime,
+    found: Inspection,
+    is_quick: bool = False,
+    is_idle: bool = False,
+) -> Page:
+    """`is_quick` spares large tables every join. A run that `is_idle` has found nothing changed."""
     state = State(project.state)
     page = Page(project.settings.get("name", ""), project.target, now, project.is_served)
     try:
@@ -94,7 +100,7 @@ def page_of(project: Project, now: datetime, found: Inspection, is_quick: bool =
         if own.feed in feeds
     ]
     subjects.sort(key=lambda subject: subject.feed.publish != "fact")
-    sources = Sources(project, state, feeds, is_quick)
+    sources = Sources(project, state, feeds, is_quick, is_idle)
     contents = sources.read(subjects)
     tests = last_tests(project, state)
     page.feeds = [_feed_page(s, contents[s.feed.name], feeds, state, tests) for s in subjects]

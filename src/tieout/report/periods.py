@@ -100,14 +100,13 @@ def periods_of(feed: Feed, closes: list[Close], moved: set[str], contents: Conte
     months, by_month = [], grouped(spans.get(0, []), "_month")
     for month in sorted(by_month, key=lambda month: (month != _UNDATED, month), reverse=True):
         name = {_UNDATED: "No date", _EARLIER: "Earlier months"}.get(month)
-        period = _period(
-            feed, name or f"{month // 100:04}-{month % 100:02}", by_month[month], order
-        )
-        own = signed.get(period.name)
+        title = name or f"{month // 100:04}-{month % 100:02}"
+        period = _period(feed, title, by_month[month], order)
+        own = signed.get(title)
         if own and own.current == period.current and not name:
-            period = signed.pop(period.name)
+            period = signed.pop(title)
         elif not name:
-            period = replace(period, state=_state_of(period.name, closes))
+            period = replace(period, state=_state_of(title, closes))
         months.append(period)
     return Periods(months, list(signed.values()), len(in_force(closes)) - len(shown))
 
@@ -154,13 +153,14 @@ def _signed(feed: Feed, closes: Sequence[Close], current: Sum | None, bridge: Ro
         expected={name: tie["expected"] for name, tie in close.ties.items()},
         breaks=sum(one["count"] for one in close.breaks.get("reconciliations", [])),
         accepted_because=close.breaks.get("reason"),
-        statement=_statement(feed, revisions[0].sum, current, bridge),
+        statement=_statement(feed, close, current, bridge),
         bridge=bridge,
     )
 
 
-def _statement(feed: Feed, signed: Sum, current: Sum | None, bridge: Row | None) -> list[Step]:
+def _statement(feed: Feed, close: Close, current: Sum | None, bridge: Row | None) -> list[Step]:
     """Without a bridge, the one line between the two figures is their difference."""
+    signed = Sum.of(feed, close.rows, close.totals)
     steps = [Step("signed", signed, is_figure=True)]
     if current is None:
         return steps
@@ -168,15 +168,15 @@ def _statement(feed: Feed, signed: Sum, current: Sum | None, bridge: Row | None)
         steps += [
             Step(line["cause"], _bridged(feed, bridge, line["cause"])) for line in bridge["lines"]
         ]
-    elif change := _comparable(current, signed) - signed:
+    elif change := _comparable(feed, close.declaration, current - signed):
         steps.append(Step("moved", change))
     return [*steps, Step("current", current, is_figure=True)]
 
 
-def _comparable(current: Sum, signed: Sum) -> Sum:
-    """A total that was declared after the close has not moved."""
-    totals = set(map(total_of, signed.amounts))
-    return Sum(current.rows, {n: a for n, a in current.amounts.items() if total_of(n) in totals})
+def _comparable(feed: Feed, then: Feed, change: Sum) -> Sum:
+    """A total or a currency that was declared after the close has moved nothing."""
+    totals = then.totals if then.currency_column == feed.currency_column else ()
+    return Sum(change.rows, {n: a for n, a in change.amounts.items() if total_of(n) in totals})
 
 
 def _bridged(feed: Feed, bridge: Row, cause: str) -> Sum:

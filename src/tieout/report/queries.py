@@ -99,9 +99,8 @@ class Queries:
             if (records := records + load["records"]) <= MOST.scanned:
                 loads.append(load)
         found.lines = self._rows("lines", ids=_ids(loads))
-        if beaten := [
-            load for load in loads if load["superseded"] and load["records"] <= MOST.small
-        ]:
+        beaten = [one for one in loads if one["superseded"] and one["records"] <= MOST.small]
+        if beaten:
             found.superseded = self._rows("superseded", ids=_ids(beaten[:1]))
 
     def _add_history(self, found: Contents) -> None:

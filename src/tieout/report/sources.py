@@ -1,4 +1,4 @@
-"""Get each feed's contents: from the warehouse, or as they were kept since the same build."""
+"""Get each feed's contents: from the warehouse, or as they were kept after the last build."""
 
 import os
 from collections.abc import Collection
@@ -32,8 +32,11 @@ def archived_files(project: Project, feed: str) -> list[Path]:
     folder = Store(project.archive, feed).files
     if not (isinstance(folder, Path) and folder.is_dir()):
         return []
-    with os.scandir(folder) as files:
+    try:
+        files = [file for file in os.scandir(folder) if not file.name.startswith(".")]
         kinds = {(file.stat().st_mode, file.stat().st_gid): file.path for file in files}
+    except PermissionError:
+        return [folder]
     return [Path(path) for path in kinds.values()]
 
 
@@ -63,6 +66,7 @@ class Sources:
     state: State
     feeds: dict[str, Feed]
     is_quick: bool
+    is_idle: bool
     log: list[Row] = field(default_factory=list)
     """The last attempts."""
     fault: str | None = None
@@ -94,7 +98,7 @@ class Sources:
 
     def _contents(self, warehouse: Warehouse, subject: Subject) -> Contents:
         feed, manifest, kept = subject.feed, subject.manifest, self._kept(subject)
-        if self.is_quick and self.state.run_id and (contents := kept.read()):
+        if self.is_idle and (contents := kept.read()):
             return contents
         published = [d for d in manifest.deliveries if d.id in subject.published]
         deliveries = deliveries_shown(manifest, subject.items)
@@ -125,7 +129,7 @@ class Sources:
 
     def _kept(self, subject: Subject) -> Kept:
         closes = closes_shown(subject.closes, subject.moved)
-        stamp = [__version__, self.state.run_id, self.state.logged_at, repr(subject.feed)]
+        stamp = [__version__, self.state.run_id, repr(subject.feed)]
         return Kept(
             self.project.state / f"report_{subject.feed.name}.json",
             [*stamp, *(f"{close.period} {close.revision}" for close in closes)],

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from tieout.archive.source_date import utc_now
@@ -15,21 +16,26 @@ from tieout.report.render import render
 from tieout.report.sources import archived_files
 
 
-def refresh_report(project: Project, errors: Sequence[str] | None = None) -> None:
+def refresh_report(
+    project: Project, errors: Sequence[str] | None = None, is_idle: bool = False
+) -> None:
     """After a run, with its `errors`, or after a close. Neither fails for want of a page."""
     try:
         if errors is not None:
             keep_errors(project, errors)
-        page = page_of(project, utc_now(), inspect(project, is_quick=True), is_quick=True)
+        found = inspect(project, is_quick=True)
+        page = page_of(project, utc_now(), found, is_quick=True, is_idle=is_idle)
         write_page(page, None, project)
     except (TieoutError, OSError) as error:
-        print(f"The report could not be refreshed: {error}", file=sys.stderr)
+        print(fault := f"The report could not be refreshed: {error}", file=sys.stderr)
+        with suppress(TieoutError, OSError):  # The page before may be green.
+            write_failure(project, *errors or (), fault)
 
 
-def write_failure(project: Project, error: str) -> None:
+def write_failure(project: Project, *errors: str) -> None:
     """For a run that could not start. Nothing of the project is read, since that may be the fault."""
     page = Page(project.root.name, project.chosen_target or "", utc_now())
-    page.matters = failures([error])
+    page.matters = failures([*errors])
     write_page(page, None, project)
 
 
@@ -42,7 +48,6 @@ def write_page(page: Page, output: Path | None, project: Project) -> Path:
     if path.is_symlink() or (path.exists() and not path.is_file()):
         path.write_bytes(html)
     else:
-        write_whole(
-            path, html, [f for feed in page.feeds for f in archived_files(project, feed.name)]
-        )
+        behind = [file for feed in page.feeds for file in archived_files(project, feed.name)]
+        write_whole(path, html, like=behind)
     return path

@@ -51,6 +51,7 @@ def test_months_are_those_of_the_feeds_zone_and_a_fiscal_period_has_its_bridge(r
         "1 break was accepted: b is being chased",
         "Signed 2 10,000.00 JPY 100.00 USD",
         "a t_2026-04-02.csv, line 2 account 4000 → 2400",
+        "2400 rows 0 → 1 Amt USD 0.00 → 100.00",
         "account 4000 2 10,000.00 JPY 100.00 USD",
     ):
         assert words in text

@@ -14,15 +14,10 @@ from tieout.report.queries import Queries
 from tieout.report.write import refresh_report
 
 
-def refreshed(project, errors=None):
+def refreshed(project, errors=None, is_idle=False):
     """The page as a run leaves it."""
-    refresh_report(Project(project.root), errors)
+    refresh_report(Project(project.root), errors, is_idle)
     return (project.root / "report.html").read_text(encoding="utf-8")
-
-
-def forget_contents(project):
-    for path in project.root.glob(".tieout/dev/report_*.json"):
-        path.unlink()
 
 
 def test_the_example_reads_from_the_verdict_down(example_once):
@@ -154,7 +149,6 @@ def test_a_senders_text_stays_text_and_every_link_leads_somewhere(troubled):
 
 def test_a_large_feed_is_bounded_and_says_where(troubled, tmp_path, monkeypatch):
     project = troubled.copy(tmp_path / "clone")
-    forget_contents(project)
     limits = {
         "small": 100,
         "deliveries": 2,
@@ -186,7 +180,6 @@ def test_a_large_feed_is_bounded_and_says_where(troubled, tmp_path, monkeypatch)
 def test_an_edit_shows_even_where_no_record_is_traced(example, monkeypatch):
     monkeypatch.setitem(vars(MOST), "small", 1)
     example.tamper("update fct_work_orders set revenue = revenue + 0.01 where revenue = 300")
-    forget_contents(example)
     text = words_of(refreshed(example))
     assert "Do not rely on work_orders" in text
     assert "Not explained no record accounts for this 0 +0.01 0.00" in text
@@ -195,7 +188,23 @@ def test_an_edit_shows_even_where_no_record_is_traced(example, monkeypatch):
 def test_a_run_that_builds_nothing_reads_no_table(example, example_once, monkeypatch):
     monkeypatch.setattr(Queries, "contents", None)
     expected = example_once.report.text("f-work_orders")
-    assert words_of(refreshed(example), "f-work_orders") == expected
+    assert words_of(refreshed(example, is_idle=True), "f-work_orders") == expected
+
+
+def test_a_page_that_cannot_be_made_does_not_stay_green(example, monkeypatch):
+    def fail(*_, **__):
+        raise OSError("No space left")
+
+    monkeypatch.setattr("tieout.report.write.inspect", fail)
+    html = refreshed(example, ["It broke."])
+    assert '<header class="bad">' in html
+    assert "It broke. The report could not be refreshed: No space left" in words_of(html, "items")
+
+
+def test_a_lost_archive_is_red_whatever_the_warehouse_holds(troubled, tmp_path):
+    project = troubled.copy(tmp_path / "clone")
+    shutil.rmtree(project.root / "archive/dev/work_orders")
+    assert "Archive behind" in words_of(refreshed(project), "items")
 
 
 def test_the_page_is_no_more_readable_than_the_files_behind_it(example):
