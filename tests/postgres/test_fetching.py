@@ -88,6 +88,15 @@ def test_the_report(project):
     }
 
 
+def test_close_and_explain(project):
+    close = answer(project, "close", "sales", "1705-01", "--by", "me", "--group", "shop")
+    assert (close["rows"], close["totals"]) == (10, {"amt": "10.00"})
+    moved = HEADER + lines(range(51, 60)) + "2999,s5,1705-01-02,1.00\n"
+    project.drop({"sales_2026-03-04.csv": moved}).build(*NO_TESTS)
+    bridge = answer(project, "explain", "sales", "1705-01")
+    assert [line["cause"] for line in bridge["lines"]] == ["deleted", "moved_between_periods"]
+
+
 def test_the_count_sees_a_command_that_compares_everything(project):
     with pytest.raises(AssertionError, match="fct_sales"):
         answer(project, "recount", "sales")

@@ -47,7 +47,7 @@ class Book:
     warehouse: Warehouse
     name: str
     manifests: Manifests
-    _copies: dict[str, str] = field(default_factory=dict)
+    _copies: dict[tuple[str, str, str], str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         stages = self.warehouse.rows(
@@ -136,10 +136,9 @@ class Book:
 
     def fetched(self, name: str, where: str, columns: str = "*") -> str:
         """Part of a model or table, which the warehouse itself picks out."""
-        query = f"(select {columns} from {self.warehouse.located(name)} where {where})"
-        if query not in self._copies:
-            self._copies[query] = self.warehouse.engine.readable(query)
-        return self._copies[query]
+        if (choice := (self.warehouse.located(name), where, columns)) not in self._copies:
+            self._copies[choice] = self.warehouse.engine.picked(*choice)
+        return self._copies[choice]
 
     def records(self, where: str) -> str:
         """Some stored records of the published deliveries. The condition suits any engine."""
@@ -160,10 +159,12 @@ class Book:
         return self._decided(self.fetched(f"_deciding_{self.name}", where))
 
     def deciding_keys(self, keys: str) -> str:
-        """The same for the keys that a local query gives as text."""
+        """The same for the keys that a local query gives as text, in `_key`."""
         key = [self.feed.column(name) for name in self.feed.key]
         kind = key[0].type if len(key) == 1 and not key[0].nullable else "varchar"
-        return self._decided(self.warehouse.with_keys(f"_deciding_{self.name}", keys, kind))
+        fitting = f"select try_cast(_key as {kind}) from ({keys})"
+        view = self.warehouse.located(f"_deciding_{self.name}")
+        return self._decided(self.warehouse.engine.picked(view, among=("_key", fitting)))
 
     def _decided(self, records: str) -> str:
         return f"""(

@@ -61,7 +61,7 @@ def _others(book: Book, period: Period, as_sent: str | None) -> str:
         select _source_order, {text} as _text, true as _is_mended
         from {as_sent} where _key is null and _outcome = 'rejected'
     """
-    is_last_word = _is_last_word(book, str(slice))
+    is_last_word = _is_last_word(book, period, str(slice))
     keys, is_refused = book.keys_of(period), "not _is_ranked and _outcome = 'rejected'"
     keyless = f"_key is null and {book.bearing_on(period)}"
     refused = " union all ".join(book.records(f"{is_refused} and {c}") for c in (keys, keyless))
@@ -104,7 +104,7 @@ def _others(book: Book, period: Period, as_sent: str | None) -> str:
     """
 
 
-def _is_last_word(book: Book, slice: str) -> str:
+def _is_last_word(book: Book, period: Period, slice: str) -> str:
     """A condition on a reject, `own`, that no later record can name.
 
     A delivery that is whole for its place would have sent it again.
@@ -115,9 +115,13 @@ def _is_last_word(book: Book, slice: str) -> str:
         newest = [d.id for d in deliveries if d.start == deliveries[-1].start]
         return f"own._delivery_id in {among(newest)}"
     if feed.slice_columns:
+        records, part = f"records_{feed.name}", quoted(feed.slice_columns[0])
+        stored = book.warehouse.located(records)
+        rejects = f"{stored} where _outcome = 'rejected' and {book.bearing_on(period)}"
         holders = book.fetched(
-            f"records_{feed.name}",
-            "_line is not null and _key is not null or _key is null and _outcome = 'rejected'",
+            records,
+            "(_line is not null and _key is not null or _key is null and _outcome = 'rejected') "
+            f"and ({part} is null or {part} in (select {part} from {rejects}))",
             f"distinct _load_id, {', '.join(map(quoted, feed.slice_columns))}",
         )
         later = f"""

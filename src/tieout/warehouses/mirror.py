@@ -29,8 +29,3 @@ class Mirror(Warehouse):
             rows = f"(select * from {self.located(name)} where {where})"
             self._copies[name, where] = self.engine.readable(rows)
         return self._copies[name, where]
-
-    def with_keys(self, name: str, keys: str, key_type: str) -> str:
-        fitting = f"select try_cast(key as {key_type}) from ({keys}) as listed (key)"
-        self.execute(f"describe {fitting}")  # It may name relations of `ops`.
-        return self.engine.picked(self.located(name), among=("_key", fitting))

@@ -53,10 +53,6 @@ class Warehouse:
         """
         return self.located(name)
 
-    def with_keys(self, name: str, keys: str, key_type: str) -> str:
-        """The rows of a model whose `_key` is among the texts that a local query gives."""
-        return f"(from {self.located(name)} where _key::varchar in ({keys}))"
-
     def located(self, name: str) -> str:
         """A model's full name in the warehouse, in whichever schema the project put it."""
         if name.lower() not in self._places:
