@@ -29,7 +29,7 @@ def alerting(command: str, when: str | None) -> Iterator[Ending]:
                 print(f"tieout: An alert was not sent. {fault}", file=sys.stderr)
 
 
-def items_of(status: Status) -> list[tuple[str | None, Item]]:
+def status_items(status: Status) -> list[tuple[str | None, Item]]:
     own = [(feed.feed, item) for feed in status.feeds for item in feed.open_items]
     return [*own, *((None, item) for item in status.open_items)]
 
@@ -37,7 +37,7 @@ def items_of(status: Status) -> list[tuple[str | None, Item]]:
 def items_after_run(project: Project) -> list[tuple[str | None, Item]]:
     """A build does not know that a delivery is overdue."""
     try:
-        return items_of(status_of(project, utc_now(), inspect(project, is_quick=True)))
+        return status_items(status_of(project, utc_now(), inspect(project, is_quick=True)))
     except (TieoutError, OSError):
         return [(None, Item("STATUS_UNKNOWN", True, ""))]
 

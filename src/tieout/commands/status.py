@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tieout.alerts.watching import alerting, items_of
+    from tieout.alerts.watching import alerting, status_items
     from tieout.archive.source_date import utc_now
     from tieout.health.inspection import inspect
     from tieout.health.status import status_lines, status_of
@@ -26,6 +26,6 @@ def run(args: argparse.Namespace) -> int:
     with alerting("status", args.alert) as ending:
         ending.project = project = project_of(args)
         status = status_of(project, utc_now(), inspect(project))
-        ending.items, ending.has_failed = items_of(status), False
+        ending.items, ending.has_failed = status_items(status), False
         show(args, status, status_lines)
     return int(status.needs_attention)

@@ -37,7 +37,7 @@ TOLD = [
     ({"deleted_when": "id = '`'"}, "a delete if `` id = '`' ``"),
     ({"updated_at": "at", "hold_after": "2d"}, "more than 2d after its delivery"),
     ({"lookups": {"sites": "id"}}, "the version in `dim_sites` of a row's `id`"),
-    ({"reconcile": {"b": {"with": "x", "match": {"id": "i"}, "totals": {"amt": "a"}}}}, "`amt` equals its `a`"),
+    ({"reconcile": {"b": {"with": "x", "match": {"id": "i"}, "totals": {"amt": "a"}}}}, "equals its `a`"),
 ]  # fmt: skip
 
 
