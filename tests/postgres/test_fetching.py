@@ -48,12 +48,16 @@ def test_check(project, feed):
     assert moved == ([1, 0, ROWS] if feed == "shops" else [9, 1, ROWS - 1])
 
 
-def test_a_landing_that_replaces_slices(project):
+def test_a_landing_that_replaces_slices_and_a_check_before_it_is_published(project):
     for feed in FEEDS:
         project.drop(
             {f"{feed}_2026-03-02.csv": (project.root / f"{feed}_2026-03-02.csv").read_text()}
         )
     answer(project, "land")
+    project.drop({"../sales_2026-03-03.csv": HEADER + lines(range(2, 10), "3.00")})
+    [told] = answer(project, "check", "sales", "sales_2026-03-03.csv")["summary"]["feeds"]
+    figures = told["publish"]["totals"]["amt"]
+    assert (figures["opening"], figures["closing"]) == (f"{ROWS + 8}.00", f"{ROWS + 14}.00")
     project.build(*NO_TESTS)
     for table in ("fct_sales", "fct_books"):
         assert project.rows(f"select count(*), sum(amt) from {table}") == [

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from guards.payments import PAYMENTS
 from loading import test_cells, test_outcomes
 from twins import NO_TESTS
 
@@ -20,6 +21,7 @@ FEEDS = {
         "columns": {"cell": {"type": "varchar", "fold": "upper"}} | TYPED,
     },
     "awkward": test_outcomes.FEED | test_outcomes.KINDS["sf"],
+    "money": PAYMENTS | {"currency": "ccy", "columns": PAYMENTS["columns"] | {"ccy": "varchar"}},
 }
 LINES = [["cell", *TYPED]] + [
     [f"ß😀 {kind} {cell}", *(cell if name == f"as_{kind}" else "" for name in TYPED)]
@@ -30,6 +32,8 @@ FILES = {
     "cells_2026-12-01.csv": "".join("|".join(line) + "\n" for line in LINES),
     "awkward_2026-03-01.csv": test_outcomes.FIRST,
     "awkward_2026-03-01T23-00-00.csv": test_outcomes.SECOND,
+    "money_2026-03-01.csv": "id,amt,ccy\n1,1.50,USD\n2,200,JPY\n3,4.00,\n4,?,EUR\n,8.00,O'K\n",
+    "money_2026-03-02.csv": "id,amt,ccy\n1,1.50,CAD\n5,16.00,USD\n",
 }
 
 

@@ -91,7 +91,7 @@ def _try_out(
     published = _last_publish(real) if real else NO_PUBLISH
     try:
         with rehearsal(project, declared, real) as scratch:
-            return _load(scratch, files, published if _is_published(real) else _derived(scratch))
+            return _load(scratch, files, _once_built(scratch, real, published))
     except RefreshNeededError:
         # The table is derived from the archive first, so that the summary is about these files alone.
         with rehearsal(project, declared, None) as scratch:
@@ -106,12 +106,17 @@ def _last_publish(real: Ledgers) -> Row:
     return max(real.select("_publishes"), key=lambda row: row["published_at"], default=NO_PUBLISH)
 
 
-def _is_published(real: Ledgers | None) -> bool:
-    """Whether the table shows all that has landed."""
-    if real is None:
-        return True
-    steps = {stage: row["to_step"] for stage, row in real.progress().items()}
-    return bool(steps.get("published") == steps["landed"])
+def _once_built(scratch: Rehearsal, real: Ledgers | None, last: Row) -> Row:
+    """The last publish, or the one that is to come if a landing waits for it."""
+    stages = real.progress() if real else {}
+    step = stages.get("published", {}).get("to_step", 0)
+    if real is None or step == stages["landed"]["to_step"]:
+        return last
+    is_settled = stages["landed"]["rebuilt_step"] <= step and 0 < last.get("step", 0) <= step
+    if not is_settled or real.select("_loads", f"removed_step > {step}"):
+        return _derived(scratch)
+    with closing(Forecast(scratch.ledgers, scratch.feed)) as forecast:
+        return forecast.catching_up(step, last)
 
 
 def _derived(scratch: Rehearsal) -> Row:

@@ -27,6 +27,12 @@ class Forecast:
         """The publish that would give the table of those loads."""
         return self._publish(f"(from {self._before} limit 0)", self._before, NO_PUBLISH)
 
+    def catching_up(self, step: int, last: Row) -> Row:
+        """The same from the `last` one, which was at that step, if no load has been removed since."""
+        return self._publish(
+            f"(from {self._before} where added_step <= {step})", self._before, last
+        )
+
     def publish(self, last: Row) -> Row:
         """As a row of `ops.publish_log`, which follows the `last` one, for the loads in force now."""
         publish = self._publish(self._before, self._work.keep("table", "in_force"), last)

@@ -25,7 +25,10 @@ _PASSED_ON = (
     *("sslmode", "sslcert", "sslkey", "sslrootcert"),
 )
 # Values travel as text, so nothing may depend on how the server or the role is set up.
+# A session may hold a lock while it is idle, and must let go soon if its machine has vanished.
 _SETTINGS = """
+    set idle_session_timeout = 0; set idle_in_transaction_session_timeout = 0;
+    set tcp_keepalives_idle = 60; set tcp_keepalives_interval = 10; set tcp_keepalives_count = 6;
     set timezone = 'UTC'; set datestyle = 'ISO'; set extra_float_digits = 1;
     set standard_conforming_strings = on; set jit = off; set client_min_messages = warning
 """
@@ -51,13 +54,13 @@ class Session:
             self._connection, loads=partial(json.loads, parse_float=Decimal, parse_int=Decimal)
         )
         role = f"; set role {quoted(given['role'].lower())}" if given.get("role") else ""
-        self.execute(_SETTINGS + role)
         encoding = self._connection.get_parameter_status("server_encoding")
         if self._connection.server_version < OLDEST_VERSION * 10_000 or encoding != "UTF8":
             raise EngineError(
                 f"tieout needs PostgreSQL {OLDEST_VERSION} or later, and a database in UTF8. This is "
                 f"{self._connection.get_parameter_status('server_version')}, in {encoding}."
             )
+        self.execute(_SETTINGS + role)
 
     @contextmanager
     def cursor(self) -> Iterator[Cursor]:
