@@ -32,7 +32,7 @@ FILES = {
     "cells_2026-12-01.csv": "".join("|".join(line) + "\n" for line in LINES),
     "awkward_2026-03-01.csv": test_outcomes.FIRST,
     "awkward_2026-03-01T23-00-00.csv": test_outcomes.SECOND,
-    "money_2026-03-01.csv": "id,amt,ccy\n1,1.50,USD\n2,200,JPY\n3,4.00,\n4,?,EUR\n,8.00,O'K\n",
+    "money_2026-03-01.csv": "id,amt,ccy\n1,1.50,USD\n2,200,JPY\n3,4.00,\n4,?,EUR\n8,8.00,O'K\n",
     "money_2026-03-02.csv": "id,amt,ccy\n1,1.50,CAD\n5,16.00,USD\n",
 }
 
