@@ -75,10 +75,8 @@ def list_rows(project: Project, name: str, choice: Choice, csv: Path | None) -> 
         engine, source = _source(project, warehouse, manifest, choice)
         types = _types(engine, source)
         columns = [column for column in types if not column.startswith("_")]
-        conditions = [
-            "_delivery_id is not null",
-            *(_equals(engine, w, types) for w in choice.where),
-        ]
+        conditions = ["_delivery_id is not null"]
+        conditions += [_equals(engine, condition, types) for condition in choice.where]
         conditions += [_unmatched(feed)] if choice.kind == "unmatched" else []
         chosen = f"from {source} as listed where {' and '.join(conditions)}"
         shown = ", ".join(map(quoted, _ORIGIN + columns))
@@ -131,17 +129,15 @@ def _source(
     if choice.kind == "rejected":
         rejects = warehouse.located(f"rejected_{feed.name}")
         sent = takewhile(lambda column: column != "raw_text", _types(engine, rejects))
-        return (
-            engine,
-            f"""(
+        query = f"""
             select
                 reject_reason, {", ".join(map(quoted, sent))},
                 case when reject_reason = 'MALFORMED_ROW' then raw_text end as raw_text, hint,
                 delivery_id as _delivery_id, file_name as _file_name, line as _line
             from {rejects}
             where not is_resolved
-        )""",
-        )
+        """
+        return engine, f"({query})"
     prefix = "held" if choice.kind == "held" else feed.table_prefix
     return engine, warehouse.located(f"{prefix}_{feed.name}")
 
