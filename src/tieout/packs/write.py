@@ -133,7 +133,11 @@ def _row_members(close: Close, own: Behind, scratch: Path) -> Iterator[Member]:
         columns, kept = (
             connection.sql(f"from {parquet(path)}").columns for path in (signed, others)
         )
-        amounts = "".join(f"{quoted(n)}, " for n in money_columns(close.declaration) if n in kept)
+        amounts = "".join(
+            f"{quoted(n)}, "
+            for n in money_columns(close.declaration)
+            if n.lower() in map(str.lower, kept)
+        )
         left_out = f"""
             select
                 _file_name, _line, replace(_state, 'elsewhere', 'undated') as _outcome,

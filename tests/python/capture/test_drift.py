@@ -36,6 +36,19 @@ def follow_the_advice(project):
     return project.tieout(*command.split()[1:])
 
 
+def test_lost_keys_are_summed_by_currency(landing):
+    view = "create view sales as select *, if(id = 1, 'USD', 'JPY') as ccy from orders"
+    feed = ORDERS | {"currency": "ccy", "columns": ORDERS["columns"] | {"ccy": "varchar"}}
+    kept = "insert into orders values (3, 7, '2026-03-01');"
+    land_at(open_shop(landing, ORDERS_TABLE + ROWS + kept + view, sales=feed), "2026-03-10")
+    write(landing, "delete from orders where id < 3")
+    land_at(landing, "2026-03-11")
+    assert landing.rows(
+        "select currency, amount, sum(records) over () from ops._findings "
+        "where kind = 'KEYS_LOST' order by 1"
+    ) == [("JPY", "50.00", 2), ("USD", "1.00", 2)]
+
+
 def test_types_that_parquet_would_alter_are_read_as_text_and_once(landing):
     odd = "interval 200 day as span, '\\xFF'::blob as bytes, '10:00:00+02'::timetz as clock"
     texts = dict.fromkeys(["span", "bytes", "clock"], "varchar")

@@ -73,6 +73,15 @@ def test_the_signed_month_stays_and_its_movement_has_its_causes(halfway):
     )
 
 
+def test_its_pack_has_what_was_signed_and_the_recount_says_why_it_differs(halfway, tmp_path):
+    halfway.tieout("close", "sales", "2026-03", "--pack", tmp_path / "pack.zip")
+    recount = json.loads(
+        halfway.tieout("recount", "--pack", tmp_path / "pack.zip", "--json", exit=1)
+    )
+    assert recount["totals"]["amt"] == {"expected": "69.50", "found": "78.00"}
+    assert "read some files differently" in recount["notes"][0]
+
+
 def test_every_loaded_delivery_that_would_be_refused_is_named_at_once(halfway):
     faults = dict(re.findall(r"(\S+) was loaded, but (.*tieout discard \w+)", halfway.output))
     wanted = {

@@ -9,6 +9,7 @@ import re
 from decimal import Decimal
 
 import pytest
+from landed import Landing
 from report.pages import words_of
 
 MONEY = {"d": "date", "amt": "decimal(18,2)"}
@@ -183,6 +184,14 @@ BRIDGES = {
 @pytest.mark.parametrize("feed", BRIDGES)
 def test_each_move_has_its_cause(moved, feed):
     assert moves(moved, feed) == BRIDGES[feed]
+
+
+@pytest.mark.parametrize("feed", SIGNED)
+def test_each_shape_is_recounted_from_its_pack_as_it_was_signed(moved, tmp_path, feed):
+    pack = tmp_path / "pack.zip"
+    Landing(moved.root).tieout("close", feed, "2026-03", "--pack", pack)
+    recount = json.loads(Landing(tmp_path).tieout("recount", "--pack", pack, "--json"))
+    assert recount["records"] and recount["agrees"]
 
 
 def test_a_bridge_from_an_earlier_load_has_the_corrections_since(moved):
