@@ -38,6 +38,11 @@ def in_order(feed: Feed, names: Iterable[str]) -> list[str]:
     return sorted(known, key=lambda name: (feed.totals.index(total_of(name)), name))
 
 
+def kept_apart(feed: Feed, totals: Mapping[str, str]) -> dict[str, str]:
+    """Without the sums from before `currency` was declared, which may add several."""
+    return {n: amount for n, amount in totals.items() if " " in n or not feed.currency_column}
+
+
 def money_columns(feed: Feed) -> list[str]:
     """The totals and their currency."""
     return [*feed.totals, *filter(None, [feed.currency_column])]

@@ -15,7 +15,7 @@ from tieout.archive.delivery import Delivery, File
 from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import span
 from tieout.declaration.feed import Feed
-from tieout.declaration.measures import currency_in, per_currency, total_of
+from tieout.declaration.measures import currency_in, kept_apart, per_currency, total_of
 from tieout.intake.dates import doubt_about, name_date
 from tieout.intake.plan import COMPARING_GUARDS, by_start, needs_verdict, suspends_retirement
 from tieout.judging.file_guards import dating_advice
@@ -229,7 +229,8 @@ def _remarks(feed: Feed, manifest: Manifest, delivery: Delivery) -> Iterator[Ite
             "detail": f"replaced a file of {counted(earlier.figures.rows, 'row')} with one of "
             f"{figures.rows:,}.",
         }
-        zero, is_known = Decimal(0), feed.currency_column or (now and then)
+        is_known = then or (feed.currency_column and not earlier.figures.totals)
+        zero = Decimal(0)
         moves = {code: now.get(code, zero) - then.get(code, zero) for code in now | then}
         yield from per_currency(finding, moves if is_known else {})
     if suspends_retirement(feed, [delivery]):
@@ -258,5 +259,5 @@ def _remarks(feed: Feed, manifest: Manifest, delivery: Delivery) -> Iterator[Ite
 
 def _amounts(feed: Feed, totals: dict[str, str]) -> dict[str | None, Decimal]:
     """The first total, by currency."""
-    first = (name for name in totals if total_of(name) in feed.totals[:1])
+    first = (name for name in kept_apart(feed, totals) if total_of(name) in feed.totals[:1])
     return {currency_in(name): Decimal(totals[name]) for name in first}

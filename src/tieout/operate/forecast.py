@@ -59,9 +59,8 @@ class Forecast:
             for loads in (before, after)
         )
         [moved] = work.rows("movements", old=old, new=new, before=before)
-        totals = (
-            _figures(feed, last["totals"], moved.pop("money") or []) if "money" in moved else {}
-        )
+        sums = moved.pop("sums") or []
+        totals = _figures(feed, last["totals"], sums) if feed.publish == "fact" else {}
         return {
             "feed": feed.name,
             "rows_before": last["rows_after"],

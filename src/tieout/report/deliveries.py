@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from tieout.archive.delivery import OUTCOMES, Decision, Delivery, File
 from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Feed
-from tieout.declaration.measures import in_order
+from tieout.declaration.measures import in_order, kept_apart
 from tieout.health.items import Item
 from tieout.report.contents import Contents, label
 from tieout.report.controls import Control, guards_of
@@ -129,7 +129,7 @@ def _baseline(delivery: Delivery) -> float | None:
 
 def _sheet(feed: Feed, deliveries: list[Delivery], statuses: dict[str, str]) -> Sheet:
     newest = deliveries[::-1][: MOST.sheet_rows]
-    measures = in_order(feed, (name for d in newest for name in d.figures.totals))
+    measures = in_order(feed, (name for d in newest for name in kept_apart(feed, d.figures.totals)))
     header = ["file_name", "source_date", "arrived_at", "status", "records", *OUTCOMES]
     rows = (
         [

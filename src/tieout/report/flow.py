@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from tieout.archive.delivery import Delivery
 from tieout.declaration.feed import Feed
-from tieout.declaration.measures import measure
+from tieout.declaration.measures import kept_apart, measure
 from tieout.report.contents import Contents
 from tieout.report.sums import Step, Sum, added, grouped
 from tieout.sql import Row
@@ -42,7 +42,7 @@ def counting(feed: Feed, published: list[Delivery]) -> list[Delivery]:
 
 
 def received(feed: Feed, delivery: Delivery) -> Sum:
-    return Sum.of(feed, delivery.figures.rows, delivery.figures.totals)
+    return Sum.of(feed, delivery.figures.rows, kept_apart(feed, delivery.figures.totals))
 
 
 def to_loaded(feed: Feed, deliveries: list[Delivery], counts: list[Row]) -> list[Step]:

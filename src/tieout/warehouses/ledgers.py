@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import utc_now
+from tieout.declaration.measures import kept_apart
 from tieout.sql import literal
 from tieout.warehouses.engine import Engine
 from tieout.warehouses.engine import Row as Row
@@ -51,7 +52,7 @@ class Ledgers:
         self.engine.insert("_events", [stamp | event for event in events])
 
     def copy_manifest(self, manifest: Manifest) -> None:
-        rows = []
+        rows, feed = [], manifest.feed
         for position, delivery in enumerate(manifest.deliveries, start=1):
             figures, verdict, decision = delivery.figures, delivery.verdict, delivery.decision
             rows.append({
@@ -72,7 +73,7 @@ class Ledgers:
                 "line_count": figures.lines,
                 "row_count": figures.rows,
                 "distinct_keys": figures.distinct_keys,
-                "totals": figures.totals,
+                "totals": kept_apart(feed, figures.totals),
                 "first_business_date": figures.first_business_date,
                 "last_business_date": figures.last_business_date,
                 "decision": decision and decision.action,

@@ -112,6 +112,17 @@ def test_a_redelivery_and_a_correction_that_change_a_currency_move_both(landing)
     assert [row["records"] for row in findings(landing, "kind = 'CORRECTED_RECORDS'")] == [1, None]
 
 
+def test_sums_from_before_the_currency_was_declared_are_not_shown(landing):
+    landing.declare(t=FEED | {"currency": None}).load({NAME: MIXED})
+    landing.load({NAME: MIXED + "d,USD,5\n"})
+    landing.declare(t={"currency": "ccy"}).land("--full-refresh")
+    assert landing.rows("select status, totals from ops._deliveries order by 1") == [
+        ("ok", {"amt JPY": 10000, "amt USD": 106}),
+        ("replaced", {}),
+    ]
+    assert amounts(landing, "CHANGED_REDELIVERY") == [(None, None)]
+
+
 @pytest.mark.parametrize(
     ("settings", "kind"),
     [

@@ -28,7 +28,7 @@ moves as (
     full join earlier on later._key = earlier._key and later._version = earlier._version
 ){% if feed.publish == 'fact' %},
 
-money as (
+sums as (
     select
         {%- for total in totals %}
         sum(old_{{ loop.index }}) as old_{{ loop.index }},
@@ -44,9 +44,7 @@ money as (
 {%- endif %}
 
 select
-    {%- if feed.publish == 'fact' %}
-    (select list(money) from money) as money,
-    {%- endif %}
+    {{ '(select list(sums) from sums)' if feed.publish == 'fact' else 'null' }} as sums,
     count(*) filter (where movement = 'inserted') as rows_inserted,
     count(*) filter (where movement = 'updated') as rows_updated,
     {%- if feed.publish == 'fact' %}
