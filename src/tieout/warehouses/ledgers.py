@@ -52,7 +52,7 @@ class Ledgers:
         self.engine.insert("_events", [stamp | event for event in events])
 
     def copy_manifest(self, manifest: Manifest) -> None:
-        rows, feed = [], manifest.feed
+        rows, feed = [], manifest.declared and manifest.feed
         for position, delivery in enumerate(manifest.deliveries, start=1):
             figures, verdict, decision = delivery.figures, delivery.verdict, delivery.decision
             rows.append({
@@ -73,7 +73,7 @@ class Ledgers:
                 "line_count": figures.lines,
                 "row_count": figures.rows,
                 "distinct_keys": figures.distinct_keys,
-                "totals": kept_apart(feed, figures.totals),
+                "totals": kept_apart(feed, figures.totals) if feed else figures.totals,
                 "first_business_date": figures.first_business_date,
                 "last_business_date": figures.last_business_date,
                 "decision": decision and decision.action,
