@@ -3,8 +3,8 @@
 import math
 import random
 import struct
-from datetime import UTC, datetime, timedelta
-from zoneinfo import ZoneInfo
+
+from loading import corpus as cells
 
 
 def doubles():
@@ -17,24 +17,11 @@ def doubles():
 
 
 def moments():
-    chance = random.Random(2)
-    for _ in range(2000):
-        year = chance.choice([1, 26, 999, 1968, 1969, 2000, 2024, 2026, 2026, 2068, 9999])
-        fraction = chance.choice([0, 0, 500_000, chance.randrange(10**6)])
-        seconds = chance.choice([0, 43_200, chance.randrange(86_400)])
-        yield datetime(year, 1, 1) + timedelta(chance.randrange(365), seconds, fraction)
+    return cells.moments(random.Random(2), 2000)
 
 
 def around_clock_changes(zone):
-    """Every quarter of an hour on both sides of each change in some years."""
-    zone, cells = ZoneInfo(zone), set()
-    for year in (2011, 2018, 2026):
-        days = [datetime(year, 1, 1, tzinfo=UTC) + timedelta(days=n) for n in range(366)]
-        for day in days:
-            if zone.utcoffset(day) != zone.utcoffset(day + timedelta(days=1)):
-                steps = (day + timedelta(minutes=15 * n) for n in range(-96, 192))
-                cells |= {f"{step:%Y-%m-%d %H:%M:%S}" for step in steps}
-    return sorted(cells)
+    return [f"{minute}:00" for minute in cells.around_clock_changes(zone)]
 
 
 def texts():

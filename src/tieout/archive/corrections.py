@@ -34,13 +34,16 @@ class Shown:
 
     @property
     def change(self) -> str:
-        cells = (f"{name} {self.before[name] or ''!r} -> {t!r}" for name, t in self.after.items())
-        return ", ".join(cells) or "back to what was sent"
+        return changed_cells(self.before, self.after) or "back to what was sent"
 
     @property
     def words(self) -> str:
         clock = self.at[:16].replace("T", " ")
         return f"{self.change}, by {self.by} at {clock} UTC: {self.reason}"
+
+
+def changed_cells(before: Mapping[str, str | None], after: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} {before[name] or ''!r} -> {text!r}" for name, text in after.items())
 
 
 def made(manifest: Manifest, counts: Counts | None = None) -> list[Shown]:

@@ -14,6 +14,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tieout.archive.corrections import changed_cells
 from tieout.commands.options import add_project_options, add_reason_options, project_of, show
 from tieout.errors import TieoutError
 from tieout.text import counted, printable
@@ -56,9 +57,7 @@ def run(args: argparse.Namespace) -> int:
 def _lines(done: list["Corrected"]) -> list[str]:
     lines = []
     for one in done:
-        cells = (
-            f"{name} {one.before[name] or ''!r} -> {text!r}" for name, text in one.after.items()
-        )
-        said = f"{', '.join(cells)}, and is {one.outcome}" if one.after else "as it was sent"
+        cells = changed_cells(one.before, one.after)
+        said = f"{cells}, and is {one.outcome}" if cells else "as it was sent"
         lines.append(printable(f"{one.file_name}:{one.line} now reads {said}."))
     return [*lines, f"Recorded {counted(len(done), 'decision')}. To publish, run: tieout run"]

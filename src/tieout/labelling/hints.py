@@ -15,7 +15,7 @@ from tieout.reading.times import zone_names
 
 LIKE_BLANK = re.compile(r"(?i)null|\(null\)|\\N|n[./]?a\.?|none|nil|nan|nat|-+|[–—]|0000-00-00.*")
 LIKE_AN_ERROR = re.compile(r"#[A-Z/0]+[!?]?|#+|Err:\d+")
-_SHORTENED = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
+_SHORTENED = re.compile(r"\d([.,]\d+)?[eE]\+\d\d+")  # As `is_shortened` in texts.sql.
 _LOCAL_SYMBOLS = ("kr", "kr.", "zł", "Kč", "Ft", "Fr.", "Rs", "Rs.", "R", "Rp", "RM", "lei", "円")
 _WIDEST = "decimal(38,18)"
 

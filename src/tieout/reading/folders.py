@@ -1,6 +1,5 @@
 """Columns that folders named `column=value` supply."""
 
-from dataclasses import replace
 from urllib.parse import unquote
 
 from tieout.declaration.feed import Feed
@@ -16,8 +15,7 @@ def folder_values(name: str, feed: Feed) -> dict[str, str]:
     pairs = partitions_in("/".join([*steps[:fixed], name]))
     if not pairs:
         return {}
-    unplaced = replace(feed, columns=tuple(replace(c, position=None) for c in feed.columns))
-    claims = claims_to([column for column, _ in pairs], unplaced)
+    claims = claims_to([column for column, _ in pairs], feed, has_order=False)
     return {owner: pairs[max(c.position for c in own)][1] for owner, own in claims.items()}
 
 

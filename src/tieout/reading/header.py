@@ -39,8 +39,11 @@ def distance(name: str, spelling: str, is_total: bool = False) -> int | None:
     return None if is_total and "%" in theirs else 3
 
 
-def claims_to(names: Sequence[str], feed: Feed) -> dict[str, list[Claim]]:
-    """By column. A name goes to the column that is nearest to it, and to none if several are."""
+def claims_to(names: Sequence[str], feed: Feed, has_order: bool = True) -> dict[str, list[Claim]]:
+    """By column. A name goes to the column that is nearest to it, and to none if several are.
+
+    Unless the list `has_order`, as a header does, a column's `position` says nothing.
+    """
     spellings: dict[str, list[tuple[Column, str]]] = {}
     for column in feed.columns:
         for spelling in column.spellings:
@@ -48,9 +51,9 @@ def claims_to(names: Sequence[str], feed: Feed) -> dict[str, list[Claim]]:
     found: dict[str, list[Claim]] = {}
     for position, name in enumerate(names):
         rivals = sorted(
-            (not column.position, far, column.name, spelling)
+            (not (has_order and column.position), far, column.name, spelling)
             for column, spelling in spellings.get(normalise(name), ())
-            if column.position in (None, position + 1)
+            if (not has_order or column.position in (None, position + 1))
             and (far := distance(name, spelling, column in feed.amounts_sent)) is not None
         )
         if len({rival[2] for rival in rivals if rival[:2] == rivals[0][:2]}) == 1:

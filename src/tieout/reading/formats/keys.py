@@ -21,8 +21,7 @@ class Place:
 
 def places_among(keys: Sequence[str], feed: Feed) -> dict[str, list[Place]]:
     """By column, in the order in which they count: its paths, its name, its other aliases."""
-    unplaced = replace(feed, columns=tuple(replace(c, position=None) for c in feed.columns))
-    claims = claims_to([key.strip(BLANKS) for key in keys], unplaced)
+    claims = claims_to([key.strip(BLANKS) for key in keys], feed, has_order=False)
     found: dict[str, list[Place]] = {}
     for column in feed.columns:
         own, places = claims.get(column.name, []), found.setdefault(column.name, [])

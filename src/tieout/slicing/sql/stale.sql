@@ -22,6 +22,12 @@ from (
     union all
     select * from marked
 ) as markers
-group by _delivery_id, _key, _is_row{% for column in kept %}, {{ column }}{% endfor %}
+group by
+    {%- for column in kept %}
+    {{ column }},
+    {%- endfor %}
+    _delivery_id,
+    _key,
+    _is_row
 having count(*) = 1
 order by delivery_id
