@@ -22,7 +22,7 @@ def show_closes(engine: Engine, store: Store, state: Path | None = None) -> None
     if not (closes := check_closes(store, shown, state)):
         return
     feed, latest = store.feed, in_force(closes)
-    if not {f"_closed_{feed}", f"closes_{feed}"} <= engine.tables():
+    if not {f"_closed_{feed.lower()}", f"closes_{feed.lower()}"} <= engine.tables():
         _create(engine, feed)
     ledgers, is_in_a_store = Ledgers(engine, feed), isinstance(store.origin, Url)
     listed = [_close_row(close, latest[close.period] is close) for close in closes]
@@ -73,13 +73,8 @@ def _create(engine: Engine, feed: str) -> None:
 
 
 def _differ(ledgers: Ledgers, table: str, rows: list[Row]) -> bool:
-    """A close never changes, so its plain cells tell."""
-    names = [name for name, cell in rows[0].items() if not isinstance(cell, dict | list)]
-    shown, wanted = (
-        sorted(tuple(str(row[name]) for name in names) for row in side)
-        for side in (ledgers.select(table), rows)
-    )
-    return shown != wanted
+    shown = [{name: row[name] for name in rows[0]} for row in ledgers.select(table)]
+    return len(shown) != len(rows) or any(row not in shown for row in rows)
 
 
 def _close_row(close: Close, is_latest: bool) -> Row:

@@ -151,7 +151,7 @@ def test_folders_supply_columns(drafted):
 
 def test_names_that_are_there_twice_or_nearly_and_short_rows(drafted):
     text = "id,Ccy,Discount,Discount %,Ccy,memo\na,EUR,30.25,15,USD\nb,GBP,2.00,10,CHF,x\n"
-    assert drafted({"t_2026-03-01.csv": text}) == [
+    assert drafted({"t_2026-03-01.csv": text}, currency="ccy") == [
         ("a", "EUR", "30.25", 15, "USD", None),
         ("b", "GBP", "2.00", 10, "CHF", "x"),
     ]
