@@ -93,7 +93,8 @@ def test_the_report(project):
 
 
 def test_close_and_explain(project):
-    close = answer(project, "close", "sales", "1705-01", "--by", "me", "--group", "shop")
+    words = ["close", "sales", "1705-01", "--by", "me", "--group", "shop"]
+    close = answer(project, *words, most=ROWS // 5)  # It also writes the report of all three feeds.
     assert (close["rows"], close["totals"]) == (10, {"amt": "10.00"})
     moved = HEADER + lines(range(51, 60)) + "2999,s5,1705-01-02,1.00\n"
     project.drop({"sales_2026-03-04.csv": moved}).build(*NO_TESTS)
