@@ -11,7 +11,7 @@ import duckdb
 
 from tieout.declaration.feed import Column, Feed
 from tieout.diff.sides import Side
-from tieout.reading.cells import SETTLED, is_unfit, landed, read_cell, read_key, rule
+from tieout.reading.cells import SETTLED, is_unfit, landed, read_cell, read_key, rule, unpacked
 from tieout.reading.functions import define_functions
 from tieout.reading.read import read_file
 from tieout.reading.records import schema_of
@@ -69,10 +69,10 @@ class Bench(Warehouse):
             corrections = side.corrections.get(name) if is_corrected else None
             readings.append(read_file(path, name, self.feed, out, corrections))
             if readings[-1].rows:
-                parts.append(
-                    f"select *, {literal(name)}, file_row_number + {above} from {parquet(out)}"
-                )
-        keyed = self._keyed(f"({' union all '.join(parts)})")
+                facts = f"{literal(name)} as _file, file_row_number + {above} as _row"
+                placed = f"(select *, {facts} from {parquet(out)})"
+                parts.append(f"from {unpacked(self.feed, placed)}")
+        keyed = self._keyed(f"({' union all by name '.join(parts)})")
         is_plain = all(self.feed.column(name).type == "varchar" for name in self.feed.key)
         if self.feed.ignore or not (self.feed.key and is_plain):
             # The view is read many times, and such a key is typed once.

@@ -15,11 +15,11 @@ from tieout.archive.delivery import Delivery, File
 from tieout.archive.manifest import Manifest
 from tieout.errors import TieoutError
 from tieout.labelling.label import Labelled, TextFile, label
-from tieout.reading.cells import SETTLED
+from tieout.reading.cells import SETTLED, unpacked
 from tieout.reading.output import Corrections
 from tieout.reading.read import read_file
 from tieout.reading.result import Reading
-from tieout.sql import Row, rows_of
+from tieout.sql import Row, parquet, rows_of
 from tieout.text import printable
 
 
@@ -30,7 +30,11 @@ class Trial:
     def as_sent(self, file: File, lines: Iterable[int]) -> dict[int, dict[str, str | None]]:
         """The cells of those lines that are records."""
         path, _ = self._read(file, {})
-        rows = pq.read_table(path, filters=pc.field("_line").isin(list(lines))).to_pylist()
+        query = (
+            f"from {unpacked(self._manifest.feed, parquet(path))} where _line = any(?::bigint[])"
+        )
+        with duckdb.connect() as session:
+            rows = rows_of(session.execute(query, [list(lines)]))
         return {
             row.pop("_line"): {
                 name: cell and cell.partition(SETTLED)[0] for name, cell in row.items()

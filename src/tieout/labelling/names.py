@@ -1,6 +1,7 @@
 """A feed as the names and lists that the files in sql/ fill in."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from tieout.declaration.feed import Column, Feed
@@ -35,6 +36,9 @@ def names_of(feed: Feed) -> dict[str, Any]:
     return {
         "feed": feed,
         "columns": list(cell.values()),
+        "apart": [c for name, c in cell.items() if name not in cells.packed_columns(feed)],
+        "is_packed": bool(cells.packed_columns(feed)),
+        "unpacked": partial(cells.unpacked, feed),
         "key": [cell[name] for name in feed.key],
         "stamps": [cell[name] for name in feed.updated_at],
         "sequence": cell.get(feed.sequence or ""),

@@ -65,6 +65,24 @@ def _key_part(feed: Feed, column: Column, is_strict: bool) -> str:
     return f"if(is_shortened({text}), null, {value})" if column.is_numeric else value
 
 
+def packed_columns(feed: Feed) -> list[str]:
+    """Those that are kept as one cell. See stored.py."""
+    apart = {*feed.key, *feed.totals, feed.currency_column, feed.business_date}
+    names = [column.name for column in feed.columns if column.name not in apart]
+    return names if feed.is_snapshots and feed.key and names[1:] else []
+
+
+def unpacked(feed: Feed, relation: str) -> str:
+    """SQL for stored records with a column for each cell. Filter them first, since that takes time."""
+    cells = [
+        f"nullif(string_split(decode(_packed), chr(0))[{place}], '') as {quoted(name)}"
+        for place, name in enumerate(packed_columns(feed), 1)
+    ]
+    return (
+        f"(select * exclude (_packed), {', '.join(cells)} from {relation})" if cells else relation
+    )
+
+
 def landed(column: Column) -> str:
     return f"landed.{quoted(column.name)}"
 

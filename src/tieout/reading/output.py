@@ -15,8 +15,9 @@ from tieout.reading.cells import SETTLED
 from tieout.reading.cleaning import cleaned
 from tieout.reading.derived import with_derived
 from tieout.reading.marks import Marks
-from tieout.reading.records import Batch, with_cells, writer_of
+from tieout.reading.records import Batch, with_cells
 from tieout.reading.settle import Meanings, Session
+from tieout.reading.stored import Writer
 from tieout.reading.summaries import Summaries
 from tieout.reading.sums import Amounts, as_totals
 from tieout.reading.totals import check_size
@@ -48,7 +49,7 @@ class Output:
             name: cleaned(pa.array([value]), feed.column(name), feed)[0]
             for name, value in supplied.items()
         }
-        self._writer = writer_of(path, feed)
+        self._writer = Writer(path, feed)
 
     @property
     def corrected(self) -> dict[str, str]:
@@ -67,7 +68,7 @@ class Output:
         table = self.summaries.records_in(replace(batch, table=table), is_last)
         if self._corrections:
             table = self._with_corrections(table)
-        self._writer.write_table(table)
+        self._writer.write(table)
         self.rows += len(table)
 
     def close(self) -> None:

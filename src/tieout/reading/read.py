@@ -25,8 +25,8 @@ def read_file(
 ) -> Reading:
     """Write the records of `source`, which was delivered as `name`, to `out`.
 
-    `out` gets `_line`, `_malformed` and each declared column as cleaned text. Bad content is
-    reported in the result and leaves nothing at `out`; a fault of the machine is raised.
+    stored.py has its form. Bad content is reported in the result and leaves nothing at `out`; a
+    fault of the machine is raised.
     """
     try:
         supplied = folder_values(name, feed)

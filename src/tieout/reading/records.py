@@ -3,10 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from tieout.declaration.feed import Feed
 from tieout.reading.cleaning import cleaned, refuse_placeholders
@@ -70,19 +68,6 @@ class Notes:
 def schema_of(feed: Feed) -> pa.Schema:
     texts = ["_malformed", *(column.name for column in feed.columns)]
     return pa.schema([("_line", pa.int64()), *((name, pa.string()) for name in texts)])
-
-
-def writer_of(path: Path, feed: Feed) -> pq.ParquetWriter:
-    """The file is a cache of the archive, so the settings are those that write fastest."""
-    return pq.ParquetWriter(
-        path,
-        schema_of(feed),
-        compression="none",
-        write_statistics=False,
-        # A dictionary pays for a column of few values, and is soon given up for any other.
-        dictionary_pagesize_limit=1 << 14,
-        write_batch_size=1 << 12,
-    )
 
 
 def table_of(lines: pa.Array, cells: Mapping[str, pa.Array], feed: Feed) -> pa.Table:

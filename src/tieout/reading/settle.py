@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from tieout.declaration.feed import Column, Feed
 from tieout.declaration.measures import currency_of
-from tieout.reading.cells import SETTLED, is_unfit, landed, read_cell, rule
+from tieout.reading.cells import SETTLED, is_unfit, landed, read_cell, rule, unpacked
 from tieout.reading.problems import Ambiguous
 from tieout.reading.records import Notes
 from tieout.reading.times import read_formatted
@@ -67,7 +67,7 @@ def _first_update(
         session.connection.register("lines_in_doubt", pa.table({"_line": lines}))
     query = render(
         "reading/sql/first_update.sql",
-        records_file=parquet(records),
+        records_file=unpacked(feed, parquet(records)),
         values=_values(feed),
         is_of_all=lines is None,
         is_spared=_any_of([feed.deleted_when or "false", *feed.ignore.values()]),
@@ -84,7 +84,7 @@ def balance_break(session: Session, records: Path, feed: Feed) -> str | None:
         unfit = (is_unfit(feed, c, landed(c), f"({values[quoted(c.name)]})") for c in amounts)
         query = render(
             "reading/sql/balance.sql",
-            records_file=parquet(records),
+            records_file=unpacked(feed, parquet(records)),
             values=values,
             balance=quoted(name),
             amount=quoted(total),
@@ -122,7 +122,7 @@ def _settled(
     readings = [read_formatted(feed, column, "cell", pattern) for pattern in column.formats]
     query = render(
         "reading/sql/readings.sql",
-        records_file=parquet(records),
+        records_file=unpacked(feed, parquet(records)),
         column=quoted(column.name),
         readings=readings,
         settled=literal(SETTLED),

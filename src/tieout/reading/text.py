@@ -40,7 +40,7 @@ class _NotText(Exception):
 
 
 def count_line_ends(data: bytes) -> int:
-    count = data.count(b"\n")
+    count = len(data) - len(data.replace(b"\n", b""))  # Quicker than `count`.
     return count + data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else count
 
 

@@ -3,9 +3,12 @@
 -- it is counted but not typed. All other keys are in play.
 with texts as not materialized (
     select
-        {%- for column in columns if column not in key %}
+        {%- for column in apart if column not in key %}
         {{ column.sql }},
         {%- endfor %}
+        {%- if is_packed %}
+        _packed,
+        {%- endif %}
         _delivery_id,
         _is_anchor,
         {{ quiet_key }} as _key
@@ -38,7 +41,10 @@ in_play as (
             {%- if not is_one %}
             and present._delivery_id = expected._delivery_id
             {%- endif %}
-            {%- for column in columns if column not in key %}
+            {%- if is_packed %}
+            and present._packed = expected._packed
+            {%- endif %}
+            {%- for column in apart if column not in key %}
             and present.{{ column.sql }} is not distinct from expected.{{ column.sql }}
             {%- endfor %}
     where present._key is null or expected._key is null

@@ -1,8 +1,11 @@
 -- The files' text. The constants of a branch let DuckDB skip the files that a query does not want.
 select
-    {%- for column in columns %}
+    {%- for column in apart %}
     null::varchar as {{ column.sql }},
     {%- endfor %}
+    {%- if is_packed %}
+    null::blob as _packed,
+    {%- endif %}
     null::varchar as _delivery_id,
     null::varchar as _file_name,
     null::integer as _part,
@@ -17,9 +20,12 @@ where false
 {%- for branch in branches %}
 union all
 select
-    {%- for column in columns %}
+    {%- for column in apart %}
     {{ column.sql }},
     {%- endfor %}
+    {%- if is_packed %}
+    _packed,
+    {%- endif %}
     {{ branch.delivery_id }} as _delivery_id,
     {{ branch.name }} as _file_name,
     {{ branch.part }}::integer as _part,

@@ -1,7 +1,7 @@
 -- The records in play, typed, each with exactly one outcome. Nothing else is filtered out.
 {%- set is_history = feed.publish == 'history' %}
 {%- set same = '_delivery_id, _key, _updated_at' if is_history and stamps else '_delivery_id, _key' %}
-with landed as (
+with in_play as (
     {%- if anchor %}
     select *
     from (select *, {{ quiet_key }} as _landed_key from {{ landed }} as landed)
@@ -28,7 +28,7 @@ parsed as (
         _line,
         _malformed,
         _future_after
-    from landed
+    from {{ unpacked('in_play') }} as landed
 ),
 
 stamped as (
