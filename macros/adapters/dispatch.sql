@@ -27,8 +27,6 @@
 {% macro last_by(value, order, among='true') %}{{ return(tieout.dialect().last_by % {'value': value, 'order': order, 'among': among}) }}{% endmacro %}
 {#- The first group of a regular expression in a text, or null. -#}
 {% macro matched(text, pattern) %}{{ return(tieout.dialect().matched % (text, tieout.literal(pattern))) }}{% endmacro %}
-{#- The `totals` of ops.publish_log, from SQL for each one's name and for its figures. -#}
-{% macro figures(by_name) %}{{ return(adapter.dispatch('figures', 'tieout')(by_name)) }}{% endmacro %}
 {#- A statement that fails with this message. -#}
 {% macro fail(message) %}{{ return(adapter.dispatch('fail', 'tieout')(message)) }}{% endmacro %}
 {#- Each row of `runs` once for every `line` from its first_line to its last_line. -#}

@@ -1,14 +1,14 @@
 {% macro default__dialect() %}
     {{ return({
-        'runs_python': true, 'has_transactions': true, 'has_temp_tables': true, 'binds_views': false, 'needs_statistics': false,
+        'runs_python': true, 'has_transactions': true, 'has_temp_tables': true, 'binds_views': false, 'needs_statistics': false, 'has_indexes': false,
         'database': 'DuckDB file',
         'kept': 'materialized', 'inlined': 'not materialized', 'row_id': 'rowid', 'cell': "json_extract_string(%s, '$[%d]')", 'split': 'split',
         'lacks': '%(value)s not in (%(query)s)', 'last_by': 'max_by(%(value)s, %(order)s) filter (where %(among)s)', 'matched': "nullif(regexp_extract(%s, %s, 1), '')",
-        'figure': '%(map)s[%(name)s].%(figure)s', 'as_total': 'try_cast(%(value)s as %(type)s)',
+        'as_total': 'try_cast(%(value)s as %(type)s)',
         'tables': 'information_schema.tables', 'lower': 'lower(%s)', 'upper': 'upper(%s)', 'uuid_of': 'cast(md5(%s) as uuid)',
         'between_zones': 'timezone(%(to)s, timezone(%(from)s, %(clock)s))', 'just_before': "(%s - interval '1 microsecond')",
         'map_entries': '(select unnest(map_keys(%(map)s)), unnest(map_values(%(map)s)))', 'no_values': 'null', 'near_end': '', 'count_to': 'select count(*) from %(table)s',
-        'figures_of': 'coalesce(map(list(name), list(row(opening, inserted, updated, removed, closing))), map())', 'closings': '(select unnest(map_keys(totals)), unnest(map_values(totals)).closing)',
+        'figures': 'coalesce(map(list(name order by name), list(row(opening, inserted, updated, removed, closing) order by name)), map())', 'closings': '(select unnest(map_keys(totals)), unnest(map_values(totals)).closing)',
         'few': 'select unnest(list(_key)) /* planner hint: few keys */ from (%s)',
     }) }}
 {% endmacro %}
@@ -29,10 +29,6 @@
 {% macro default__by_index(relation, column, values, timed_by, with_row_id) %}{{ relation }}{% endmacro %}
 {% macro default__make_scratch(table, query) %}create or replace {{ 'temp ' if tieout.dialect().has_temp_tables }}table {{ table }} as {{ query }}{% endmacro %}
 {% macro default__fail(message) %}select error({{ tieout.literal(message) }}){% endmacro %}
-
-{% macro default__figures(by_name) -%}
-    map(array[{{ by_name | join(', ') }}], array[{% for figures in by_name.values() %}row({{ figures.values() | join(', ') }}){{ ', ' if not loop.last }}{% endfor %}])
-{%- endmacro %}
 
 {#- Row ids hold still within a transaction. This takes a third of the time of a MERGE. -#}
 {% macro default__upsert(feed, written, columns) %}

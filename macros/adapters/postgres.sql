@@ -4,7 +4,7 @@
     {% set one_by_one = "select string_agg(case when length(" ~ upper % 'letter' ~ ") = 1 then " ~ upper % 'letter' ~ " else translate(letter, 'ßᾳῃῳᾀᾁᾂᾃᾄᾅᾆᾇᾐᾑᾒᾓᾔᾕᾖᾗᾠᾡᾢᾣᾤᾥᾦᾧ', 'ẞᾼῌῼᾈᾉᾊᾋᾌᾍᾎᾏᾘᾙᾚᾛᾜᾝᾞᾟᾨᾩᾪᾫᾬᾭᾮᾯ') end, '' order by place)"
         ~ ' from string_to_table(%s, null) with ordinality as letters (letter, place)' %}
     {{ return(dict(tieout.default__dialect(), **{
-        'runs_python': false, 'binds_views': true, 'needs_statistics': true, 'database': 'database', 'row_id': 'ctid', 'few': '%s', 'no_values': 'cast(null as text)',
+        'runs_python': false, 'binds_views': true, 'needs_statistics': true, 'has_indexes': true, 'database': 'database', 'row_id': 'ctid', 'few': '%s', 'no_values': 'cast(null as text)',
         'lower': "lower(translate(%s, 'Σİ', 'σi') collate \"und-x-icu\") collate \"C\"",
         'upper': 'case when length(' ~ upper ~ ') = length(%s) then ' ~ upper ~ ' else (' ~ one_by_one ~ ') end collate "C"',
         'cell': '(cast(%s as json) ->> %d)', 'split': 'string_to_array', 'matched': 'substring(%s from %s)',
@@ -13,8 +13,8 @@
         'count_to': 'select case when reltuples > 2 * %(most)d then %(most)d else (select count(*) from (select from %(table)s limit %(most)d) as counted) end'
             ~ ' from pg_class where oid = (select tableoid from %(table)s limit 1) union all select 0 order by 1 desc limit 1',
         'lacks': 'not exists (select from (%(query)s) as listed (_listed) where _listed = %(value)s)',
-        'map_entries': 'lateral (select key, cast(value as numeric) from jsonb_each_text(%(map)s))', 'figure': "cast(%(map)s -> %(name)s ->> '%(figure)s' as numeric)",
-        'figures_of': "coalesce(jsonb_object_agg(name, to_jsonb(measures) - 'name'), '{}')", 'closings': "lateral (select key, cast(value ->> 'closing' as numeric) from jsonb_each(totals))",
+        'map_entries': 'lateral (select key, cast(value as numeric) from jsonb_each_text(%(map)s))',
+        'figures': "coalesce(jsonb_object_agg(name, to_jsonb(measures) - 'name'), '{}')", 'closings': "lateral (select key, cast(value ->> 'closing' as numeric) from jsonb_each(totals))",
         'as_total': "case when cast(%(value)s as text) ~ '^-?[0-9.]+$' then cast(cast(%(value)s as text) as %(type)s) end",
     })) }}
 {% endmacro %}
@@ -36,12 +36,6 @@
 {% macro postgres__packed(columns) %}cast(row({{ tieout.names(columns) }}) as text){% endmacro %}
 {% macro postgres__each_line(runs) %}select runs.*, generate_series(first_line, last_line) as line from {{ runs }}{% endmacro %}
 {% macro postgres__fail(message) %}do {{ tieout.literal('begin raise exception using message = ' ~ tieout.literal(message) ~ '; end') }}{% endmacro %}
-
-{% macro postgres__figures(by_name) -%}
-    cast('{}' as jsonb){% for name, figures in by_name.items() %}
-        || jsonb_build_object({{ name }}, jsonb_build_object({% for figure, sql in figures.items() %}'{{ figure }}', {{ sql }}{{ ', ' if not loop.last }}{% endfor %}))
-    {%- endfor %}
-{%- endmacro %}
 
 {#- A key is indexed by its hash, since a B-tree takes no long text. -#}
 {% macro postgres__table_config(timed_by) %}
@@ -83,7 +77,7 @@
 {% macro postgres__take_turn(feed) %}
     {{ exceptions.raise_compiler_error('A load must be one transaction. Remove `autocommit` from the target ' ~ target.name ~ '.') if target.get('autocommit') }}
     {% call statement('take_turn') %}
-        set local jit = off; set local default_statistics_target = 10; set local enable_nestloop = off; set local work_mem = {{ tieout.literal(var('tieout_work_mem', '64MB')) }};
+        set local jit = off; set local default_statistics_target = 10; set local enable_nestloop = off; set local enable_mergejoin = off; set local work_mem = {{ tieout.literal(var('tieout_work_mem', '64MB')) }};
         select pg_advisory_xact_lock_shared(hashtext('tieout landing'), hashtext({{ tieout.literal(target.schema) }}));
         {% for name in [feed.name] + feed.lookups | list %}
         select pg_advisory_xact_lock{{ '_shared' if not loop.first }}(hashtext('tieout feed {{ name }}'), hashtext({{ tieout.literal(target.schema) }}));

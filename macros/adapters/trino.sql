@@ -3,7 +3,7 @@
         'runs_python': false, 'has_transactions': false, 'has_temp_tables': false, 'database': 'catalog',
         'kept': '', 'inlined': '', 'row_id': '0', 'cell': "json_extract_scalar(%s, '$[%d]')", 'few': '%s',
         'tables': adapter.quote(target.database) ~ '.information_schema.tables', 'map_entries': 'unnest(%(map)s)', 'no_values': 'cast(null as varchar)',
-        'figures_of': 'coalesce(map_agg(name, row(opening, inserted, updated, removed, closing)), map())', 'closings': 'unnest(transform_values(totals, (name, figures) -> figures.closing))',
+        'figures': 'coalesce(map_agg(name, row(opening, inserted, updated, removed, closing)), map())', 'closings': 'unnest(transform_values(totals, (name, figures) -> figures.closing))',
         'upper': "upper(replace(%s, 'ß', 'ẞ'))", 'uuid_of': 'cast(md5(to_utf8(%s)) as uuid)',
         'between_zones': 'cast(at_timezone(with_timezone(%(clock)s, %(from)s), %(to)s) as timestamp(6))',
         'just_before': "cast(replace(cast(%s - interval '1' second as varchar), '.000000', '.999999') as timestamp(6))",

@@ -48,13 +48,11 @@
 
 {#- For each key of which this batch placed a version, the snapshot's last word on it. -#}
 {% macro latest_touched_points(feed, batch) -%}
-    with touched as ({{ tieout.touched_since(tieout.part('snap', feed.name), batch.from_step) }}),
-    points as {{ tieout.dialect().inlined }} (
-        select * from {{ tieout.by_index(tieout.part('snap', feed.name), '_key', 'select _key, _since from touched', '_version_time') }} as beliefs
-        where dbt_valid_to is null and not _is_withdrawn and _version_time >= (select min(_since) from touched)
-    )
-    select _key, _is_deleted{% for column in feed.totals + [feed.business_date, feed.currency] | select | list %}, {{ column.sql }}{% endfor %}
-    from points inner join (
-        select _key, max(_version_time) as _version_time from points inner join touched using (_key) where _version_time >= _since group by _key
-    ) as latest using (_key, _version_time)
+    with touched as ({{ tieout.touched_since(tieout.part('snap', feed.name), batch.from_step) }})
+    select * from (
+        select _key, _is_deleted{% for column in feed.totals + [feed.business_date, feed.currency] | select | list %}, {{ column.sql }}{% endfor %},
+            row_number() over (partition by _key order by _version_time desc) as _place
+        from {{ tieout.by_index(tieout.part('snap', feed.name), '_key', 'select _key, _since from touched', '_version_time') }} as beliefs inner join touched using (_key)
+        where dbt_valid_to is null and not _is_withdrawn and _version_time >= _since and _version_time >= (select min(_since) from touched)
+    ) as points where _place = 1
 {%- endmacro %}

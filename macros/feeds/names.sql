@@ -22,6 +22,7 @@
 {#- Quoted column names, comma-separated, each with `prefix` before it. -#}
 {% macro names(columns, prefix='', between=', ') %}{% for column in columns %}{{ prefix }}{{ column.sql }}{{ between if not loop.last }}{% endfor %}{% endmacro %}
 {% macro first_total(feed, prefix='') %}{{ prefix ~ feed.totals[0].sql if feed.totals else 'cast(null as integer)' }}{% endmacro %}
+{% macro currency(feed) %}{{ feed.currency.sql if feed.currency else 'cast(null as varchar)' }}{% endmacro %}
 
 {#- The project's own macro names the schema. Under dbt's it is `ops` itself, not `<target schema>_ops`. -#}
 {% macro generate_schema_name(custom_schema_name, node) -%}

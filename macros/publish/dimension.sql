@@ -26,8 +26,15 @@ standing as {{ tieout.dialect().kept }} (
 
 -- Neighbours that agree on every tracked column are one version.
 neighbours as (
-    select _key, _version_id, _version_time, _is_deleted, _first_number, _tracked, lag(_tracked) over (partition by _key order by _version_time) as _before
-    from (select *, {{ tieout.tracked(feed) }} as _tracked from points) as packed
+    select
+        _key, _version_id, _version_time, _is_deleted, _first_number,
+        _is_deleted <> lag(_is_deleted, 1, true) over timeline or not _is_deleted and (
+            {%- for column in feed.columns if column.tracked and column not in feed.key %}
+            {{ column.sql }} is distinct from lag({{ column.sql }}) over timeline or
+            {%- endfor %} false
+        ) as _is_change
+    from points
+    window timeline as (partition by _key order by _version_time)
 ),
 
 ranges as (
@@ -40,7 +47,7 @@ ranges as (
             else lead(_version_time, 1, {{ tieout.open_end() }}) over timeline
         end as _next_from
     from neighbours
-    where _tracked is distinct from _before
+    where _is_change
     window timeline as (partition by _key order by _version_time), history as (partition by _key order by _version_time rows unbounded preceding)
 ),
 
@@ -57,8 +64,11 @@ versions as (
     {%- endif %}
 )
 
+select * from versions
+{%- if not tieout.dialect().has_indexes %}
 -- In this order, later loads and queries skip the versions of other times and of other keys.
-select * from versions order by date_trunc('month', _next_from), _key
+order by date_trunc('month', _next_from), _key
+{%- endif %}
 {%- endmacro %}
 
 {#- `is_incremental()`, unless the snapshot has started afresh since the dimension was built. -#}
@@ -68,7 +78,6 @@ select * from versions order by date_trunc('month', _next_from), _key
 {% endmacro %}
 
 {% macro unknown_member() %}cast('00000000-0000-0000-0000-000000000000' as uuid){% endmacro %}
-{% macro tracked(feed) %}case when not _is_deleted then {{ tieout.packed(feed.columns | selectattr('tracked') | list) }} end{% endmacro %}
 {% macro touched_since(snapshot, step) %}select _key, min(_version_time) as _since from {{ snapshot }} where _step > {{ step }}{{ tieout.near_end(snapshot, '_step') }} group by _key{% endmacro %}
 
 {#- The versions of each `touched` key, from the last one that began before its earliest touched time. -#}

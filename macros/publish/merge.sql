@@ -23,7 +23,7 @@
     {% endif %}
     {#- dbt makes a new table without the strategy. Where that cannot be rolled back, its rows are gated in a copy first. -#}
     {% if not is_incremental() %}
-        {% do tieout.note_opening(feed) %}
+        {% do tieout.count_table(feed, 'opening', load_relation(this)) %}
         {% do tieout.admit(feed, batch, tieout.make_scratch(feed, 'written', sql)) if not tieout.dialect().has_transactions %}
     {% endif %}
 {% endmacro %}
@@ -35,7 +35,7 @@
     {% set work = 'select exists (' ~ tieout.loads(feed, feed.batch) ~ ' and is_touched)' ~ (' or exists (select 1 from ' ~ feed.contested ~ ')' if feed.lookups else '') %}
     {{ return('select 1 as nothing_new') if batch.from_step > 0 and not tieout.value_of(work) }}
     {% do tieout.run('analyze ' ~ written) if tieout.dialect().needs_statistics %}
-    {% do tieout.note_opening(feed) %}
+    {% do tieout.count_table(feed, 'opening', load_relation(this)) %}
     {% do tieout.admit(feed, batch, written) %}
     {{ return(tieout.upsert(feed, written, arguments.dest_columns) if batch.from_step > 0 else tieout.replace_with(written)) }}
 {% endmacro %}
@@ -64,11 +64,10 @@
     {% do tieout.admit(feed, batch, this) if batch.from_step == 0 and not is_planned %}
     {% if batch.from_step == 0 or is_planned %}
         {% do tieout.gate('control_total', tieout.unbalanced(feed)) %}
-        {% do tieout.gate('control_total', tieout.unbalanced_by_currency(feed)) if feed.currency and not feed.is_history %}
         {% do tieout.run(tieout.standing_findings(feed) ~ tieout.confirm_publish(feed)) %}
     {% endif %}
     {% do tieout.run(tieout.standing_views(feed)) if batch.from_step == 0 or ('_controls_' ~ name) | lower not in tables %}
     {% do tieout.write_progress(name, dict(tieout.lookup_batches(feed, stages), published=batch)) %}
     {% do tieout.check_closes(feed) if ('_closed_' ~ name) | lower in tables and not feed.is_history %}
-    {% do tieout.drop_scratch(feed, ['opening', 'written', 'replaced', 'latest', 'rivals', 'withdrawn'] + (['postings'] if feed.currency else [])) %}
+    {% do tieout.drop_scratch(feed, ['opening', 'written', 'replaced', 'latest', 'rivals', 'withdrawn', 'moves', 'closing']) %}
 {% endmacro %}

@@ -13,7 +13,7 @@ where {{ tieout.is_clean() }}
 {%- else %}
 {%- if feed.retires %}
 -- Each retirement starts a new spell of the key. It returns with its first record of any outcome.
-spells as (
+spells as {{ tieout.dialect().kept }} (
     select _key, _source_order, _spell, min(case when not _is_retirement then _previous_start end) over (partition by _key, _spell) as _last_lacked_at
     from (
         select distinct _key, _source_order, _previous_start, _outcome = 'retired' as _is_retirement, {{ tieout.spell() }} as _spell

@@ -59,10 +59,7 @@ def _land(session: DuckDBPyConnection, build: dict[str, Any], name: str | None) 
         **build["context"],
     )
     # A connection of its own, since what landing commits must not wait for the model's transaction.
-    with explained(), session.cursor() as connection:
-        [(place,)] = session.sql("select current_setting('search_path')").fetchall()
-        connection.execute("set search_path = ?", [place])
-        engine = DuckDb(connection, build["catalog"], build["ops"])
+    with explained(), DuckDb(session, build["catalog"], build["ops"]).beside() as engine:
         with _PREPARING:
             if context.run_id not in _PREPARED:
                 _PREPARED[context.run_id] = prepare(engine, context)

@@ -3,7 +3,7 @@
 {%- set feed = tieout.feed(feed) %}
 {%- set expected %}(
     with points as (
-        select *, {{ tieout.tracked(feed) }} as _tracked
+        select *, case when not _is_deleted then {{ tieout.packed(feed.columns | selectattr('tracked') | list) }} end as _tracked
         from {{ tieout.part('snap', feed.name) }}
         where dbt_valid_to is null and not _is_withdrawn
     ),

@@ -10,7 +10,9 @@ import hashlib
 import json
 import os
 import re
+import shutil
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import NoReturn
@@ -59,24 +61,25 @@ class Store:
 
         On a disk, the copy is no more readable than the file, or than those that it was `made_from`.
         """
-        digest = hashlib.sha256()
         self._mark_format()
         folder = self.files if isinstance(self.files, Path) else copies_folder()
         like = [place for place in made_from if isinstance(place, Path)] or [source]
         with disk.draft_in(folder, like) as (draft, out), source.open("rb") as original:
-            while block := original.read(1 << 20):
-                digest.update(block)
-                out.write(block)
+            shutil.copyfileobj(original, out, 1 << 20)
+            out.flush()
+            with ThreadPoolExecutor(1) as beside:  # While the disk is waited for.
+                sealed = beside.submit(disk.seal, draft, out)
+                sha256 = file_hash(draft)
+                sealed.result()
             plain_name = re.sub(r"[^A-Za-z0-9._-]", "_", name)[-80:]
-            stored = f"{self.feed}_{prefix}_{digest.hexdigest()[:8]}_{plain_name}"
+            stored = f"{self.feed}_{prefix}_{sha256[:8]}_{plain_name}"
             size, place = out.tell(), self.files / stored
-            disk.seal(draft, out)
             if isinstance(place, Url):
                 upload(draft, place)
                 self._listed = None
             else:
                 draft.replace(place)
-        return stored, digest.hexdigest(), size
+        return stored, sha256, size
 
     def place(self, stored: str, size: int) -> Place:
         """Where an archived file is, provided that it has its recorded size. Nothing is read."""

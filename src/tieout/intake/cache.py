@@ -12,6 +12,7 @@ from tieout.archive.manifest import Manifest
 from tieout.archive.permissions import create_like
 from tieout.caches import read_cache, write_cache
 from tieout.declaration.feed import Feed
+from tieout.reading.cells import packed_columns
 from tieout.reading.result import Reading
 
 
@@ -19,7 +20,7 @@ class Cache:
     def __init__(self, state: Path, manifest: Manifest, feed: Feed) -> None:
         self.folder = state / feed.name / "records"
         self.manifest, self.feed = manifest, feed
-        self._settings = repr((__version__, feed))
+        self._settings = repr((__version__, feed, packed_columns(feed)))
         self._corrections = {
             file.stored: {line: c.after for line, c in delivery.corrections_to(file).items()}
             for delivery in manifest.deliveries

@@ -39,6 +39,11 @@ class Context:
         return self.project.state
 
     @property
+    def threads(self) -> int:
+        """How many feeds may land at once, as under dbt."""
+        return int(self.project.render(str(self.project.output.get("threads") or 1)))
+
+    @property
     def cutoff(self) -> str:
         """The instant up to which every table of the run is read."""
         return str(os.environ.get("TIEOUT_CUTOFF") or self.var("tieout_cutoff") or self.started_at)

@@ -1,7 +1,8 @@
 """Land feeds without dbt: `tieout land`, and the first half of `tieout run`."""
 
 import errno
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -32,19 +33,27 @@ def land(
     context: Context,
     names: list[str] | None,
     is_alone: bool = True,
-    say: Callable[[str], None] = lambda doing: None,
+    running: dict[str, str] | None = None,
 ) -> list[Landed]:
     """One feed's failure stops no other.
 
     Unless it `is_alone`, a build follows at once, and both have failed until that logs their ending.
+    `running` is kept saying what is being done.
     """
+    running = {} if running is None else running
     with explained():
         feeds = prepare(engine, context)
-    return [
-        _land(engine, context, feed, is_alone, say)
-        for feed in feeds
-        if names is None or feed.name in names
-    ]
+    feeds = [feed for feed in feeds if names is None or feed.name in names]
+    threads = min(len(feeds), context.threads) if engine.has_threads else 1
+    if threads < 2:
+        return [_land(engine, context, feed, is_alone, running) for feed in feeds]
+
+    def land_beside(feed: Feed) -> Landed:
+        with engine.beside() as own:
+            return _land(own, context, feed, is_alone, running)
+
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(land_beside, feeds))
 
 
 def log_ending(engine: Engine, feed: str, run_id: str, error: str | None = None) -> None:
@@ -73,15 +82,20 @@ def explained() -> Iterator[None]:
 
 
 def _land(
-    engine: Engine, context: Context, feed: Feed, is_alone: bool, say: Callable[[str], None]
+    engine: Engine, context: Context, feed: Feed, is_alone: bool, running: dict[str, str]
 ) -> Landed:
     landed, ledgers = Landed(feed.name), Ledgers(engine, feed.name, context.run_id)
+
+    def say(doing: str) -> None:
+        running[feed.name] = f"{feed.name}: {doing}"
+
     try:
         with explained():
             input = find_input(engine, context, feed)
-            attempts = land_feed(engine, context, feed, input, lambda to: say(f"{feed.name}: {to}"))
+            attempts = land_feed(engine, context, feed, input, say)
     except TieoutError as error:
         landed.error, attempts = str(error), []
+    running.pop(feed.name, None)
     if landed.error or is_alone:
         log_ending(engine, feed.name, context.run_id, landed.error)
     landed.deliveries = [

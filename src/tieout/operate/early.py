@@ -19,7 +19,6 @@ from tieout.archive.copies import remove_copies
 from tieout.errors import TieoutError
 from tieout.health.inspection import inspect, is_sound
 from tieout.health.state import State
-from tieout.operate.standing import view_hashes
 from tieout.project.environment import environment
 from tieout.project.fetching import may_fetch
 from tieout.project.layout import Project
@@ -97,7 +96,7 @@ def _land(project: Project) -> Outcome:
     was_sound = is_sound(project) or _proves_sound(project)
     with connect(project) as engine:
         faults = {feed.feed: feed.error or "" for feed in land(engine, context, names, False)}
-        return Outcome(faults | {"": ""}, view_hashes(engine), was_sound)
+        return Outcome(faults | {"": ""}, engine.view_hashes(), was_sound)
 
 
 def _proves_sound(project: Project) -> bool:

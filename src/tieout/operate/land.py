@@ -38,7 +38,7 @@ def land_feeds(context: Context, names: list[str] | None, is_alone: bool = True)
         progress("checking the declarations") as running,
         connect(context.project, context.variables) as engine,
     ):
-        landed = land(engine, context, names, is_alone, lambda doing: running.update(now=doing))
+        landed = land(engine, context, names, is_alone, running)
     return [replace(feed, blocking=_for_target(context, feed)) for feed in landed]
 
 

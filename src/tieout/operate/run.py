@@ -5,8 +5,7 @@ import os
 import sys
 from contextlib import suppress
 from dataclasses import replace
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tieout.errors import TieoutError
 from tieout.health.failures import keep_errors
@@ -15,7 +14,7 @@ from tieout.health.state import State
 from tieout.operate.build import Build, dbt_build
 from tieout.operate.early import landing_early
 from tieout.operate.idle import Idleness
-from tieout.operate.standing import Standing
+from tieout.operate.standing import build_what_moves
 from tieout.operate.summary import Summary, idle_summary, summary_of
 from tieout.project.layout import Project, dbt_setting
 from tieout.project.package import COPY, install_package
@@ -41,7 +40,7 @@ def run_feeds(project: Project, dbt_options: list[str], reload: list[str]) -> Su
         if project.is_served:
             from tieout.operate.served import run_on_server
 
-            return _reported(project, run_on_server(project, dbt_options))
+            return _reported(project, run_on_server(project, dbt_options, is_plain))
         return _run_on_duckdb(project, dbt_options, is_plain)
     except (TieoutError, OSError) as error:
         raise _failed(project, error) from error
@@ -97,20 +96,11 @@ def _build(project: Project, dbt_options: list[str]) -> tuple[Build, bool]:
 
 def _plain_build(project: Project) -> tuple[Build, bool]:
     """The same, with landing beside dbt's start, and without the nodes that have nothing to do."""
-    was_sound, standing = is_sound(project), None
-
-    def await_landing(manifest: Any) -> list[str]:
-        nonlocal standing
-        standing = Standing(project, manifest)
-        import_module("tieout.report.write")  # While there may be time to spare.
-        return standing.options(early.outcome.landed, early.outcome.views)
-
+    was_sound = is_sound(project)
     with landing_early(project) as early:
-        build = dbt_build(project, [], await_landing)
+        build = build_what_moves(project, lambda: (early.outcome.landed, early.outcome.views))
         if not build.has_begun:
             early.end_alone()
-    if standing and build.succeeded and not build.has_other_hooks:
-        standing.note()
     return build, was_sound or early.outcome.was_sound
 
 

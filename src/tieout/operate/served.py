@@ -12,7 +12,9 @@ from tieout.landing.inputs import seed_of
 from tieout.operate.build import dbt_build
 from tieout.operate.land import context_of, land_feeds
 from tieout.operate.selection import Options, Selected, records_of
+from tieout.operate.standing import build_what_moves
 from tieout.operate.summary import Summary, summary_of
+from tieout.project.dbt import importing_dbt
 from tieout.project.environment import environment
 from tieout.project.layout import Project
 from tieout.warehouses.engine import MissingTableError
@@ -20,7 +22,7 @@ from tieout.warehouses.reader import WarehouseMissingError, open_warehouse
 from tieout.warehouses.servers import server_of
 
 
-def run_on_server(project: Project, dbt_options: list[str]) -> Summary:
+def run_on_server(project: Project, dbt_options: list[str], is_plain: bool) -> Summary:
     """No file tells whether a server's tables have changed, so dbt always runs."""
     options = Options.of(dbt_options)
     context = replace(
@@ -33,7 +35,7 @@ def run_on_server(project: Project, dbt_options: list[str]) -> Summary:
     with server_of(project).hold(project):
         run = _Run(context, options, options.listed(project, selection))
         run.land([feed for feed in feeds if run.selected.lands(feed.name)])
-        run.build(selection)
+        run.build(selection, is_plain=is_plain and not run.faults and not run.summaries)
     return _joined(run.summaries)
 
 
@@ -65,15 +67,19 @@ class _Run:
         names = [feed.name for feed in feeds if feed.name not in self.done]
         self.done.update(names)
         is_alone = not self.context.is_empty and not all(map(self.selected.stages, names))
-        landed = land_feeds(self.context, names, is_alone)
+        with importing_dbt():
+            landed = land_feeds(self.context, names, is_alone)
         self.faults |= {feed.feed: feed.error for feed in landed if feed.error}
 
-    def build(self, selection: list[str], *more: str) -> bool:
+    def build(self, selection: list[str], *more: str, is_plain: bool = False) -> bool:
         """Gives whether every node succeeded. A feed that did not land is left out, as dbt would."""
         project, run_id = self.context.project, self.context.run_id
         skipped = [word for name in self.faults for word in ("--exclude", f"{records_of(name)}+")]
         with environment(TIEOUT_LANDING=run_id):
-            build = dbt_build(project, [*self.options.others, *selection, *skipped, *more])
+            if is_plain:
+                build = build_what_moves(project, lambda: ([], self._view_hashes()))
+            else:
+                build = dbt_build(project, [*self.options.others, *selection, *skipped, *more])
         # A first build of some models may come before the logs.
         with suppress(WarehouseMissingError, MissingTableError), open_warehouse(project) as opened:
             copy_state(project, opened)
@@ -85,6 +91,11 @@ class _Run:
             build.run_id = run_id
         self.summaries.append(summary_of(state, build))
         return is_built
+
+    def _view_hashes(self) -> dict[str, str]:
+        with suppress(WarehouseMissingError), open_warehouse(self.context.project) as opened:
+            return opened.engine.view_hashes()
+        return {}
 
     def _model_read_by(self, feed: Feed) -> str | None:
         """A seed is read as a file, and a model that is not selected as it stands."""

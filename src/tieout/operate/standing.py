@@ -7,17 +7,36 @@ last made them. A node that the user has given a hook or grants always runs, as 
 import hashlib
 import json
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from tieout.caches import read_cache, write_cache
 from tieout.errors import TieoutError
 from tieout.health.state import State
+from tieout.operate.build import Build, dbt_build
 from tieout.project.layout import Project
 from tieout.project.nodes import has_other_hooks, is_packaged
-from tieout.sql import literal
-from tieout.warehouses.engine import Engine
+
+
+def build_what_moves(
+    project: Project, await_landing: Callable[[], tuple[list[str], dict[str, str]]]
+) -> Build:
+    """`await_landing` gives the feeds that have landed, and the warehouse's `view_hashes`."""
+    standing = None
+
+    def options(manifest: Any) -> list[str]:
+        nonlocal standing
+        standing = Standing(project, manifest)
+        import_module("tieout.report.write")  # While there may be time to spare.
+        return standing.options(*await_landing())
+
+    build = dbt_build(project, [], options)
+    if standing and build.succeeded and not build.has_other_hooks:
+        standing.note()
+    return build
 
 
 class Standing:
@@ -38,7 +57,6 @@ class Standing:
         self._stands = False
 
     def options(self, landed: list[str], hashes: dict[str, str]) -> list[str]:
-        """For dbt, given the feeds that have landed and the warehouse's `view_hashes`."""
         # --exclude would override a default selector, and a failed node is mended only by running.
         items = State(self._project.state).rows("open_items", None)
         if self._has_default or any(item["kind"] == "RUN_FAILED" for item in items):
@@ -56,24 +74,15 @@ class Standing:
         """After a successful build, in which nobody's hook can have altered a view."""
         from tieout.warehouses.reader import open_warehouse
 
-        if not self._stands and self._project.has_warehouse_file:
+        if not self._stands and (self._project.is_served or self._project.has_warehouse_file):
             with suppress(TieoutError), open_warehouse(self._project) as warehouse:
-                write_cache(self._note, self._record(view_hashes(warehouse.engine)))
+                write_cache(self._note, self._record(warehouse.engine.view_hashes()))
 
     def _record(self, hashes: dict[str, str]) -> dict[str, object]:
         """Of every schema, since another target's `_target` may lay claim to the same tables."""
         names = {node.alias.lower() for node in self._views}
         views = {place: md5 for place, md5 in hashes.items() if place.split(".")[-1] in names}
         return {"project": self._fingerprint, "views": views}
-
-
-def view_hashes(engine: Engine) -> dict[str, str]:
-    """By `schema.name`, the MD5 of each view's definition in a DuckDB warehouse."""
-    views = engine.rows(
-        "select lower(schema_name || '.' || view_name) as place, md5(sql) as md5 "
-        f"from duckdb_views() where database_name = {literal(engine.catalog)} and not internal"
-    )
-    return {view["place"]: view["md5"] for view in views}
 
 
 def _is_fixed(node: Any) -> bool:

@@ -4,9 +4,12 @@ import gc
 import logging
 import os
 import re
+import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir, contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -31,15 +34,33 @@ def invoke_dbt(project: Project, words: list[str], **runner: Any) -> Any:
     ]
     command += ["--log-level-file", "debug", "--profiles-dir", str(project.profiles_dir)]
     command += ["--target", project.chosen_target] if project.chosen_target else []
+    _prepare_process()
+    with chdir(project.root):
+        from dbt.cli.main import dbtRunner
+
+        return dbtRunner(**runner).invoke(command + words[1:])
+
+
+@contextmanager
+def importing_dbt() -> Iterator[None]:
+    """That takes over a second, so do it beside work that leaves Python idle."""
+    _prepare_process()
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(0.0002)  # Each of that work's many calls has to win Python back.
+    try:
+        with ThreadPoolExecutor(1) as beside:
+            beside.submit(import_module, "dbt.cli.main")
+            yield
+    finally:
+        sys.setswitchinterval(interval)
+
+
+def _prepare_process() -> None:
     # dbt makes millions of objects that live to the end, and collecting costs a quarter of its start.
     gc.disable()
     logging.raiseExceptions = False  # A full disk is reported once, not for each line of dbt's log.
     # dbt's imports turn logging on, and Trino's client then remarks on each optional package.
     logging.getLogger("trino.auth").setLevel(logging.WARNING)
-    with chdir(project.root):
-        from dbt.cli.main import dbtRunner
-
-        return dbtRunner(**runner).invoke(command + words[1:])
 
 
 def release_warehouse() -> None:

@@ -12,8 +12,25 @@ from tieout.warehouses.engine import Engine, Row
 
 
 class DuckDb(Engine):
+    has_threads = True
+
     def __init__(self, connection: DuckDBPyConnection, catalog: str, schema: str = "ops") -> None:
         super().__init__(connection, catalog, schema)
+        [(self._search_path,)] = connection.sql("select current_setting('search_path')").fetchall()
+
+    @contextmanager
+    def beside(self) -> Iterator["DuckDb"]:
+        with self.local.cursor() as connection:
+            connection.execute("set search_path = ?", [self._search_path])
+            connection.execute("set enable_progress_bar = false")
+            yield DuckDb(connection, self.catalog, self.schema)
+
+    def view_hashes(self) -> dict[str, str]:
+        views = self.rows(
+            "select lower(schema_name || '.' || view_name) as place, md5(sql) as md5 "
+            f"from duckdb_views() where database_name = {literal(self.catalog)} and not internal"
+        )
+        return {view["place"]: view["md5"] for view in views}
 
     def rows(self, sql: str) -> list[Row]:
         return rows_of(self.local.execute(sql))

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
@@ -47,6 +47,8 @@ class Engine(ABC):
 
     ledger_options = ""
     """What follows the columns in the `create table` of a ledger."""
+    has_threads = False
+    """Whether several feeds can land at once."""
 
     def __init__(self, local: "DuckDBPyConnection", catalog: str, schema: str) -> None:
         self.local = local
@@ -69,6 +71,14 @@ class Engine(ABC):
             f"{literal(self.catalog)} and lower(table_schema) = {literal(self.schema.lower())}"
         )
         return {row["name"] for row in listed}
+
+    def view_hashes(self) -> dict[str, str]:
+        """By `schema.name`, a hash of each view's definition, where asking is quick."""
+        return {}
+
+    def beside(self) -> AbstractContextManager["Engine"]:
+        """One for another thread, if it `has_threads`."""
+        return nullcontext(self)
 
     def local_clock(self, utc: str, zone: str) -> str:
         """SQL for a timestamp in UTC as the clocks of a zone show it."""

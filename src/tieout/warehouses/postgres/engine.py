@@ -60,6 +60,13 @@ class PostgreSQL(Served):
                     f"at most {limit} bytes. A column's `aliases` can hold the name in the file."
                 )
 
+    def view_hashes(self) -> dict[str, str]:
+        views = self.rows(
+            "select lower(schemaname || '.' || viewname) as place, md5(definition) from pg_views "
+            "where viewowner = current_user and schemaname not in ('pg_catalog', 'information_schema')"
+        )
+        return {view["place"]: view["md5"] for view in views}
+
     def rows(self, sql: str) -> list[Row]:
         return self.session.rows(sql)
 

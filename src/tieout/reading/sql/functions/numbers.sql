@@ -44,6 +44,10 @@ create or replace temp macro _number_parts(cell, mark, symbol) as (
     )
 );
 
+create or replace temp macro _fraction(places, mark) as (
+    if(places > 0, '(?:[' || mark || ']\d{1,' || least(places, 38)::varchar || '})?', '')
+);
+
 create or replace temp macro _dressed_number(cell, places, mark, symbol, negative) as (
     list_transform(
         [_number_parts(cell, mark, symbol)],
@@ -59,19 +63,26 @@ create or replace temp macro _dressed_number(cell, places, mark, symbol, negativ
     )[1]
 );
 
+-- The commonest of those forms, which this reads ten times as fast: grouping, and the symbol on one side.
+create or replace temp macro _grouped(places, mark) as (
+    '(?:\d{1,38}|[1-9]\d{0,2}(?:' || if(mark = '.', ',', '\.') || '\d{3}){1,12})' || _fraction(places, mark)
+);
+
+create or replace temp macro _is_usual(cell, digits, symbol) as (
+    regexp_matches(cell, '^-?(?:' || symbol || ' ?' || digits || '|' || digits || '(?: ?' || symbol || ')?)\z')
+);
+
 -- The number in a form that casts exactly, or null if it is no number or needs more decimal places.
 -- docs/reading.md lists the forms that senders write.
 create or replace temp macro read_number(cell, places, mark, symbol, negative) as (
     case
-        when
-            regexp_matches(
-                cell,
-                '^-?\d{1,38}'
-                || if(places > 0, '([' || mark || ']\d{1,' || least(places, 38)::varchar || '})?', '')
-                || '\z'
-            )
+        when regexp_matches(cell, '^-?\d{1,38}' || _fraction(places, mark) || '\z')
             then if(mark = '.', cell, replace(cell, mark, '.'))
-        when cell is not null then _dressed_number(cell, places, mark, symbol, negative)
+        when _is_usual(cell, _grouped(places, mark), regexp_escape(symbol)) and symbol not in ('.', ',')
+            then replace(
+                replace(replace(replace(cell, symbol, ''), ' ', ''), if(mark = '.', ',', '.'), ''), mark, '.'
+            )
+        when regexp_matches(cell, '\d') then _dressed_number(cell, places, mark, symbol, negative)
     end
 );
 
