@@ -5,6 +5,8 @@ CLUSTER := $(BIN)/python tests/trino/cluster.py
 PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 LINTS := lint-python lint-models lint-sql
 export DO_NOT_TRACK := 1
+# The tests start hundreds of processes.
+unexport PYTHONDONTWRITEBYTECODE
 export PATH := $(BIN):$(PATH)
 
 .PHONY: demo test test-long test-postgres test-trino lint $(LINTS)

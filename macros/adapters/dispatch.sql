@@ -45,7 +45,7 @@
 {% macro replace_with(written) %}{{ return(adapter.dispatch('replace_with', 'tieout')(written)) }}{% endmacro %}
 {#- SQL for a text that changes with each write to `this`, where there are no transactions. -#}
 {% macro table_version() %}{{ return(adapter.dispatch('table_version', 'tieout')()) }}{% endmacro %}
-{#- Wait, or else stop, while another build is writing one of a feed's tables. DuckDB locks its file. -#}
+{#- Wait, or else stop, while another build is writing one of a feed's tables. -#}
 {% macro take_turn(feed) %}{% do adapter.dispatch('take_turn', 'tieout')(feed) %}{% endmacro %}
 {#- Whether the inbox has files that have come but not landed. A server cannot look. -#}
 {% macro files_wait(files, schedule) %}{{ return(tieout.dialect().runs_python and tieout.duckdb_files_wait(files, schedule)) }}{% endmacro %}

@@ -30,7 +30,7 @@
 {% macro default__make_scratch(table, query) %}create or replace {{ 'temp ' if tieout.dialect().has_temp_tables }}table {{ table }} as {{ query }}{% endmacro %}
 {% macro default__fail(message) %}select error({{ tieout.literal(message) }}){% endmacro %}
 
-{#- Row ids hold still within a transaction. This takes a third of the time of a MERGE. -#}
+{#- By the row ids, which `take_turn` holds still. This takes a third of the time of a MERGE. -#}
 {% macro default__upsert(feed, written, columns) %}
     delete from {{ this }} where rowid in (select _row from {{ tieout.scratch(feed, 'replaced') }});
     insert into {{ this }} ({{ columns | join(', ') }}) select {{ columns | join(', ') }} from {{ written }}
@@ -38,7 +38,11 @@
 
 {% macro default__replace_with(written) %}create or replace table {{ this }} as select * from {{ written }}{% endmacro %}
 {% macro default__table_version() %}''{% endmacro %}
-{% macro default__take_turn(feed) %}{% endmacro %}
+
+{#- Until a transaction has written, another thread's checkpoint may renumber its rows. Early landing leaves all merging of row groups to the next (operate/early.py). -#}
+{% macro default__take_turn(feed) %}
+    {% do tieout.run(('set max_vacuum_tasks = 0; ' if env_var('TIEOUT_LANDED', '{}') != '{}' else '') ~ 'delete from ' ~ tieout.ops('_progress') ~ ' where false') %}
+{% endmacro %}
 
 {% macro duckdb_files_wait(files, schedule) %}
     {{ return(false) if not files or '://' in files }}

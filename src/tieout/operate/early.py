@@ -48,8 +48,10 @@ class EarlyLanding:
         """It waits until the warehouse is free."""
         if not self.process or not self.process.stdout:
             return Outcome()
-        told = self.process.stdout.read()
-        outcome = Outcome(**json.loads(told)) if self.process.wait() == 0 and told else Outcome()
+        told = self.process.stdout.readline()
+        if not told.endswith(b"\n"):
+            self.process.wait()
+        outcome = Outcome(**json.loads(told)) if told.endswith(b"\n") else Outcome()
         os.environ["TIEOUT_LANDED"] = json.dumps(outcome.faults)
         return outcome
 
@@ -95,6 +97,9 @@ def _land(project: Project) -> Outcome:
     names = [feed.name for feed in feeds if not feed.table or seed_of(project, feed)]
     was_sound = is_sound(project) or _proves_sound(project)
     with connect(project) as engine:
+        # A checkpoint merges part-filled row groups on one core. So each run does that for the one
+        # before it, now, while dbt's start has the other.
+        engine.execute("force checkpoint; set max_vacuum_tasks = 0")
         faults = {feed.feed: feed.error or "" for feed in land(engine, context, names, False)}
         return Outcome(faults | {"": ""}, engine.view_hashes(), was_sound)
 

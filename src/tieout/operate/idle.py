@@ -92,6 +92,7 @@ class Idleness:
         run_id = str(uuid.uuid4())
         try:
             with only_logging(self.project), open_warehouse(self.project, writes=True) as warehouse:
+                warehouse.engine.execute("set max_vacuum_tasks = 0")  # See early.py.
                 ledgers = Ledgers(warehouse.engine, "", run_id)
                 ledgers.log([
                     {"feed": feed.name, "event": event, "happened_at": utc_now()}
