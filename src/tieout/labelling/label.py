@@ -91,7 +91,9 @@ class Labelled:
             work.names["quiet_key"] = read_key(self._feed, is_strict=anchor.keys is None)
             others = ", ".join(map(literal, sorted(self._ids - {anchor.delivery_id})))
             work.keep("table", "keys_in_play", others=f"[{others}]", is_one=len(self._ids) == 2)
-        self.outcomes = work.keep("table", "outcomes")
+        work.keep("table", "typed")
+        work.rows("ranking")
+        self.outcomes = work.keep("view", "outcomes")
         if faults := work.rows("faults"):
             hints = [row | {"hint": hint_for(row["fault"], self._feed)} for row in faults]
             work.rows("hints", rows=json.dumps(hints))

@@ -1,5 +1,5 @@
 -- Each fault gives way to its hint. They travel as one JSON text, which is far quicker than binding each.
-update {{ outcomes }} as outcomes
+update {{ typed }} as outcomes
 set _hint = hints.hint
 from (
     select

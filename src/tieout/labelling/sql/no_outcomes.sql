@@ -1,4 +1,4 @@
--- The columns of outcomes.sql, which takes far longer to plan, for when there are no files.
+-- The columns of outcomes.sql, which take far longer to plan, for when there are no files.
 select
     {%- for column in columns %}
     null::{{ column.type }} as {{ column.sql }},
