@@ -21,8 +21,8 @@
     {{ return(tieout.make_scratch(feed, name, figures)) }}
 {% endmacro %}
 
-{#- SQL for a total's name in the logs. -#}
-{% macro measure(feed, total, currency='_currency') %}{{ tieout.literal(total.name) ~ (" || ' ' || coalesce(" ~ currency ~ ", '(no currency)')" if feed.currency else '') }}{% endmacro %}
+{#- SQL for a total's name in the logs, from its column or from SQL. -#}
+{% macro measure(feed, total, currency='_currency') %}{{ (total if total is string else tieout.literal(total.name)) ~ (" || ' ' || coalesce(" ~ currency ~ ", '(no currency)')" if feed.currency else '') }}{% endmacro %}
 
 {#- What the rows `after` change against those `replaced`. A row that changes currency is an update to both. -#}
 {% macro moves(feed, after, replaced) %}

@@ -10,7 +10,7 @@
         {% endset %}
         {% set counts = tieout.ops('_counts') ~ ' inner join (' ~ published ~ ') as published using (delivery_id, step)' %}
         {% set counted %}
-            select delivery_id, coalesce({{ tieout.measure('total_name', 'currency') if feed.currency else 'total_name' }}, 'rows') as measure, case when total_name is null then records else amount end as figure
+            select delivery_id, coalesce({{ tieout.measure(feed, 'total_name', 'currency') }}, 'rows') as measure, case when total_name is null then records else amount end as figure
             from {{ counts }} where outcome in ('{{ tieout.outcome_names() | join("', '") }}')
         {% endset %}
         {% set in_files %}

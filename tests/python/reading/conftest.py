@@ -2,14 +2,18 @@ import gzip
 import io
 from dataclasses import dataclass
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from tieout.declaration.feed import Column, Feed
 from tieout.reading import source
+from tieout.reading.cells import unpacked
 from tieout.reading.read import read_file
+from tieout.reading.records import schema_of
 from tieout.reading.result import Reading
+from tieout.sql import parquet
 
 PAYMENTS = (Column("id", "varchar"), Column("amt", "decimal(18,2)"))
 
@@ -50,7 +54,10 @@ def read(tmp_path):
         if not out.exists():
             return Result(reading, None)
         table = pq.ParquetFile(out).read()
-        assert table.column_names == ["_line", "_malformed", *(c.name for c in columns)]
+        if "_packed" in table.column_names:
+            with duckdb.connect() as session:
+                table = session.sql(f"from {unpacked(feed, parquet(out))}").to_arrow_table()
+        table = table.select(schema_of(feed).names)
         assert table.num_rows == reading.rows
         return Result(reading, [tuple(row.values()) for row in table.to_pylist()])
 
