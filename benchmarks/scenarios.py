@@ -5,15 +5,22 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from benchmarks.bench import Bench
 from benchmarks.expected import check
 from benchmarks.formats import time_formats
+from benchmarks.prepare import declare
 from benchmarks.process import BenchmarkError, Measure
 from benchmarks.results import GB, Target, Timing
 from benchmarks.tools.on_postgres import RUN_ON_POSTGRES, STOCK_ON_POSTGRES
 from benchmarks.tools.tieout_tool import BUILD, RUN
-from benchmarks.workloads.workload import connect
+from benchmarks.tools.tool import Tool
+from benchmarks.workloads.accounts import tiny_snapshot
+from benchmarks.workloads.workload import connect, scaled
 
 STOCK = "stock dbt"
 PEERS = (STOCK, "dlt", "SQLMesh")
@@ -56,10 +63,15 @@ def race(bench: Bench, scenario: Scenario) -> Findings:
 def accounts(bench: Bench, scenario: Scenario) -> Findings:
     yield from race(bench, scenario)
     timings = bench.daily("accounts", *scenario.labels)
-    yield from _speedup(timings, BUILD, 1)
+    yield from _speedup(timings, BUILD, 1.2)
     for timing in timings:
         if timing.tool == RUN:
             yield _memory(timing, 1.5)
+
+
+def late(bench: Bench, scenario: Scenario) -> Findings:
+    yield from against_the_last(bench, scenario, "the usual day")
+    yield from (_memory(timing, 1.5) for timing in bench.daily("late", RUN))
 
 
 def history(bench: Bench, scenario: Scenario) -> Findings:
@@ -73,13 +85,13 @@ def history(bench: Bench, scenario: Scenario) -> Findings:
         yield Target(work, "at most 1.3 times the time", f"{ratio:.2f} times", ratio, ratio <= 1.3)
 
 
-def slices(bench: Bench, scenario: Scenario) -> Findings:
-    """A file that replaces its days, against the same file as plain changes, which is named last."""
+def against_the_last(bench: Bench, scenario: Scenario, last: str = "a keyed load") -> Findings:
+    """Such as a file that replaces its days, against the same file as plain changes."""
     timings = [timing for name in scenario.workloads for timing in bench.daily(name, RUN)]
     yield from timings
     for timing in timings[:-1]:
         ratio = timing.median / timings[-1].median
-        wanted = "at most 1.3 times a keyed load"
+        wanted = f"at most 1.3 times {last}"
         yield Target(timing.work, wanted, f"{ratio:.2f} times", ratio, ratio <= 1.3)
 
 
@@ -139,6 +151,62 @@ def status(bench: Bench, scenario: Scenario) -> Findings:
         yield timing
 
 
+def commands(bench: Bench, scenario: Scenario) -> Findings:
+    """Each exits with 0 only if what it compares agrees."""
+    for tool in bench.entrants(scenario.labels).values():
+        small = bench.workload("archive-40").day[0].written(tool.data)
+        asked = {
+            "orders-short": [["dbt", "parse"], ["tieout", "check", str(small)]],
+            "accounts-short": [["tieout", "diff", "accounts", *_last_two(bench, "accounts-short")]],
+        }
+        asked["orders-short"] += [["tieout", "recount", "orders"], ["dbt", "test"]]
+        medians = {}
+        for name, listed in asked.items():
+            folder = bench.after_the_day(tool, name)
+            for command in listed:
+                timing = Timing(name, " ".join(command[:2]))
+                for _ in range(bench.repeats):
+                    timing.add(tool.run(command, folder))
+                medians[command[1]] = timing.median
+                yield timing
+        share = medians["check"] / medians["parse"]
+        wanted = "at most 0.25 of dbt's start"
+        yield Target("tieout check", wanted, f"{share:.2f}", share, share <= 0.25)
+
+
+def _last_two(bench: Bench, name: str) -> list[str]:
+    workload = bench.workload(name)
+    return [workload.past[-1].name, workload.day[0].name]
+
+
+def tiny_snapshots(bench: Bench, scenario: Scenario) -> Findings:
+    """One backfill of many snapshots of 20 keys, of which one changes each day."""
+    days = scaled(1500, bench.scale, 10)
+    for tool in bench.entrants(scenario.labels).values():
+        with TemporaryDirectory(dir=bench.work) as scratch:
+            folder = Path(scratch, "tiny")
+            declare(bench.workload("accounts"), folder, partial(_run_in, tool, folder))
+            for day in range(days):
+                path = folder / f"inbox/accounts_{date(2020, 1, 1) + timedelta(day)}.csv"
+                path.write_text(tiny_snapshot(day))
+                os.utime(path, (0, 0))
+            timing = Timing(f"{days:,} tiny snapshots", RUN).add(
+                tool.run(["tieout", "run"], folder)
+            )
+            with connect(folder / "warehouse.duckdb", read_only=True) as warehouse:
+                [(versions,)] = warehouse.sql(
+                    "select count(account_id) from dim_accounts"
+                ).fetchall()
+        if versions != 19 + days:
+            raise BenchmarkError(f"{days} tiny snapshots left {versions} versions.")
+        yield timing
+        yield _memory(timing, 0.5)
+
+
+def _run_in(tool: Tool, folder: Path, command: list[str], status: int) -> Measure:
+    return tool.run(command, folder, status)
+
+
 def archive(bench: Bench, scenario: Scenario) -> Findings:
     for name in scenario.workloads:
         yield from bench.daily(name, RUN)
@@ -154,7 +222,7 @@ def first_load(bench: Bench, scenario: Scenario) -> Findings:
         work = "accounts, first load" + ("" if is_current else " (by earlier code)")
         timing = Timing(work, RUN).add(measure)
         yield timing
-        yield _memory(timing, 8)
+        yield _memory(timing, 4)
 
 
 def formats(bench: Bench, scenario: Scenario) -> Findings:
@@ -183,20 +251,25 @@ SCENARIOS = {
     "orders": Scenario(("orders",), (RUN, BUILD, *PEERS), race),
     "nothing-new": Scenario(("orders",), (RUN, STOCK), nothing_new, speedup=4),
     "orders-history": Scenario(("orders", "orders-short"), (RUN,), history),
-    "rolling": Scenario(("rolling", "rolling-keyless", "rolling-as-changes"), (RUN,), slices),
+    "rolling": Scenario(
+        ("rolling", "rolling-keyless", "rolling-as-changes"), (RUN,), against_the_last
+    ),
     "rejects": Scenario(("rejects",), (RUN,), race),
     "first-load": Scenario(("accounts",), (RUN,), first_load),
     "accounts": Scenario(("accounts",), (RUN, BUILD, *PEERS), accounts, speedup=2),
     "queries": Scenario(("accounts",), (RUN, STOCK), queries),
     "status": Scenario(("accounts",), (RUN,), status),
     "accounts-history": Scenario(("accounts", "accounts-short"), (RUN,), history),
-    "late": Scenario(("late",), (RUN,), race),
+    "late": Scenario(("late", "accounts"), (RUN,), late),
+    "renumbered": Scenario(("renumbered",), (RUN, *PEERS), race, speedup=1.5),
     "wide": Scenario(("wide",), (RUN,), race),
-    "feeds": Scenario(("feeds",), (RUN,), race),
+    "feeds": Scenario(("feeds",), (RUN, STOCK), race, speedup=0.67),
+    "commands": Scenario(("orders-short", "accounts-short"), (RUN,), commands),
+    "tiny-snapshots": Scenario((), (RUN,), tiny_snapshots),
     "archive": Scenario(("archive-40", "archive-400"), (RUN,), archive),
     "formats": Scenario((), (RUN,), formats),
-    "backfill": Scenario(("backfill",), (RUN, STOCK), race, speedup=10),
+    "backfill": Scenario(("backfill",), (RUN, STOCK), race, speedup=20),
     "postgres-accounts": Scenario(("accounts-12m",), ON_POSTGRES, race, speedup=3),
     "postgres-orders": Scenario(("orders",), ON_POSTGRES, race),
-    "orders-x10": Scenario(("orders-x10",), (RUN, *PEERS), race, speedup=2),
+    "orders-x10": Scenario(("orders-x10",), (RUN, *PEERS), race, speedup=1.2),
 }

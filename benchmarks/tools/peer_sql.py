@@ -11,7 +11,7 @@ KEY = {"orders": "order_id", "accounts": "account_id"}
 COLUMNS = {"orders": orders.COLUMNS, "accounts": accounts.COLUMNS}
 
 
-def clean_rows(workload: Workload) -> str:
+def clean_rows(workload: Workload, files: str = "*") -> str:
     """The latest valid row of each key."""
     columns = COLUMNS[workload.kind]
     cells = ", ".join(
@@ -22,10 +22,11 @@ def clean_rows(workload: Workload) -> str:
     )
     types = {name: "varchar" if name == "revenue" else kind for name, kind in columns.items()}
     valid = "where customer_id is not null and revenue >= 0" if workload.kind == "orders" else ""
+    lenient = ", strict_mode = false" if workload.is_renumbered else ""
     return f"""
 with typed as (
     select {cells}
-    from read_csv('inbox/*.csv', header = true, auto_detect = false, columns = {types})
+    from read_csv('inbox/{files}.csv', header = true, auto_detect = false, columns = {types}{lenient})
 )
 
 select {", ".join(columns)}

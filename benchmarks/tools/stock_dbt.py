@@ -42,6 +42,8 @@ class StockDbt(Peer):
     command: ClassVar = {"stock dbt": ["dbt", "build"]}
 
     def files(self, workload: Workload) -> dict[str, str]:
+        if workload.feeds[1:]:
+            return {"dbt_project.yml": PROJECT, "profiles.yml": PROFILE, **_many_facts(workload)}
         table = f"{{{{ ref('{TABLE[workload.kind]}') }}}}"
         tests = checks(workload, table, "dbt_valid_from", "dbt_valid_to")
         return {
@@ -71,5 +73,16 @@ class StockDbt(Peer):
 
     def rows(self, workload: Workload, feed: str) -> str:
         if workload.kind == "orders":
-            return "from fct_orders"
+            return f"from fct_{feed}"
         return "select *, dbt_valid_to is null as is_current from dim_accounts"
+
+
+def _many_facts(workload: Workload) -> dict[str, str]:
+    """One incremental model and one test for each feed."""
+    files = {}
+    for name in (table["name"] for table in workload.feeds):
+        config = FACT.partition("\n")[0]
+        files[f"models/fct_{name}.sql"] = config + clean_rows(workload, f"{name}_*")
+        [test] = checks(workload, f"{{{{ ref('fct_{name}') }}}}", "", "").values()
+        files[f"tests/no_duplicate_keys_{name}.sql"] = test
+    return files

@@ -13,8 +13,8 @@ from benchmarks.workloads.workload import Workload, connect, fingerprint
 RUN = "tieout run"
 BUILD = "tieout, dbt build"
 
-FIRST_LOAD_MEMORY = "6.4GB"
-"""The limit that DuckDB gives itself on a machine with 8 GB."""
+FIRST_LOAD_MEMORY = "3GB"
+"""About the limit that DuckDB gives itself on a machine with 4 GB."""
 
 
 class Tieout(Tool):

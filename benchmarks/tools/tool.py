@@ -104,13 +104,13 @@ class Peer(Tool):
 
     def prepare(self, workload: Workload, folder: Path) -> None:
         self.write(workload, folder)
-        first = workload.past[0]
-        deliver([File(first.name, f"{first.sql} limit 100")], self.data, folder)
+        firsts = workload.past[: len(workload.feeds)]
+        deliver([File(first.name, f"{first.sql} limit 100") for first in firsts], self.data, folder)
         self.run(self.first_command, folder)
         with connect(folder / "warehouse.duckdb") as warehouse:
-            [(table,)] = warehouse.execute(
+            for (table,) in warehouse.execute(
                 "select schema_name || '.' || table_name from duckdb_tables() "
                 "where regexp_matches(table_name, '(fct|dim)_') and schema_name not like '%staging'"
-            ).fetchall()
-            warehouse.execute(f"create or replace table {table} as from {table} limit 0")
-            warehouse.execute(f"insert into {table} by name {self.seed(workload)}")
+            ).fetchall():
+                warehouse.execute(f"create or replace table {table} as from {table} limit 0")
+                warehouse.execute(f"insert into {table} by name {self.seed(workload)}")

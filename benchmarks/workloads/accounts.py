@@ -26,10 +26,13 @@ DAY = date(2026, 3, 4)
 MONTH = 30 * 86400
 
 
-def accounts(scale: float, *, dimension_rows: int = 40_000_000, late: int = 0) -> Workload:
+def accounts(
+    scale: float, *, dimension_rows: int = 40_000_000, late: int = 0, is_renumbered: bool = False
+) -> Workload:
     """The first snapshot carries every past version. Yesterday's is an ordinary one.
 
-    `late` accounts also get a version from about a year ago that no earlier file had.
+    `late` accounts also get a version from about a year ago that no earlier file had. A day that
+    `is_renumbered` comes shuffled, with each row's position as a last column.
     """
     keys = scaled(3_000_000, scale, 1000)
     versions = max(keys, scaled(dimension_rows, scale, 1000))
@@ -52,10 +55,25 @@ def accounts(scale: float, *, dimension_rows: int = 40_000_000, late: int = 0) -
         ),
     ]
     today = _today(keys, scaled(late, scale, 1) if late else 0)
-    day = [File(f"accounts_{DAY}.csv", _cells(today))]
+    rows = _cells(today)
+    if is_renumbered:
+        order = "order by md5(account_id), updated_at"
+        rows = (
+            f"select *, row_number() over ({order}) as export_row from ({rows}) order by export_row"
+        )
+    day = [File(f"accounts_{DAY}.csv", rows)]
     valid_to = f", case when age > 0 then {_past_time('(age - 1)')} end as valid_to"
     dimension = _cells(_past(keys, versions), valid_to)
-    return Workload("accounts", [table], past, day, dimension, versions + keys * 92 // 1000)
+    rows_after = versions + keys * 92 // 1000
+    return Workload("accounts", [table], past, day, dimension, rows_after, None, is_renumbered)
+
+
+def tiny_snapshot(day: int) -> str:
+    """Of 20 accounts from the start of 2020. The first has a new balance each day."""
+    first = date(2020, 1, 1)
+    rows = [f"A{id},n,e,s,r,active,o,1,0.00,true,{first},{first}" for id in range(1, 20)]
+    rows.append(f"A0,n,e,s,r,active,o,1,{day}.00,true,{first},{first + timedelta(day)}")
+    return "\n".join([",".join(COLUMNS), *rows, ""])
 
 
 def _past(keys: int, versions: int) -> str:

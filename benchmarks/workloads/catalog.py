@@ -24,5 +24,6 @@ WORKLOADS: dict[str, Callable[[float], Workload]] = {
     "accounts": accounts,
     "accounts-short": partial(accounts, dimension_rows=4_000_000),
     "accounts-12m": partial(accounts, dimension_rows=12_000_000),
+    "renumbered": partial(accounts, is_renumbered=True),
     "late": partial(accounts, late=1000),
 }

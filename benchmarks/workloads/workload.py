@@ -48,6 +48,8 @@ class Workload:
     """About how many rows the table has after the day."""
     whole_from: date | None = None
     """The first business date from which the day's file has every order that is left."""
+    is_renumbered: bool = False
+    """Whether the day's file has one more column, which no tool is to load."""
 
     @property
     def state_name(self) -> str:

@@ -11,11 +11,21 @@ import duckdb
 
 from tieout.declaration.feed import Column, Feed
 from tieout.diff.sides import Side
-from tieout.reading.cells import SETTLED, is_unfit, landed, read_cell, read_key, rule, unpacked
+from tieout.reading.cells import (
+    SETTLED,
+    is_unfit,
+    landed,
+    packed_columns,
+    read_cell,
+    read_key,
+    rule,
+    unpacked,
+)
 from tieout.reading.functions import define_functions
 from tieout.reading.read import read_file
 from tieout.reading.records import schema_of
 from tieout.reading.result import Reading
+from tieout.reading.stored import stored
 from tieout.sql import literal, parquet, quoted
 from tieout.warehouses.reader import Warehouse
 
@@ -27,7 +37,7 @@ class Sheet:
     side: Side
     readings: list[Reading]
     view: str
-    """Each record's cells as text, with `_file`, `_line`, `_row` (its position) and `_key`.
+    """Each record's cells as they are kept, with `_file`, `_line`, `_row` (its position) and `_key`.
 
     A record that `_is_ignored` has no key.
     """
@@ -48,7 +58,10 @@ class Bench(Warehouse):
         self.feed, self.scratch = feed, scratch
         self.names = [column.name for column in feed.columns]
         self._numbers = count(1)
-        connection.register("no_records", schema_of(feed).empty_table())
+        no_records = stored(schema_of(feed).empty_table(), packed_columns(feed))
+        self.kept_as = no_records.column_names[2:]
+        """The columns of a sheet that hold the cells, some of which may be packed."""
+        connection.register("no_records", no_records)
         define_functions(connection)
 
     def keep(self, name: str, query: str) -> None:
@@ -70,8 +83,7 @@ class Bench(Warehouse):
             readings.append(read_file(path, name, self.feed, out, corrections))
             if readings[-1].rows:
                 facts = f"{literal(name)} as _file, file_row_number + {above} as _row"
-                placed = f"(select *, {facts} from {parquet(out)})"
-                parts.append(f"from {unpacked(self.feed, placed)}")
+                parts.append(f"select *, {facts} from {parquet(out)}")
         keyed = self._keyed(f"({' union all by name '.join(parts)})")
         is_plain = all(self.feed.column(name).type == "varchar" for name in self.feed.key)
         if self.feed.ignore or not (self.feed.key and is_plain):
@@ -85,6 +97,10 @@ class Bench(Warehouse):
     def release(self, sheet: Sheet) -> None:
         for path in sheet.folder.iterdir():
             path.unlink()
+
+    def unpacked(self, rows: str) -> str:
+        """Some rows of a sheet, with a column for each cell."""
+        return unpacked(self.feed, rows)
 
     def settled(self, source: str, names: Iterable[str]) -> str:
         """The source with one spelling for each value of these columns. Do this only once to each.
@@ -104,8 +120,9 @@ class Bench(Warehouse):
             values = ", ".join(
                 f"{read_cell(feed, c, landed(c))} as {quoted(c.name)}" for c in feed.columns
             )
+            typed = f"(select _row, _malformed, {values} from {self.unpacked(records)} as landed)"
             is_ignored = (
-                f"_row in (select _row from (select _row, _malformed, {values} from {records} as landed) "
+                f"_row in (select _row from {typed} "
                 f"where _malformed is null and ({' or '.join(map(rule, feed.ignore.values()))}))"
             )
         if not feed.key:

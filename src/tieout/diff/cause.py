@@ -208,10 +208,10 @@ class _Case:
     def _unkeyed(self) -> Iterator[Finding]:
         sheets = self.earlier, self.later
         names, where = self.bench.names, "where _key is null and not _is_ignored"
+        cells = (self.bench.unpacked(f"(from {sheet.view} {where})") for sheet in sheets)
         unkeyed = [
-            f"select _malformed, {listed(names)} "
-            f"from {self.bench.typed(f'(from {sheet.view} {where})', names)}"
-            for sheet in sheets
+            f"select _malformed, {listed(names)} from {self.bench.typed(rows, names)}"
+            for rows in cells
         ]
         for sheet, own, other in zip(sheets, unkeyed, unkeyed[::-1], strict=True):
             if count := self.bench.rows(f"select count(*) as n from ({own} except all {other})")[0][

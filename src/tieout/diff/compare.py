@@ -57,7 +57,7 @@ def _find_changes(bench: Bench, earlier: Sheet, later: Sheet) -> None:
     bench.keep(
         "differing",
         f"""select coalesce(a._key, b._key) as _key
-        from {earlier.view} as a full join {later.view} as b on a._key = b._key and {alike(bench.names)}
+        from {earlier.view} as a full join {later.view} as b on a._key = b._key and {alike(bench.kept_as)}
         where a._key is null or b._key is null
         intersect
         select _key from keys where in_both""",
@@ -70,7 +70,7 @@ def _find_changes(bench: Bench, earlier: Sheet, later: Sheet) -> None:
             for sheet in (earlier, later)
         ),
     )
-    values = bench.typed("suspects", bench.names)
+    values = bench.typed(bench.unpacked("suspects"), bench.names)
     rank = [f"coalesce({listed(feed.updated_at)})"] if feed.updated_at else []
     rank += [f"try_cast({quoted(feed.sequence)} as double)"] if feed.sequence else []
     bench.keep(

@@ -11,6 +11,7 @@ from tieout.declaration.measures import measure
 from tieout.diff.bench import Bench, Sheet, alike, listed
 from tieout.diff.result import FileFacts
 from tieout.errors import TieoutError
+from tieout.health.inspection import is_sound
 from tieout.project.layout import Project
 from tieout.recount.numbers import EXACT
 from tieout.recount.stored import Stored
@@ -27,6 +28,7 @@ class Loader:
         self._table = f"{bench.feed.table_prefix}_{bench.feed.name}"
         self._named = bench.scratch / "named.parquet"
         self._wrong = bench.scratch / "wrong.parquet"
+        self._is_sound = is_sound(project)
         self.unavailable: str | None = None
         try:
             with open_warehouse(project) as warehouse:
@@ -84,7 +86,8 @@ class Loader:
         engine = stored.warehouse.engine
         named = engine.picked(stored.place, f"_delivery_id in {among(delivery_ids)}")
         copy(self._bench.names, "_delivery_id, _file_name as _file, _line", named, self._named)
-        wrong = engine.readable(f"({_wrong_keys(stored)})")
+        # That reads the whole table, which is needless if only builds have written it.
+        wrong = engine.readable(f"({_wrong_keys(stored)}{' limit 0' * self._is_sound})")
         copy(["_key", "_delivery_id", "_file"], "_line", wrong, self._wrong)
 
     def _logs(self, id: str, sheet: Sheet) -> Iterator[str]:
@@ -110,12 +113,14 @@ class Loader:
         cells = f"_file, _line, {listed(bench.names)}"
         named = f"(from {parquet(self._named)} where _delivery_id = {literal(id)})"
         on = f"a._line = b._line and a._file = b._file and {alike(bench.names)}"
+
+        def sent_for(rows: str) -> str:
+            return bench.unpacked(f"(from {sheet.view} semi join {rows} using (_file, _line))")
+
         bench.keep(
-            "unlike", f"select {cells} from {named} as a anti join {sheet.view} as b on {on}"
+            "unlike", f"select {cells} from {named} as a anti join {sent_for(named)} as b on {on}"
         )
-        bench.keep(
-            "sent", f"select {cells} from {sheet.view} semi join unlike using (_file, _line)"
-        )
+        bench.keep("sent", f"select {cells} from {sent_for('unlike')}")
         sent = bench.typed("sent", bench.names)
         # Rows without a key are known to the warehouse by other keys than here.
         wrong = f"_key in (select _key from {parquet(self._wrong)})"

@@ -45,6 +45,6 @@ def _sliced(bench: Bench, sheet: Sheet, condition: str) -> str:
     values = ", ".join(
         f"try_cast({quoted(name)} as {feed.column(name).type}) as {quoted(name)}" for name in names
     )
-    source = bench.typed(f"(from {sheet.view} where {condition})", names)
+    source = bench.typed(bench.unpacked(f"(from {sheet.view} where {condition})"), names)
     typed = f"(select _key, _row, {values} from {source})"
     return f"(select *, {slice_names(feed)['slice']} as _slice from {typed})"

@@ -89,7 +89,7 @@ def _timed(bench: Bench, sheet: Sheet, where: str = "") -> str:
     """Each record's `_key`, `_stamp` and `_day`. Without a business date, the stamp stands in."""
     feed = bench.feed
     names = [name for name in dict.fromkeys([feed.business_date, *feed.updated_at]) if name]
-    source = f"(select _key, {listed(names)} from {sheet.view} {where})"
+    source = f"(select _key, {listed(names)} from {bench.unpacked(f'(from {sheet.view} {where})')})"
     stamp = f"case when {_stamp(feed)} >= '0' then {_stamp(feed)} end"
     day = quoted(feed.business_date) if feed.business_date else "_stamp"
     return (

@@ -68,8 +68,8 @@ def _key_part(feed: Feed, column: Column, is_strict: bool) -> str:
 def packed_columns(feed: Feed) -> list[str]:
     """Those that are kept as one cell. See stored.py."""
     apart = {*feed.key, *feed.totals, feed.currency_column, feed.business_date}
-    names = [column.name for column in feed.columns if column.name not in apart]
-    return names if feed.is_snapshots and feed.key and names[1:] else []
+    is_compared = feed.is_snapshots and feed.key
+    return [column.name for column in feed.columns if is_compared and column.name not in apart]
 
 
 def unpacked(feed: Feed, relation: str) -> str:

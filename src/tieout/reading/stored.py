@@ -25,7 +25,7 @@ class Writer:
         self._packed = packed_columns(feed)
         self._file = pq.ParquetWriter(
             path,
-            self._stored(schema_of(feed).empty_table()).schema,
+            stored(schema_of(feed).empty_table(), self._packed).schema,
             compression="none",
             write_statistics=False,
             # A dictionary pays for a column of few values, and is soon given up for any other.
@@ -35,14 +35,15 @@ class Writer:
         )
 
     def write(self, records: pa.Table) -> None:
-        self._file.write_table(self._stored(records))
+        self._file.write_table(stored(records, self._packed))
 
     def close(self) -> None:
         self._file.close()
 
-    def _stored(self, records: pa.Table) -> pa.Table:
-        if not self._packed:
-            return records
-        cells = records.select(self._packed).columns
-        packed = pc.binary_join_element_wise(*cells, _BETWEEN, null_handling="replace")
-        return records.drop_columns(self._packed).append_column("_packed", packed.cast(pa.binary()))
+
+def stored(records: pa.Table, packed: list[str]) -> pa.Table:
+    if not packed:
+        return records
+    cells = records.select(packed).columns
+    joined = pc.binary_join_element_wise(*cells, _BETWEEN, null_handling="replace")
+    return records.drop_columns(packed).append_column("_packed", joined.cast(pa.binary()))

@@ -135,11 +135,8 @@ def _search(manifest: Manifest, delivery: Delivery, key: Cells) -> list[tuple[st
         cells = ", ".join(f"{as_sent(name)} as {name}" for name in map(quoted, bench.names))
         sheet = bench.read(Side.of(manifest, delivery), is_corrected=True)
         records = bench.settled(sheet.view, [] if manifest.feed.key else key)
-        found = bench.rows(
-            f"select _file, _line, {cells} "
-            f"from (from {records} where _malformed is null and {where}) order by _row",
-            *key.values(),
-        )
+        own = bench.unpacked(f"(from {records} where _malformed is null and {where})")
+        found = bench.rows(f"select _file, _line, {cells} from {own} order by _row", *key.values())
     return [(row.pop("_file"), row.pop("_line"), row) for row in found]
 
 

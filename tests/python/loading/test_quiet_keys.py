@@ -32,7 +32,7 @@ WIDE = FEED | {"columns": {"id": "varchar", "amt": "integer", "x": "varchar", "y
 
 @pytest.mark.parametrize(
     ("first", "second"),
-    [(("ab", "c"), ("a", "bc")), (("a", None), (None, "a")), (("a\0", "b"), ("a", "\0b"))],
+    [(("ab", "c"), ("a", "bc")), (("a", None), (None, "a")), (("a\0b", "c"), ("a", "b\0c"))],
 )
 def test_cells_that_run_together_alike_still_differ(landing, first, second):
     landing.declare(t=WIDE)

@@ -110,3 +110,15 @@ def test_keys_that_are_unknown_or_wrong(built):
     assert "No delivery has" in built.tieout("trace", "staff", "' or 1=1 --", "1", exit=1)
     assert "in this order: who, desk" in built.tieout("trace", "staff", "a", exit=2)
     assert "not a valid id (integer)" in built.tieout("trace", "jobs", "x", exit=2)
+
+
+@pytest.mark.long
+def test_a_record_of_a_quarantined_snapshot_is_read_from_the_archive(project):
+    files = {"staff_2026-03-01.csv": "who,desk,region\nb,1,N\n"}
+    files["staff_2026-03-01_again.csv"] = "who,desk,region\nb,1,S\n"
+    project.declare(staff=STAFF).load(files, exit=1)
+    records = story(project, "staff", "b", "1")["records"]
+    assert {r["outcome"]: r["values"]["region"] for r in records} == {
+        "loaded": "N",
+        "quarantined": "S",
+    }
