@@ -108,8 +108,9 @@ class Bench:
         if isinstance(tool, Tieout) and not self.is_up_to_date(tool, workload, saved):
             tool.parse(live)
         before, measures = tool.disk_use(live) if isinstance(tool, Tieout) else {}, []
-        for files in [workload.day] if tool.loads_many_files else [[f] for f in workload.day]:
-            deliver(files, tool.data, live)
+        at_once = len(workload.day if tool.loads_many_files else workload.feeds)
+        for first in range(0, len(workload.day), at_once):
+            deliver(workload.day[first : first + at_once], tool.data, live)
             os.sync()
             measures.append(tool.run(tool.command[timing.tool], live))
         check(tool, workload, live)

@@ -156,7 +156,7 @@ def commands(bench: Bench, scenario: Scenario) -> Findings:
     for tool in bench.entrants(scenario.labels).values():
         small = bench.workload("archive-40").day[0].written(tool.data)
         asked = {
-            "orders-short": [["dbt", "parse"], ["tieout", "check", str(small)]],
+            "orders-short": [["dbt", "parse"], ["tieout", "check", "orders", str(small)]],
             "accounts-short": [["tieout", "diff", "accounts", *_last_two(bench, "accounts-short")]],
         }
         asked["orders-short"] += [["tieout", "recount", "orders"], ["dbt", "test"]]
