@@ -23,6 +23,11 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with: {persist-credentials: false}
+      - uses: actions/checkout@v4
+        with:
+          ref: ${{ github.event.pull_request.base.sha }}
+          path: .base
+          persist-credentials: false
       - uses: actions/setup-python@v5
         with: {python-version: "3.11"}
       - name: Install
@@ -33,6 +38,8 @@ jobs:
           dbt deps
       - name: Build
         run: tieout run
+      - name: What the declarations move
+        run: tieout check --against .base
       - name: Docs
         run: dbt docs generate --static
       - uses: actions/upload-artifact@v4

@@ -9,7 +9,7 @@ from tieout import __version__
 from tieout.errors import TieoutError
 
 COMMANDS = (
-    *("init", "draft", "check", "land", "run", "status", "release", "discard", "correct"),
+    *("add", "init", "draft", "check", "land", "run", "status", "release", "discard", "correct"),
     *("rebuild", "rows", "trace", "diff", "recount", "breaks", "close", "explain", "report"),
     *("window", "rebase", "plan", "adopt", "upgrade"),
 )
@@ -20,7 +20,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="tieout",
         description="Load declared feeds with dbt, and account for every row and cent.",
-        epilog="example:\n  tieout init && tieout run",
+        epilog="example:\n  tieout add orders_2026-03-02.csv",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"tieout {__version__}")

@@ -12,11 +12,20 @@ import argparse
 import io
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tieout.commands.options import print_json
 
+if TYPE_CHECKING:
+    from tieout.draft.result import Draft
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_sample_options(parser)
+    parser.add_argument("--json", action="store_true", help="print the draft as JSON")
+
+
+def add_sample_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "files", type=Path, metavar="FILE", nargs="+", help="files of one feed, in any format"
     )
@@ -35,17 +44,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action=argparse.BooleanOptionalAction,
         help="whether the files have a header (default: judged from their first lines)",
     )
-    parser.add_argument("--json", action="store_true", help="print the draft as JSON")
+
+
+def draft_of(args: argparse.Namespace) -> "Draft":
+    from tieout.draft.propose import draft_feed
+    from tieout.draft.shapes.shape import Options
+
+    options = Options(args.encoding, args.header, args.sheet, args.records_at)
+    return draft_feed(args.files, args.name, options)
 
 
 def run(args: argparse.Namespace) -> int:
     from tieout.declaration.faults import UNANSWERED
-    from tieout.draft.propose import draft_feed
     from tieout.draft.render import as_yaml
-    from tieout.draft.shapes.shape import Options
 
-    options = Options(args.encoding, args.header, args.sheet, args.records_at)
-    draft = draft_feed(args.files, args.name, options)
+    draft = draft_of(args)
     if args.json:
         print_json(draft)
         return 0

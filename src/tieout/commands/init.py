@@ -55,7 +55,5 @@ def run(args: argparse.Namespace) -> int:
     if read_declarations(root):
         print("Next: put files into inbox/ and run: tieout run")
     else:
-        print(
-            "Next: declare a feed with `tieout draft FILE > models/NAME.yml`, then run `tieout init` again."
-        )
+        print("Next: load a first feed with: tieout add FILE")
     return 0

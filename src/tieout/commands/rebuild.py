@@ -22,13 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     project = project_of(args)
     if not args.verify:
-        selection = [f"landed_{name}+" for name in project.feed_names()]
-        args.dbt_options = [
-            "--full-refresh",
-            *(["--select", "+tieout_open_items", *selection] if selection else []),
-        ]
-        args.reload, args.alert = [], None
-        return run_command.run(args)
+        return run_command.run_selected(args, project.feed_names(), "--full-refresh")
 
     from tieout.operate.verify import comparison_lines, verify_rebuild
 

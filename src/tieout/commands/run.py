@@ -26,6 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(dbt_options=[])
 
 
+def run_selected(args: argparse.Namespace, feeds: list[str], *options: str) -> int:
+    """For another command: those feeds, what follows from them, and the logs."""
+    selection = ["--select", "tag:tieout_ops", *(f"landed_{name}+" for name in feeds)]
+    args.dbt_options, args.reload, args.alert = [*options, *(selection if feeds else [])], [], None
+    return run(args)
+
+
 def run(args: argparse.Namespace) -> int:
     from tieout.alerts.watching import alerting, items_after_run
     from tieout.operate.run import run_feeds

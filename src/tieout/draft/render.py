@@ -23,8 +23,8 @@ def as_yaml(draft: Draft) -> str:
         "  - name: feeds",
         "    schema: ops",
         "    tables:",
-        f"      - name: {_value(draft.name)}",
-        f"        identifier: {_value(f'records_{draft.name}')}  # What dbt docs query for this source.",
+        f"      - name: {as_value(draft.name)}",
+        f"        identifier: {as_value(f'records_{draft.name}')}  # What dbt docs query for this source.",
         "        description: Its key, ranking, rules and totals are told in words on its models' pages.",
         *_indented(_config(draft.settings), 8),
         "        columns:",
@@ -34,7 +34,7 @@ def as_yaml(draft: Draft) -> str:
 
 
 def _column(column: DraftColumn) -> list[str]:
-    name, data_type = _value(column.name), _value(column.data_type)
+    name, data_type = as_value(column.name), as_value(column.data_type)
     comment = _comment(column.comment)
     if not column.settings:
         return [f"- {{name: {name}, data_type: {data_type}}}{comment}"]
@@ -49,19 +49,19 @@ def _config(settings: dict[str, Setting]) -> list[str]:
         setting = (
             Setting.ask("It has braces, which dbt reads as Jinja.", []) if has_jinja else found
         )
-        choices = " | ".join(map(_value, setting.choices))
+        choices = " | ".join(map(as_value, setting.choices))
         comment = " ".join(filter(None, [setting.comment, choices]))
-        lines.append(f"      {name}: {_value(setting.value)}{_comment(comment)}")
+        lines.append(f"      {name}: {as_value(setting.value)}{_comment(comment)}")
     return lines
 
 
-def _value(value: Value) -> str:
-    if isinstance(value, int):
+def as_value(value: Value) -> str:
+    if isinstance(value, int | float):
         return str(value).lower()
     if isinstance(value, list):
-        return f"[{', '.join(map(_value, value))}]"
+        return f"[{', '.join(map(as_value, value))}]"
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{_value(k)}: {_value(v)}" for k, v in value.items()) + "}"
+        return "{" + ", ".join(f"{as_value(k)}: {as_value(v)}" for k, v in value.items()) + "}"
     # YAML reads some bare words, such as no and null, as other than text.
     if _PLAIN.fullmatch(value) and yaml.safe_load(value) == value:
         return value

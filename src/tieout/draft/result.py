@@ -5,7 +5,7 @@ from typing import Any
 
 from tieout.declaration.faults import UNANSWERED
 
-Value = str | int | list[str] | list[int] | dict[str, str]
+Value = str | int | float | list[str] | list[int] | dict[str, str]
 
 
 @dataclass(frozen=True)

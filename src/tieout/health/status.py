@@ -208,5 +208,5 @@ def status_lines(status: Status) -> list[str]:
             lines.append(f"  next due: {feed.next_due:%Y-%m-%d %H:%M} UTC")
         lines += [*item_lines(feed.open_items, load.delivery_ids if load else []), ""]
     if not status.feeds:
-        lines.append("No feed is declared here. To draft one, run: tieout draft FILE")
+        lines.append("No feed is declared here. To load one, run: tieout add FILE")
     return lines + item_lines(status.open_items)

@@ -20,12 +20,12 @@ from tieout.judging.step import text_files
 from tieout.labelling.label import label
 from tieout.landing.refresh import RefreshNeededError
 from tieout.landing.run import explained
-from tieout.operate.forecast import NO_PUBLISH, Forecast
+from tieout.operate.forecast import NO_PUBLISH, Forecast, moved_figures
 from tieout.operate.rehearsal import Rehearsal, real_ledgers, rehearsal
 from tieout.operate.summary import FeedSummary, Summary, summary_lines
 from tieout.project.layout import Project
 from tieout.sql import Row, among, render
-from tieout.text import exact, printable, table
+from tieout.text import printable, table
 from tieout.warehouses.ledgers import Ledgers
 
 
@@ -97,8 +97,7 @@ def _try_out(
         with rehearsal(project, declared, None) as scratch:
             scratch.land()
             derived = _derived(scratch)
-            old, new = _closing(published), _closing(derived)
-            moved = {figure: [old.get(figure, "-"), new[figure]] for figure in new}
+            moved = moved_figures(published, derived)
             return replace(_load(scratch, files, derived), rederived=moved)
 
 
@@ -122,11 +121,6 @@ def _once_built(scratch: Rehearsal, real: Ledgers | None, last: Row) -> Row:
 def _derived(scratch: Rehearsal) -> Row:
     with closing(Forecast(scratch.ledgers, scratch.feed)) as forecast:
         return forecast.from_nothing()
-
-
-def _closing(publish: Row) -> dict[str, str]:
-    totals = {total: exact(moves["closing"]) for total, moves in publish["totals"].items()}
-    return {"rows": str(publish["rows_after"])} | totals
 
 
 def _load(scratch: Rehearsal, files: dict[str, Path], last: Row) -> Check:

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from decimal import MAX_PREC, Decimal, localcontext
+from itertools import chain
+from pathlib import Path
 
 from tieout.declaration.feed import Feed
 from tieout.declaration.measures import in_order, measure, places
 from tieout.labelling.work import Work
-from tieout.sql import Row
+from tieout.sql import Row, quoted
 from tieout.text import exact
 from tieout.warehouses.ledgers import Ledgers
 
@@ -42,6 +44,17 @@ class Forecast:
             publish["rows_unchanged"] += sum(row["keys"] for row in repeats)
         return publish
 
+    def write_rows(self, path: Path, names: list[str]) -> None:
+        """After `from_nothing`: that table as Parquet, with each row's `_key` and these `cells` as text."""
+        work, feed = self._work, self._feed
+        records = self._ledgers.engine.records(feed.name)
+        evidence = work.query("evidence", loads=self._before, records=records)
+        cells = {column.sql: column for column in work.names["columns"]}
+        rows = work.query(
+            feed.publish, evidence=evidence, columns=[cells[quoted(n)] for n in names]
+        )
+        work.rows("shown", rows=rows, path=path)
+
     def close(self) -> None:
         self._work.close()
 
@@ -69,6 +82,16 @@ class Forecast:
             "totals": totals,
             "controls_checked": None,
         }
+
+
+def moved_figures(*publishes: Row) -> dict[str, list[str]]:
+    """The closing rows and totals of each. A dash stands for a total that one lacks."""
+    sides = [
+        {"rows": str(publish["rows_after"])}
+        | {total: exact(moves["closing"]) for total, moves in publish["totals"].items()}
+        for publish in publishes
+    ]
+    return {name: [side.get(name, "-") for side in sides] for name in chain(*sides)}
 
 
 def _figures(feed: Feed, last: Row, money: list[Row]) -> dict[str, dict[str, str]]:

@@ -67,7 +67,7 @@ class _Run:
         names = [feed.name for feed in feeds if feed.name not in self.done]
         self.done.update(names)
         is_alone = not self.context.is_empty and not all(map(self.selected.stages, names))
-        with importing_dbt():
+        with importing_dbt(project):
             landed = land_feeds(self.context, names, is_alone)
         self.faults |= {feed.feed: feed.error for feed in landed if feed.error}
 

@@ -42,13 +42,13 @@ def invoke_dbt(project: Project, words: list[str], **runner: Any) -> Any:
 
 
 @contextmanager
-def importing_dbt() -> Iterator[None]:
+def importing_dbt(project: Project) -> Iterator[None]:
     """That takes over a second, so do it beside work that leaves Python idle."""
     _prepare_process()
     interval = sys.getswitchinterval()
     sys.setswitchinterval(0.0002)  # Each of that work's many calls has to win Python back.
     try:
-        with ThreadPoolExecutor(1) as beside:
+        with chdir(project.root), ThreadPoolExecutor(1) as beside:
             beside.submit(import_module, "dbt.cli.main")
             yield
     finally:

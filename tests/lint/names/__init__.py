@@ -68,6 +68,8 @@ globals().update(
     **slice_names(replace(_FEED, replaces="month")),
     **{name: f"all_{name}" for name in _OF_SLICES},
     maps=MAPS,
+    shown=20,
+    path="rows.parquet",
     match=["id"],
     figures=["amount_here"],
     breaks="all_breaks",

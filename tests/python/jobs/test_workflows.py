@@ -83,14 +83,17 @@ def test_a_week_of_the_scheduled_job_and_the_audit_after_it(project, disk):
     assert sum(result["unique_id"].startswith("test.") for result in results) == 5
 
 
-def test_a_pull_request_leaves_the_archive_of_production_alone(project, disk):
+def test_a_pull_request_leaves_the_archive_of_production_alone(project, disk, capsys):
     with (project.root / "dbt_project.yml").open("a") as settings:
         settings.write(f"vars: {{tieout_archive: {disk / 'archive'}}}\n")
     project.env["DBT_PROFILES_DIR"] = str(disk)
     project.drop({"../samples/t_2026-03-01.csv": payments(3)})
+    project.copy(disk.parent / "base").root.rename(project.root / ".base")
+    project.declare(t={"exclude": {"FIRST": "id = '1'"}})
     before = sorted(disk.rglob("*"))
     assert run_workflow("pull-request.yml", project, "03-02T10:00") == []
-    assert project.values("select amt from mart") == ["6.00"]
+    assert project.values("select amt from mart") == ["4.00"]
+    assert "t: 1 key would show other rows" in capsys.readouterr().out
     assert sorted(disk.rglob("*")) == before
 
 
