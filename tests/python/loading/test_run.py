@@ -142,3 +142,11 @@ def test_the_files_that_a_users_code_fetches_land_in_the_same_run(settled, place
         edit(path, "    return land(", f'    session.execute("{FETCH}")\n    return land(')
     settled.tieout("run")
     assert settled.values("select id from fct_t order by id") == [1, 2]
+
+
+@pytest.mark.long
+def test_each_run_merges_the_row_groups_that_the_last_one_left(settled):
+    for day in range(2, 7):
+        made(settled, day)
+    groups = "select count(distinct row_group_id) from pragma_storage_info('fct_t')"
+    assert settled.values(groups)[0] <= 3
