@@ -22,6 +22,7 @@ from tieout.health.state import State
 from tieout.project.environment import environment
 from tieout.project.fetching import may_fetch
 from tieout.project.layout import Project
+from tieout.warehouses.engine import Engine
 
 
 @dataclass
@@ -97,11 +98,18 @@ def _land(project: Project) -> Outcome:
     names = [feed.name for feed in feeds if not feed.table or seed_of(project, feed)]
     was_sound = is_sound(project) or _proves_sound(project)
     with connect(project) as engine:
-        # A checkpoint merges part-filled row groups on one core. So each run does that for the one
-        # before it, now, while dbt's start has the other.
-        engine.execute("force checkpoint; set max_vacuum_tasks = 0")
+        _merge_row_groups(engine)
         faults = {feed.feed: feed.error or "" for feed in land(engine, context, names, False)}
         return Outcome(faults | {"": ""}, engine.view_hashes(), was_sound)
+
+
+def _merge_row_groups(engine: Engine) -> None:
+    """A checkpoint does that on one core. So each run does it for the one before, beside dbt's start."""
+    if (
+        "_warehouse" in engine.tables()
+    ):  # A checkpoint passes over a file that nothing has written to.
+        engine.execute(f"update {engine.ops}_warehouse set format = format; force checkpoint")
+    engine.execute("set max_vacuum_tasks = 0")
 
 
 def _proves_sound(project: Project) -> bool:
