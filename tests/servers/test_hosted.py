@@ -40,7 +40,8 @@ def hosted(landing):
 
 def test_it_builds_and_tests_what_has_landed(landing, hosted):
     assert (hosted.root / "dbt_packages/tieout").resolve() == hosted.root / "tieout_package"
-    assert "[WARNING]" not in hosted.build()
+    # dbt-trino warns of its own default for certificates.
+    assert "[WARNING]" not in hosted.build().replace("[WARNING]: SSL certificate", "")
     assert landing.values("select sum(amount) from fct_jobs") == ["60.00"]
     landing.drop(SECOND).tieout("land")
     assert "jobs: ok" not in landing.tieout("status", exit=None)

@@ -108,7 +108,7 @@ def _merge_row_groups(engine: Engine) -> None:
     if (
         "_warehouse" in engine.tables()
     ):  # A checkpoint passes over a file that nothing has written to.
-        engine.execute(f"update {engine.ops}_warehouse set format = format; force checkpoint")
+        engine.execute(f"comment on table {engine.ops}_warehouse is null; force checkpoint")
     engine.execute("set max_vacuum_tasks = 0")
 
 
