@@ -53,7 +53,7 @@ class Forecast:
         rows = work.query(
             feed.publish, evidence=evidence, columns=[cells[quoted(n)] for n in names]
         )
-        work.rows("shown", rows=rows, path=path)
+        work.rows("shown", table_rows=rows, path=path)
 
     def close(self) -> None:
         self._work.close()

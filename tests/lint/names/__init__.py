@@ -69,6 +69,8 @@ globals().update(
     **{name: f"all_{name}" for name in _OF_SLICES},
     maps=MAPS,
     shown=20,
+    typed="all_typed",
+    table_rows="select * from published",
     path="rows.parquet",
     match=["id"],
     figures=["amount_here"],

@@ -1,4 +1,4 @@
--- Settles the records of one key in one delivery against each other. Most keys occur once, and need no ranking.
+-- Ranks the records of one key in one delivery. Most keys occur once, and need no ranking.
 {%- set is_history = feed.publish == 'history' %}
 {%- set same = '_delivery_id, _key, _updated_at' if is_history and stamps else '_delivery_id, _key' %}
 with repeated as (
@@ -18,9 +18,19 @@ rivals as (
         _updated_at,
         _sequence,
         case when {{ 'true' if is_history else '_is_future' }} then _updated_at end as _contest,
-        md5(coalesce(_as_read, concat({% for column in columns %}piece({{ column.sql }}), {% endfor %}''))) as _content,
+        md5(coalesce(_as_read, concat(
+            {%- for column in columns %}
+            piece({{ column.sql }}),
+            {%- endfor %}
+            ''
+        ))) as _content,
         concat(
-            coalesce(_weighty_as_read, concat({% for column in weighty %}piece({{ column.sql }}), {% endfor %}'')),
+            coalesce(_weighty_as_read, concat(
+                {%- for column in weighty %}
+                piece({{ column.sql }}),
+                {%- endfor %}
+                ''
+            )),
             piece(_is_deleted),
             piece(_outcome = 'excluded')
         ) as _money
@@ -73,13 +83,13 @@ ranked as (
 
 update {{ typed }} as typed
 set
-    {%- if key %}
+{%- if key %}
     _outcome = case when _is_copy then 'duplicate' when _is_outranked then 'superseded' else _outcome end,
     _reasons = case when _is_copy or _is_outranked then null else _reasons end,
     _tie = ranked._tie
-    {%- else %}
+{%- else %}
     _key = _key || '-' || _occurrence
-    {%- endif %}
+{%- endif %}
 from ranked
 where
     typed.rowid = ranked._row

@@ -188,7 +188,12 @@ select
     {%- for name, some in [('_as_read', columns), ('_weighty_as_read', weighty)] %}
     case
         when _faults is not null or _is_deleted
-            then concat({% for column in some %}piece({{ column.content }}), {% endfor %}'')
+            then concat(
+                {%- for column in some %}
+                piece({{ column.content }}),
+                {%- endfor %}
+                ''
+            )
     end as {{ name }},
     {%- endfor %}
     _part

@@ -3,12 +3,20 @@ with differing as (
     select
         'before' as side,
         *
-    from (select * from {{ before }} except all select * from {{ after }})
+    from (
+        select * from {{ before }}
+        except all
+        select * from {{ after }}
+    )
     union all
     select
         'after' as side,
         *
-    from (select * from {{ after }} except all select * from {{ before }})
+    from (
+        select * from {{ after }}
+        except all
+        select * from {{ before }}
+    )
 )
 
 select

@@ -6,5 +6,5 @@ copy (
         {%- else %}
         _shown::varchar as cells
         {%- endif %}
-    from ({{ rows }})
+    from ({{ table_rows }})
 ) to {{ path | literal }}

@@ -63,13 +63,15 @@ create or replace temp macro _dressed_number(cell, places, mark, symbol, negativ
     )[1]
 );
 
--- The commonest of those forms, which this reads ten times as fast: grouping, and the symbol on one side.
+-- The commonest of those forms, which this reads far faster: grouping, and the symbol on one side.
 create or replace temp macro _grouped(places, mark) as (
     '(?:\d{1,38}|[1-9]\d{0,2}(?:' || if(mark = '.', ',', '\.') || '\d{3}){1,12})' || _fraction(places, mark)
 );
 
 create or replace temp macro _is_usual(cell, digits, symbol) as (
-    regexp_matches(cell, '^-?(?:' || symbol || ' ?' || digits || '|' || digits || '(?: ?' || symbol || ')?)\z')
+    regexp_matches(
+        cell, '^-?(?:' || symbol || ' ?' || digits || '|' || digits || '(?: ?' || symbol || ')?)\z'
+    )
 );
 
 -- The number in a form that casts exactly, or null if it is no number or needs more decimal places.
