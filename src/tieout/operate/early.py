@@ -50,9 +50,11 @@ class EarlyLanding:
         if not self.process or not self.process.stdout:
             return Outcome()
         told = self.process.stdout.readline()
-        if not told.endswith(b"\n"):
+        if told.endswith(b"\n"):  # It has let go of the warehouse, though it may not have ended.
+            outcome = Outcome(**json.loads(told))
+        else:
+            outcome = Outcome()
             self.process.wait()
-        outcome = Outcome(**json.loads(told)) if told.endswith(b"\n") else Outcome()
         os.environ["TIEOUT_LANDED"] = json.dumps(outcome.faults)
         return outcome
 
@@ -86,7 +88,7 @@ def _land(project: Project) -> Outcome:
     """Only under the declarations of the last build. A feed that reads a model waits for dbt."""
     from tieout.declaration.feed import Feed
     from tieout.landing.inputs import seed_of
-    from tieout.landing.run import land
+    from tieout.landing.run import explained, land
     from tieout.operate.land import context_of
     from tieout.warehouses.connect import connect
 
@@ -97,7 +99,7 @@ def _land(project: Project) -> Outcome:
     feeds = map(Feed.of, context.declarations)
     names = [feed.name for feed in feeds if not feed.table or seed_of(project, feed)]
     was_sound = is_sound(project) or _proves_sound(project)
-    with connect(project) as engine:
+    with explained(), connect(project) as engine:
         _merge_row_groups(engine)
         faults = {feed.feed: feed.error or "" for feed in land(engine, context, names, False)}
         return Outcome(faults | {"": ""}, engine.view_hashes(), was_sound)
@@ -105,9 +107,8 @@ def _land(project: Project) -> Outcome:
 
 def _merge_row_groups(engine: Engine) -> None:
     """A checkpoint does that on one core. So each run does it for the one before, beside dbt's start."""
-    if (
-        "_warehouse" in engine.tables()
-    ):  # A checkpoint passes over a file that nothing has written to.
+    if "_warehouse" in engine.tables():
+        # It passes over a file that nothing has written to.
         engine.execute(f"comment on table {engine.ops}_warehouse is null; force checkpoint")
     engine.execute("set max_vacuum_tasks = 0")
 

@@ -30,7 +30,6 @@ class PostgreSQL(Served):
         super().__init__(local, locks.session.database, schema)
         self.ops = f"{quoted(schema)}."  # DuckDB would not take every database's name.
         self.session, self._locks = locks.session, locks
-        self._ledgers: dict[str, list[tuple[Column, str]]] = {}
         self.maps = {kind: f"{self.ops}{domain}" for domain, kind in values.DOMAINS.items()}
 
     def make_schema(self) -> None:
@@ -82,9 +81,7 @@ class PostgreSQL(Served):
 
     def insert(self, ledger: str, rows: Sequence[Row]) -> None:
         if rows:
-            if ledger not in self._ledgers:
-                self._ledgers[ledger] = self._described(self.ops + ledger)
-            columns = self._ledgers[ledger]
+            columns = self._described(self.ops + ledger)
             cells = [
                 [values.ledger_value(row.get(column.name), kind) for column, kind in columns]
                 for row in rows
