@@ -30,7 +30,9 @@
     {%- for feed in [name] + tieout.declaration(name).settings.get('lookups', {}) | list %} landed_{{ feed }}+{% endfor %}
 {%- endmacro %}
 
-{#- During a load, a feed with more stored records than `tieout_whole_check_rows` is checked on the keys that it touched, unless its last build failed. -#}
+{% macro is_of_a_control() %}message like '%If a table was edited by hand%'{% endmacro %}
+
+{#- During a load, a feed with more stored records than `tieout_whole_check_rows` is checked on the keys that it touched, unless a control has failed since its last publish. -#}
 {% macro checks_whole(feed, size=none) %}
     {{ return(execute) if not execute or flags.WHICH not in ('build', 'run', 'retry') }}
     {#- dbt shows a test none or some of its model's rows, and those cannot tie to the records. -#}
@@ -38,7 +40,7 @@
     {% set limit = var('tieout_whole_check_rows', 500000) | int %}
     {% set size = size or tieout.dialect().count_to % {'table': feed.records, 'most': limit + 1} %}
     {{ return(tieout.value_of('select (' ~ size ~ ') <= ' ~ limit ~ ' or ' ~ tieout.last_by('event', 'happened_at') ~ " is not distinct from 'failed' from " ~ tieout.ops('_events')
-        ~ " where feed = '" ~ feed.name ~ "' and event in ('failed', 'published')")) }}
+        ~ " where feed = '" ~ feed.name ~ "' and (event = 'published' or event = 'failed' and " ~ tieout.is_of_a_control() ~ ')')) }}
 {% endmacro %}
 
 {#- A gate has chosen its rows already. -#}

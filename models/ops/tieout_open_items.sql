@@ -93,10 +93,7 @@ faults as (
 failures as (
     select
         feed,
-        case
-            when message like '%If a table was edited by hand%' then 'CONTROL_FAILED'
-            else 'LOAD_FAILED'
-        end as kind,
+        case when {{ tieout.is_of_a_control() }} then 'CONTROL_FAILED' else 'LOAD_FAILED' end as kind,
         true as is_blocking,
         null as delivery_id,
         null as file_name,

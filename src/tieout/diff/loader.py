@@ -86,9 +86,9 @@ class Loader:
         engine = stored.warehouse.engine
         named = engine.picked(stored.place, f"_delivery_id in {among(delivery_ids)}")
         copy(self._bench.names, "_delivery_id, _file_name as _file, _line", named, self._named)
-        # That reads the whole table, which is needless if only builds have written it.
-        wrong = engine.readable(f"({_wrong_keys(stored)}{' limit 0' * self._is_sound})")
-        copy(["_key", "_delivery_id", "_file"], "_line", wrong, self._wrong)
+        if not self._is_sound:  # This reads the whole table, and builds have gated what they wrote.
+            wrong = engine.readable(f"({_wrong_keys(stored)})")
+            copy(["_key", "_delivery_id", "_file"], "_line", wrong, self._wrong)
 
     def _logs(self, id: str, sheet: Sheet) -> Iterator[str]:
         facts = FileFacts.of(sheet)
@@ -122,9 +122,11 @@ class Loader:
         )
         bench.keep("sent", f"select {cells} from {sent_for('unlike')}")
         sent = bench.typed("sent", bench.names)
-        # Rows without a key are known to the warehouse by other keys than here.
-        wrong = f"_key in (select _key from {parquet(self._wrong)})"
-        if not feed.key:
+        if self._is_sound:
+            wrong = "false"
+        elif feed.key:
+            wrong = f"_key in (select _key from {parquet(self._wrong)})"
+        else:  # Such rows are known to the warehouse by other keys than here.
             own = f"{parquet(self._wrong)} where _delivery_id = {literal(id)}"
             wrong = f"(_file, _line) in (select (_file, _line) from {own})"
         [found] = bench.rows(

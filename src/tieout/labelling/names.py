@@ -32,12 +32,12 @@ class Cell:
 
 def names_of(feed: Feed) -> dict[str, Any]:
     cell = {column.name: _cell(feed, column) for column in feed.columns}
-    day = cell.get(feed.business_date or "")
+    day, packed = cell.get(feed.business_date or ""), set(cells.packed_columns(feed))
     return {
         "feed": feed,
         "columns": list(cell.values()),
-        "apart": [c for name, c in cell.items() if name not in cells.packed_columns(feed)],
-        "is_packed": bool(cells.packed_columns(feed)),
+        "apart": [c for name, c in cell.items() if name not in packed],
+        "is_packed": bool(packed),
         "unpacked": partial(cells.unpacked, feed),
         "key": [cell[name] for name in feed.key],
         "stamps": [cell[name] for name in feed.updated_at],

@@ -10,6 +10,9 @@ SETTLED = "\ufdd0"
 That is a time in ISO 8601, or nothing for a cell that has no value, such as a workbook's error.
 """
 
+BETWEEN = "\0"
+"""Parts the cells that are packed into one. No cleaned cell has it, and none is empty."""
+
 
 def read_cell(feed: Feed, column: Column, text: str) -> str:
     """SQL for cleaned text as the column's type, or null if it does not fit. See `is_unfit` for text."""
@@ -75,7 +78,7 @@ def packed_columns(feed: Feed) -> list[str]:
 def unpacked(feed: Feed, relation: str) -> str:
     """SQL for stored records with a column for each cell. Filter them first, since that takes time."""
     cells = [
-        f"nullif(string_split(decode(_packed), chr(0))[{place}], '') as {quoted(name)}"
+        f"nullif(string_split(decode(_packed), chr({ord(BETWEEN)}))[{place}], '') as {quoted(name)}"
         for place, name in enumerate(packed_columns(feed), 1)
     ]
     return (

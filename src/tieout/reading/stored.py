@@ -11,11 +11,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from tieout.declaration.feed import Feed
-from tieout.reading.cells import packed_columns
+from tieout.reading.cells import BETWEEN, packed_columns
 from tieout.reading.records import schema_of
-
-_BETWEEN = "\0"
-"""No cleaned cell has one, and none is empty."""
 
 
 class Writer:
@@ -45,5 +42,5 @@ def stored(records: pa.Table, packed: list[str]) -> pa.Table:
     if not packed:
         return records
     cells = records.select(packed).columns
-    joined = pc.binary_join_element_wise(*cells, _BETWEEN, null_handling="replace")
+    joined = pc.binary_join_element_wise(*cells, BETWEEN, null_handling="replace")
     return records.drop_columns(packed).append_column("_packed", joined.cast(pa.binary()))

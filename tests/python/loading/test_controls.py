@@ -126,6 +126,25 @@ def test_dbt_test_finds_a_planted_fault_however_large_the_table(loaded, fault, c
     )
 
 
+def test_a_large_table_is_checked_whole_after_a_failed_control_and_after_no_other_failure(loaded):
+    def fail_to_land():
+        [file] = loaded.root.glob("archive/*/jobs/journal/*1.json")
+        hidden = file.rename(loaded.root / "hidden")
+        loaded.build(*TOUCHED_KEYS_ONLY, "--select", "landed_jobs+", exit=1)
+        hidden.rename(file)
+
+    fail_to_land()
+    loaded.drop(NEXT_JOBS).build(*TOUCHED_KEYS_ONLY)
+    last = "select max_by(controls_checked, published_at) from ops.publish_log where feed = 'jobs'"
+    assert loaded.values(last) == ["touched keys"]
+
+    loaded.tamper("update fct_jobs set who = 'B' where id = '1'")
+    loaded.dbt("test", "--select", "matches_winners_jobs", exit=1)
+    fail_to_land()
+    loaded.build(*TOUCHED_KEYS_ONLY, exit=1)
+    assert "matches_winners_jobs" in failed_tests(loaded)
+
+
 def test_a_failed_gate_leaves_the_table_as_it_was_and_is_logged(loaded):
     loaded.tamper("update fct_jobs set amt = 21 where id = '2'")
     before = loaded.rows("from fct_jobs order by id")
