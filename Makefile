@@ -25,7 +25,7 @@ test-postgres: .venv/installed
 	@$(BIN)/python tests/postgres/server.py
 	$(PYTEST) --dist loadfile tests/servers tests/postgres $(OPTIONS)
 
-# Also needs Java 17, and micromamba or TRINO_HOME. See docs/trino.md.
+# Also needs Java 17, and micromamba or TRINO_HOME. See docs/servers.md.
 test-trino: .venv/installed
 	@export TIEOUT_TEST_CLUSTER="$$(mktemp -d)"; \
 	trap '$(CLUSTER) stop "$$TIEOUT_TEST_CLUSTER"; rm -rf "$$TIEOUT_TEST_CLUSTER"' EXIT; \

@@ -12,6 +12,7 @@ import yaml
 from harness import PROFILE, Project
 
 from tieout.cli import main
+from tieout.recount.values import column_reader
 
 
 class Landing(Project):
@@ -124,3 +125,9 @@ def attempts(project, name):
         "select event from ops._events join ops._deliveries using (feed, delivery_id) "
         f"where file_name = '{name}' and event <> 'started' order by happened_at"
     )
+
+
+def value_reader(column, feed):
+    """How the recount reads one cell."""
+    read = column_reader(column, feed, tuple)
+    return lambda cell: read([cell])[0]

@@ -1,4 +1,4 @@
-"""What a pack holds. docs/evidence.md describes it."""
+"""What a pack holds. docs/month-end.md describes it."""
 
 from dataclasses import asdict
 from datetime import date, datetime

@@ -22,12 +22,6 @@ _BOOLEANS = dict.fromkeys(("true", "t", "yes", "y", "1"), "true") | dict.fromkey
 _SHORTENED = re.compile(r"\d([.,]\d+)?E\+\d\d+", re.ASCII | re.IGNORECASE)
 
 
-def value_reader(column: Column, feed: Feed) -> Callable[[str], Value]:
-    """From one cell as it was sent to its value."""
-    read = column_reader(column, feed, tuple)
-    return lambda cell: read([cell])[0]
-
-
 def column_reader(
     column: Column, feed: Feed, all_cells: Callable[[], Iterable[str]]
 ) -> Callable[[Sequence[str]], list[Value]]:

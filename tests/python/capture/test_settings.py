@@ -27,7 +27,7 @@ def orders(folder, settings):
 
 
 def test_the_documented_declaration_is_valid(tmp_path):
-    page = (REPOSITORY / "docs/tables.md").read_text()
+    page = (REPOSITORY / "docs/shapes.md").read_text().partition("## Feeds from tables")[2]
     assert declared(tmp_path, re.findall(r"```yaml\n(.*?)```", page, re.S)[0]).has_windows
 
 

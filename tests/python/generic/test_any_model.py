@@ -64,7 +64,9 @@ def test_a_case(built, name):
 
 
 def test_each_test_on_the_page_is_shown_passing_and_failing():
-    listed = re.findall(r"^\| `(\w+)` \|", (REPOSITORY / "docs/generic-tests.md").read_text(), re.M)
+    page = (REPOSITORY / "docs/models.md").read_text()
+    section = re.split(r"\n## ", page.partition("## Generic tests")[2])[0]
+    listed = re.findall(r"^\| `(\w+)` \|", section, re.M)
     plain = {
         path.stem
         for path in REPOSITORY.glob("tests/generic/*.sql")

@@ -6,14 +6,14 @@ from decimal import Decimal
 import duckdb
 import pyarrow as pa
 import pytest
-from landed import Landing, loaded, records
+from landed import Landing, loaded, records, value_reader
 from loading import corpus
 
 from tieout.declaration.feed import Column, Feed
 from tieout.reading.amounts import read_amount
 from tieout.reading.cells import read_cell
 from tieout.reading.functions import define_functions
-from tieout.recount.values import is_invalid, value_reader
+from tieout.recount.values import is_invalid
 
 CELLS = {
     "double": {"1.5e3": "1500.0", "1,000.25": "1000.25", "-0": "0.0", "1e400": None, "NaN": None},

@@ -47,7 +47,8 @@ def test_one_build_gives_the_worked_figures(built):
 
 def test_the_readme_shows_the_real_summary(built):
     printed = [line for line in built.summary.splitlines() if not line[:5].strip()[:-1].isdigit()]
-    assert "\n".join(printed) in (REPOSITORY / "README.md").read_text()
+    work_orders = "\n".join(printed).split("\n\n")[-1]
+    assert f"```text\n{work_orders}\n```" in (REPOSITORY / "README.md").read_text()
 
 
 @pytest.mark.long

@@ -23,8 +23,14 @@ def test_the_command_reference_is_the_commands_own_help():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    links = re.findall(r'(?:\]\(|src=")([^)"#:]+)[)"#]', page.read_text())
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    def leads_somewhere(path, anchor):
+        target = page.parent / path if path else page
+        headings = re.findall(r"(?m)^#+ (.*)", target.read_text()) if anchor else []
+        anchors = [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+        return anchors.count(anchor) == 1 if anchor else target.exists()
+
+    links = re.findall(r'(?:\]\(|src=")([^)"#:]*)#?([\w-]*)[)"]', page.read_text())
+    assert [link for link in links if not leads_somewhere(*link)] == []
 
 
 def test_the_readme_lists_every_page():

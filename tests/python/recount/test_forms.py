@@ -9,13 +9,14 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from landed import value_reader
 from odf.opendocument import OpenDocumentSpreadsheet
 from odf.table import Table, TableCell, TableRow
 
 from tieout.declaration.feed import Column, Feed
 from tieout.errors import TieoutError
 from tieout.recount.records import Record, read_records
-from tieout.recount.values import INVALID, value_reader
+from tieout.recount.values import INVALID
 
 ID, AMT = Column("id", "varchar"), Column("amt", "decimal(18,2)")
 NOTE, DAY = Column("note", "varchar", optional=True), Column("day", "date", optional=True)

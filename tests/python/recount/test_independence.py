@@ -14,12 +14,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from harness import REPOSITORY
+from landed import value_reader
 from recount.compared import disagreements
 
 from tieout.declaration.feed import Column, Feed
 from tieout.reading.amounts import read_amount
 from tieout.recount import piles
-from tieout.recount.values import folded, is_invalid, value_reader
+from tieout.recount.values import folded, is_invalid
 
 PIPELINE = (
     "tieout.reading",

@@ -6,12 +6,13 @@ import random
 
 import pyarrow.parquet as pq
 import pytest
+from landed import value_reader
 from reading import writers
 
 from tieout.declaration.feed import Column, Feed
 from tieout.reading.read import read_file
 from tieout.recount.files import read_rows
-from tieout.recount.values import is_invalid, value_reader
+from tieout.recount.values import is_invalid
 
 FILES = int(os.environ.get("TIEOUT_FILES", "25"))
 COLUMNS = (

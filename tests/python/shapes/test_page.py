@@ -35,7 +35,7 @@ PUBLISHED = {
 
 
 def test_each_example_loads(project):
-    page = (REPOSITORY / "docs/shapes.md").read_text()
+    page = (REPOSITORY / "docs/shapes.md").read_text().partition("## Feeds from tables")[0]
     tables = [yaml.safe_load(text)[0] for text in re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)]
     assert [table["name"] for table in tables] == list(FILES)
     sources = {"sources": [{"name": "feeds", "tables": tables}]}
