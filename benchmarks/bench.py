@@ -19,7 +19,7 @@ from benchmarks.tools.stock_dbt import StockDbt
 from benchmarks.tools.tieout_tool import Tieout
 from benchmarks.tools.tool import Tool
 from benchmarks.workloads.catalog import WORKLOADS
-from benchmarks.workloads.workload import Workload
+from benchmarks.workloads.workload import Workload, fingerprint
 
 TOOLS: dict[str, type[Tool]] = {
     tool.name: tool
@@ -33,8 +33,6 @@ class Bench:
     scale: float
     repeats: int
     tools: list[Tool]
-    keep_state: bool = False
-    """Use tieout's prepared states even though its code has changed since."""
     _timings: dict[tuple[str, str], Timing] = field(default_factory=dict)
     _loaded: dict[str, str] = field(default_factory=dict)
     """By tool, the workload whose day its live folder has just loaded."""
@@ -55,31 +53,44 @@ class Bench:
         workload, live = self.workload(name), self.live(tool)
         saved = self.work / "states" / workload.state_name / tool.name
         record = saved.with_suffix(".json")
-        is_kept = self.keep_state and isinstance(tool, Tieout) and record.exists()
-        if not is_kept and not self.is_up_to_date(tool, workload, saved):
+        version = tool.version(workload)
+        if not record.exists() or json.loads(record.read_text())["version"] != version:
             say(f"preparing {name} for {tool.name}")
             record.unlink(missing_ok=True)
             self._clear(tool)
             shutil.rmtree(saved, ignore_errors=True)
             live.mkdir(parents=True)
-            first_load = tool.prepare(workload, live)
+            loads = tool.prepare(workload, live)
             saved.parent.mkdir(parents=True, exist_ok=True)
             live.rename(saved)
             tool.save(workload.state_name)
-            made = {
-                "version": tool.version(workload),
-                "first_load": first_load and asdict(first_load),
-            }
-            record.write_text(json.dumps(made))
+            record.write_text(json.dumps({"version": version, "loads": list(map(asdict, loads))}))
         for table in workload.feeds:
             expected(workload, table["name"], tool.data, tool.keeps_every_version)
         return saved
 
-    def is_up_to_date(self, tool: Tool, workload: Workload, saved: Path) -> bool:
-        record = saved.with_suffix(".json")
-        return record.exists() and json.loads(record.read_text())["version"] == tool.version(
-            workload
-        )
+    def keep_only(self, needs: list[tuple[tuple[str, ...], tuple[str, ...]]]) -> None:
+        """Delete the states and files that none of these workloads needs, each with its labels."""
+        wanted = [
+            (self.workload(name), tool)
+            for names, labels in needs
+            for name in names
+            for tool in self.entrants(labels).values()
+        ]
+        states = {(workload.state_name, tool.name) for workload, tool in wanted}
+        for tool in self.tools:
+            loaded = self._loaded.get(tool.name)
+            if not loaded or (self.workload(loaded).state_name, tool.name) not in states:
+                self._clear(tool)
+            for saved in self.work.glob(f"states/*/{tool.name}"):
+                if (saved.parent.name, tool.name) not in states:
+                    saved.with_suffix(".json").unlink(missing_ok=True)
+                    shutil.rmtree(saved)
+                    tool.forget(saved.parent.name)
+        files = {fingerprint(f.sql) for workload, _ in wanted for f in workload.past + workload.day}
+        for folder in self.work.glob("data/*/"):
+            if folder.name not in files:
+                shutil.rmtree(folder)
 
     def daily(self, name: str, *labels: str) -> list[Timing]:
         """Time a workload's day, with the tools in turn. Within a run, nothing is timed twice."""
@@ -87,6 +98,8 @@ class Bench:
         timings = {
             label: Timing(name, label) for label in entrants if (name, label) not in self._timings
         }
+        for label in timings:
+            self.prepare(entrants[label], name)
         for _ in range(self.repeats):
             for label, timing in timings.items():
                 self._load(entrants[label], timing)
@@ -105,8 +118,6 @@ class Bench:
         self._clear(tool)
         shutil.copytree(saved, live, symlinks=True, copy_function=_restore)
         tool.restore(workload.state_name)
-        if isinstance(tool, Tieout) and not self.is_up_to_date(tool, workload, saved):
-            tool.parse(live)
         before, measures = tool.disk_use(live) if isinstance(tool, Tieout) else {}, []
         at_once = len(workload.day if tool.loads_many_files else workload.feeds)
         for first in range(0, len(workload.day), at_once):

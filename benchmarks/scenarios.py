@@ -50,6 +50,8 @@ class Scenario:
     run: Callable[[Bench, "Scenario"], Findings]
     speedup: float = 1
     """How many times as fast as the fastest peer `tieout run` should be."""
+    is_long: bool = False
+    """Whether each tool runs once."""
 
 
 def race(bench: Bench, scenario: Scenario) -> Findings:
@@ -214,15 +216,14 @@ def archive(bench: Bench, scenario: Scenario) -> Findings:
 
 
 def first_load(bench: Bench, scenario: Scenario) -> Findings:
-    """Measured once, when the state of the accounts workload is prepared."""
+    """It and the day after are measured once, when the state of the accounts workload is prepared."""
     for tool in bench.entrants(scenario.labels).values():
-        saved = bench.prepare(tool, "accounts")
-        is_current = bench.is_up_to_date(tool, bench.workload("accounts"), saved)
-        measure = Measure(**json.loads(saved.with_suffix(".json").read_text())["first_load"])
-        work = "accounts, first load" + ("" if is_current else " (by earlier code)")
-        timing = Timing(work, RUN).add(measure)
-        yield timing
-        yield _memory(timing, 4)
+        loads = json.loads(bench.prepare(tool, "accounts").with_suffix(".json").read_text())[
+            "loads"
+        ]
+        first = Timing("accounts, first load", RUN).add(Measure(**loads[0]))
+        yield from (first, _memory(first, 4))
+        yield Timing("accounts, the day after it", RUN).add(Measure(**loads[-1]))
 
 
 def formats(bench: Bench, scenario: Scenario) -> Findings:
@@ -261,15 +262,15 @@ SCENARIOS = {
     "status": Scenario(("accounts",), (RUN,), status),
     "accounts-history": Scenario(("accounts", "accounts-short"), (RUN,), history),
     "late": Scenario(("late", "accounts"), (RUN,), late),
-    "renumbered": Scenario(("renumbered",), (RUN, *PEERS), race, speedup=1.5),
+    "renumbered": Scenario(("renumbered",), (RUN, *PEERS), race, 1.5, is_long=True),
     "wide": Scenario(("wide",), (RUN,), race),
     "feeds": Scenario(("feeds",), (RUN, STOCK), race, speedup=0.67),
     "commands": Scenario(("orders-short", "accounts-short"), (RUN,), commands),
     "tiny-snapshots": Scenario((), (RUN,), tiny_snapshots),
     "archive": Scenario(("archive-40", "archive-400"), (RUN,), archive),
     "formats": Scenario((), (RUN,), formats),
-    "backfill": Scenario(("backfill",), (RUN, STOCK), race, speedup=20),
-    "postgres-accounts": Scenario(("accounts-12m",), ON_POSTGRES, race, speedup=3),
-    "postgres-orders": Scenario(("orders",), ON_POSTGRES, race),
-    "orders-x10": Scenario(("orders-x10",), (RUN, *PEERS), race, speedup=1.2),
+    "backfill": Scenario(("backfill",), (RUN, STOCK), race, 20, is_long=True),
+    "postgres-accounts": Scenario(("accounts-12m",), ON_POSTGRES, race, 3, is_long=True),
+    "postgres-orders": Scenario(("orders",), ON_POSTGRES, race, is_long=True),
+    "orders-x10": Scenario(("orders-x10",), (RUN, *PEERS), race, 1.2, is_long=True),
 }

@@ -84,6 +84,10 @@ class OnPostgres(Tool):
     def restore(self, state: str) -> None:
         self._copy(f"{self._database}_{state}", self._database)
 
+    def forget(self, state: str) -> None:
+        for name in (self._database, f"{self._database}_{state}"):
+            self.server.sql(f'drop database if exists "{name}" with (force)')
+
     @contextmanager
     def published(self, workload: Workload, folder: Path) -> Iterator[DuckDBPyConnection]:
         table = TABLE[workload.kind]
@@ -114,7 +118,7 @@ class TieoutOnPostgres(OnPostgres, Tieout):
     command: ClassVar = {RUN_ON_POSTGRES: ["tieout", "run"]}
     extras = "[postgres]"
 
-    def prepare(self, workload: Workload, folder: Path) -> Measure:
+    def prepare(self, workload: Workload, folder: Path) -> list[Measure]:
         measures: list[Measure] = []
         declare(workload, folder, lambda command, status: self.run(command, folder, status))
         self.start_afresh(folder)
@@ -124,7 +128,7 @@ class TieoutOnPostgres(OnPostgres, Tieout):
             folder,
             lambda command, status: measures.append(self.run(command, folder, status)),
         )
-        return measures[0]
+        return measures
 
     def disk_use(self, folder: Path) -> dict[str, int]:
         [(used,)] = self.server.sql(f"select pg_database_size('{self._database}')")
@@ -159,7 +163,7 @@ class StockDbtOnPostgres(OnPostgres, StockDbt):
             )
         return files
 
-    def prepare(self, workload: Workload, folder: Path) -> None:
+    def prepare(self, workload: Workload, folder: Path) -> list[Measure]:
         self.write(workload, folder)
         self.start_afresh(folder)
         first, table = workload.past[0], f"main.{TABLE[workload.kind]}"
@@ -171,3 +175,4 @@ class StockDbtOnPostgres(OnPostgres, StockDbt):
             rows.write_csv(str(path))
             listed = ", ".join(rows.columns)
             self._run_copy(f"copy {table} ({listed}) from stdin (format csv, header)", path, "rb")
+        return []

@@ -35,7 +35,7 @@ class Tieout(Tool):
         paths = sorted(p for p in package.rglob("*") if p.suffix in (".py", ".sql", ".yml"))
         return fingerprint([path.read_bytes() for path in paths])
 
-    def prepare(self, workload: Workload, folder: Path) -> Measure:
+    def prepare(self, workload: Workload, folder: Path) -> list[Measure]:
         measures: list[Measure] = []
         declare(workload, folder, lambda command, status: self.run(command, folder, status))
         profiles = folder / "profiles.yml"
@@ -51,11 +51,8 @@ class Tieout(Tool):
             lambda command, status: measures.append(self.run(command, folder, status)),
         )
         profiles.write_text(ordinary)
-        self.parse(folder)
-        return measures[0]
-
-    def parse(self, folder: Path) -> None:
         self.run(["dbt", "parse"], folder)
+        return measures
 
     def rows(self, workload: Workload, feed: str) -> str:
         if workload.kind == "orders":

@@ -38,8 +38,8 @@ class Tool(ABC):
         """Changes whenever a prepared state may no longer be what the tool would build."""
 
     @abstractmethod
-    def prepare(self, workload: Workload, folder: Path) -> Measure | None:
-        """Make the state before the day. Gives the first load's cost if that was a real one."""
+    def prepare(self, workload: Workload, folder: Path) -> list[Measure]:
+        """Make the state before the day. Gives the cost of each command, if the loads were real."""
 
     @abstractmethod
     def rows(self, workload: Workload, feed: str) -> str:
@@ -50,6 +50,9 @@ class Tool(ABC):
 
     def restore(self, state: str) -> None:  # noqa: B027
         """Bring that back."""
+
+    def forget(self, state: str) -> None:  # noqa: B027
+        """Delete it."""
 
     def published(
         self, workload: Workload, folder: Path
@@ -102,7 +105,7 @@ class Peer(Tool):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text)
 
-    def prepare(self, workload: Workload, folder: Path) -> None:
+    def prepare(self, workload: Workload, folder: Path) -> list[Measure]:
         self.write(workload, folder)
         firsts = workload.past[: len(workload.feeds)]
         deliver([File(first.name, f"{first.sql} limit 100") for first in firsts], self.data, folder)
@@ -114,3 +117,4 @@ class Peer(Tool):
             ).fetchall():
                 warehouse.execute(f"create or replace table {table} as from {table} limit 0")
                 warehouse.execute(f"insert into {table} by name {self.seed(workload)}")
+        return []

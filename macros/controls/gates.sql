@@ -26,7 +26,7 @@
 
 {#- Any table between the archive and the failed one may be at fault, and so may a dimension that it looks up. -#}
 {% macro mending_advice(name) -%}
-    If a table was edited by hand, derive it again with: {{ tieout.build_command() }} --full-refresh --select
+    `tieout recount {{ name }}` lists the keys that differ. If a table was edited by hand, derive it again with: {{ tieout.build_command() }} --full-refresh --select
     {%- for feed in [name] + tieout.declaration(name).settings.get('lookups', {}) | list %} landed_{{ feed }}+{% endfor %}
 {%- endmacro %}
 

@@ -51,7 +51,4 @@
         ~ ('Run: tieout run --target ' ~ target.name if tieout.dialect().runs_python else 'Where the feeds land, run: tieout land')) if not is_landed }}
 {% endmacro %}
 
-{% macro build_command() -%}
-    {{ 'dbt build' if tieout.dialect().runs_python else 'tieout run' }}
-    {{- ' --target ' ~ target.name if invocation_args_dict.get('target') or not tieout.dialect().runs_python }}
-{%- endmacro %}
+{% macro build_command() %}tieout run{{ ' --target ' ~ target.name if invocation_args_dict.get('target') or not tieout.dialect().runs_python }}{% endmacro %}

@@ -20,7 +20,7 @@
     {% set marked = run_query("select lower(table_schema), bool_or(table_name = '_target') from " ~ tieout.dialect().tables ~ ' where lower(table_catalog) = '
         ~ tieout.literal(target.database | lower) ~ " group by table_schema having bool_or(table_name = '_warehouse')") %}
     {% set is_new, faults = own | lower not in marked.columns[0].values(), [] %}
-    {% set keep_apart = ". Nothing was changed. Have generate_schema_name keep both their logs and their models apart, or give each target its own " ~ tieout.dialect().database ~ '.' %}
+    {% set keep_apart = ". Nothing was changed. Have generate_schema_name keep both their logs and their models apart, as tieout's docs/own-feed.md shows, or give each target its own " ~ tieout.dialect().database ~ '.' %}
     {% for schema, has_target in marked.rows %}
         {% set there, is_own = adapter.quote(target.database) ~ '.' ~ adapter.quote(schema), schema == own | lower %}
         {% set built_for = tieout.value_of('select max(target_schema) from ' ~ there ~ '._warehouse') %}

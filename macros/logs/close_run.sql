@@ -22,6 +22,8 @@
     {% endset %}
     {% do (run_query(log_endings) if logged, tieout.count_breaks(results) if flags.WHICH != 'test' and 'open_items' in tables) %}
     {{ return('') if not logged }}
+    {% do log('tieout: this build took what had landed. New files need `tieout land` first.', info=true) if flags.WHICH in ('build', 'run') and not (tieout.dialect().runs_python or env_var('TIEOUT_LANDING', '')) %}
+    {% for ending in endings.values() if ending.get('is_test') %}{% do log('tieout: ' ~ ending.message, info=true) %}{% endfor %}
     {% do tieout.export_state() if '_state' in tables %}
     {% set notice = tieout.blocking_notice(endings) | trim if flags.WHICH != 'test' %}
     {{ return(tieout.fail(notice) if notice else '') }}
@@ -57,7 +59,7 @@
         {% for owner in owners if owner in feeds and endings.setdefault(owner, {'feed': owner, 'event': 'ended', 'message': ''}).event != 'failed' %}
             {% set what = node.test_metadata.name ~ ' on ' ~ node.attached_node.split('.')[-1] if is_test else node.name %}
             {% do endings[owner].update(event='published') if prefix in ('fct', 'dim') %}
-            {% do endings[owner].update(event='failed', message=what ~ ': ' ~ result.message ~ ('. ' ~ tieout.mending_advice(owner) if is_test else '')) if failed %}
+            {% do endings[owner].update(event='failed', is_test=is_test, message=what ~ ': ' ~ result.message ~ ('. ' ~ tieout.mending_advice(owner) if is_test else '')) if failed %}
         {% endfor %}
     {% endfor %}
     {{ return(endings) }}

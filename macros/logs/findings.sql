@@ -97,15 +97,16 @@
     {% set loads = '(' ~ tieout.loads(feed, feed.batch) ~ ' and is_in_force) as loads' %}
     {% set starts = 'select start_at from ' ~ loads ~ ' group by start_at having count(*) > 1 and not bool_and(was_in_force)' %}
     {{ return('') if not run_query(starts).rows }}
-    {{ tieout.finding(feed, 'TIE_DECIDED_BY_NAME') }} _raised_by, count(distinct _key), null, 'and a file with the same start give different records of keys, such as '
-        || {{ tieout.as_text('min(_key)', feed.key_type) }} || ', that rank equally. The file with the later name wins.', null
+    {{ tieout.finding(feed, 'TIE_DECIDED_BY_NAME') }} _raised_by, count(distinct _key), null, 'and a file of the same date give different records of keys, such as '
+        || {{ tieout.as_text('min(_key)', feed.key_type) }} || ', that rank equally. So the later name decides: '
+        || {{ tieout.last_by('_winner', '_source_order') }} || '. If that is the older file, discard it.', null
     from (
         with sent as {{ tieout.dialect().inlined }} (
             select records.*, loads.start_at as _start_at, loads.source_order as _source_order, not loads.was_in_force as _is_new
             from {{ feed.records }} as records inner join {{ loads }} on records._load_id = loads.load_id
             where loads.start_at in ({{ starts }}) and _line is not null and {{ tieout.can_decide(feed) }}
         )
-        select _key, {{ tieout.pieces(feed.columns) }} <> lag({{ tieout.pieces(feed.columns) }}) over equals as _differs,
+        select _key, {{ tieout.pieces(feed.columns) }} <> lag({{ tieout.pieces(feed.columns) }}) over equals as _differs, _source_order, _file_name || ' wins over ' || lag(_file_name) over equals as _winner,
             case when _is_new then _delivery_id when lag(_is_new) over equals then lag(_delivery_id) over equals end as _raised_by
         from sent where _key in (select _key from sent group by _start_at, _key, _updated_at, _sequence having count(*) > 1)
         window equals as (partition by _start_at, _key, _updated_at, _sequence order by _source_order)

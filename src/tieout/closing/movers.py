@@ -75,7 +75,9 @@ def changed_rules(then: Basis, now: Basis) -> list[str]:
     old, new = (replace(feed, currency=feed.currency_column) for feed in feeds)
     names = [field.name for field in fields(Feed) if field.name not in _ONLY_GUARDS]
     changed = [name for name in names if getattr(old, name) != getattr(new, name)]
-    return changed + ["how tieout reads files"] * (then.reading_rules != now.reading_rules)
+    return changed + ["how this release of tieout reads files"] * (
+        then.reading_rules != now.reading_rules
+    )
 
 
 @dataclass(frozen=True)

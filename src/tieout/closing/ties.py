@@ -26,6 +26,8 @@ def expectations(feed: Feed, texts: list[str]) -> dict[str, Decimal]:
         if currency and not feed.currency_column:
             raise TieoutError(f"--expect {text}: {feed.name} declares no `currency`. Leave it out.")
         name = measure(feed, total, currency[0]) if currency else total
+        if re.fullmatch(r"-?[0-9]{1,3}(,[0-9]{3})+\.[0-9]+", amount):  # As it is printed.
+            amount = amount.replace(",", "")
         if name in expected or not re.fullmatch(r"-?[0-9]{1,38}(\.[0-9]{1,38})?", amount):
             raise TieoutError(
                 f"--expect {text}: give each total once, in plain digits, as in {total}=1005.00"

@@ -10,6 +10,7 @@ example:
 """
 
 import argparse
+import os
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -46,23 +47,28 @@ def run(args: argparse.Namespace) -> int:
         project = project_of(args)
     name = args.name or feed_name(inbox_names(args.files))
     if path := declare(project, name, lambda: _answered(args)):
-        print(f"\nThe feed is declared in {path}.\n", file=sys.stderr)
+        print(f"The feed is declared in {path}.", file=sys.stderr)
     elif args.set:
         raise TieoutError(f"The feed {name} is declared already, so edit that in place of --set.")
-    scaffold(project.root, target=args.target or "dev")
+    if made := scaffold(project.root, target=args.target or "dev"):
+        places = sorted({Path(os.path.relpath(path, project.root)).parts[0] for path in made})
+        print(f"Its models and set-up were added to: {', '.join(places)}\n", file=sys.stderr)
     deliver(project_of(args), name, args.files)
     return run_command.run_selected(args, [name])
 
 
 def _answered(args: argparse.Namespace) -> "Draft":
-    from tieout.draft.asking import answer, ask
+    from tieout.draft.asking import answer, ask, settle
+    from tieout.draft.render import as_summary
     from tieout.text import printable
 
     draft = draft_command.draft_of(args)
     for given in args.set:
         answer(draft, given)
+    settle(draft)
     for note in draft.notes:
         print(printable(note), file=sys.stderr)
     if sys.stdin.isatty():
         ask(draft)
+    print(f"\n{printable(as_summary(draft))}", file=sys.stderr)
     return draft

@@ -33,6 +33,7 @@ def run(args: argparse.Namespace) -> int:
     from tieout.upgrade.run import finish, upgrade
 
     project = project_of(args)
+    print("Upgrading. That takes as long as loading the whole archive.", file=sys.stderr)
     done = upgrade(project, partial(_owner, args.owner))
     show(args, done, upgrade_lines)
     sys.stdout.flush()

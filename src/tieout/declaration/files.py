@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from tieout.declaration.feed import Declared
+from tieout.declaration.shape import schema
 from tieout.errors import TieoutError
 
 _HOME = ("config", "meta", "tieout")
@@ -109,6 +110,9 @@ def _parse(content: bytes, path: str) -> Any:
 
 
 def _feeds(document: Any, path: str, faults: set[tuple[int, str]]) -> Iterator[Declared]:
+    if any(_has(document, *home) for home in (_HOME, *_WRONG_HOMES, ("reconcile",))):
+        message = "has settings at its top level. Indent them into config.meta.tieout of a table."
+        faults.add((document.line, f"the file {message}"))
     for source in _entries(document, "sources"):
         if any(_has(source, *home) for home in (_HOME, *_WRONG_HOMES)):
             message = (
@@ -126,6 +130,13 @@ def _feeds(document: Any, path: str, faults: set[tuple[int, str]]) -> Iterator[D
                 if table.get("columns") and table["columns"] != columns:
                     message = "each column must be written as `- {name: ..., data_type: ...}`."
                     faults.add((table.line, f"in {label}, {message}"))
+                faults.update(_beside(table, label, "feed_settings"))
+                for column in columns:
+                    faults.update(
+                        _beside(
+                            column, f"column {column.get('name')} of {label}", "column_settings"
+                        )
+                    )
                 yield _declared(table, columns, path)
             elif not misplaced and any(_has(column, *_HOME) for column in columns):
                 message = "has `tieout` settings on a column only. Add config.meta.tieout to it."
@@ -160,6 +171,12 @@ def _misplaced(entry: _Mapping, label: str) -> Iterator[tuple[int, str]]:
                 isinstance(meta[key], dict) and str(key).lower() != "timeout"
             ):
                 yield meta.line, f"{label} has config.meta.{key}. Did you mean tieout?"
+
+
+def _beside(entry: _Mapping, label: str, kind: str) -> Iterator[tuple[int, str]]:
+    for name in entry.keys() & schema()["definitions"][kind]["properties"].keys():
+        right = f"config: {{meta: {{tieout: {{{name}: ...}}}}}}"
+        yield entry.line, f"{label} has `{name}` where it would be ignored. Write it as {right}"
 
 
 def _repeat_faults(document: Any) -> Iterator[tuple[int, str]]:

@@ -1,5 +1,6 @@
 """Put a draft's questions to a person, or take the answers that were given ahead."""
 
+import re
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -8,11 +9,28 @@ import yaml
 
 from tieout.declaration.faults import UNANSWERED, suggest
 from tieout.draft.render import as_value
-from tieout.draft.result import Draft, Setting
+from tieout.draft.result import Draft, Setting, Value
 from tieout.errors import TieoutError
 from tieout.text import printable
 
 _DELETE = "-"
+_FIRST = ("replaces", "key", "delivers", "publish")
+"""The answer to one may settle those after it."""
+_MEANINGS = {
+    "replaces": {
+        "dates": "Each has every row from its first date to its last, as a bank statement does.",
+        "month": "Each has all of its month so far. If one is sent again, what it lacks is gone.",
+    },
+    "delivers": {
+        "changes": "Some of the rows, such as a day's or a month's. Those of other files stay.",
+        "snapshots": "Every row there is, such as a list of all customers or of all invoices.",
+        "additions": "Rows that no other file repeats.",
+    },
+    "publish": {
+        "fact": "The latest, as for invoices, sales or payments. A month of them can be signed.",
+        "history": "Every version and when it held, as for customers or prices.",
+    },
+}
 
 
 def questions(draft: Draft) -> list[str]:
@@ -36,19 +54,53 @@ def answer(draft: Draft, given: str) -> None:
 
 def ask(draft: Draft) -> None:
     """On the terminal. A blank answer leaves the question in the file."""
-    for question in questions(draft):
+    for question in dict.fromkeys([*_FIRST, *questions(draft)]):
+        if question not in questions(draft):
+            continue
         settings, name = _home_of(draft, question)
         asked = settings[name]
-        lines = ["", f"{question}: {asked.comment}"]
-        lines += [f"  {n}) {as_value(choice)}" for n, choice in enumerate(asked.choices, 1)]
+        lines = [
+            "",
+            f"{question}: {re.sub('[Dd]elete this line', 'Answer -', asked.comment or '')}",
+        ]
+        lines += [
+            f"  {n}) {as_value(choice)}  {_meaning(question, choice)}".rstrip()
+            for n, choice in enumerate(asked.choices, 1)
+        ]
         print(printable("\n".join(lines)), file=sys.stderr)
         numbered = {str(n): choice for n, choice in enumerate(asked.choices, 1)}
-        print(f"A number, a value, or {_DELETE} to delete this line: ", end="", file=sys.stderr)
-        sys.stderr.flush()
+        none = "" if question in ("delivers", "publish") else f", or {_DELETE} for none"
+        print(f"A number or a value{none}: ", end="", file=sys.stderr, flush=True)
         if (text := sys.stdin.readline().strip()) in numbered:
             settings[name] = Setting(numbered[text])
         elif text:
             _put(settings, name, text)
+        settle(draft)
+
+
+def settle(draft: Draft) -> None:
+    """Answer or narrow the questions that follow from the answers so far."""
+    settings, left = draft.settings, questions(draft)
+    given = {name: setting.value for name, setting in settings.items() if name not in left}
+    if "replaces" in left and (
+        given.get("delivers", "changes") != "changes" or given.get("publish", "fact") != "fact"
+    ):
+        del settings["replaces"]
+    if "key" in left and given.get("delivers") == "additions":
+        del settings["key"]
+    if "publish" in left and ("replaces" in given or "key" not in settings):
+        settings["publish"] = Setting("fact")
+    if "delivers" in left and "replaces" in given:
+        settings["delivers"] = Setting("changes")
+    elif "delivers" in left and settings.keys().isdisjoint(["key", "replaces"]):
+        question = "Does a file hold only new rows, or the whole table?"
+        settings["delivers"] = Setting.ask(question, ["additions", "snapshots"])
+
+
+def _meaning(question: str, choice: Value) -> str:
+    if question == "replaces" and (days := re.fullmatch(r"(\d+)d", str(choice))):
+        return f"Each has the last {days[1]} days, up to the date in its name."
+    return _MEANINGS.get(question, {}).get(str(choice), "")
 
 
 def _homes(draft: Draft) -> Iterator[tuple[str, dict[str, Setting]]]:

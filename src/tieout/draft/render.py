@@ -33,6 +33,14 @@ def as_yaml(draft: Draft) -> str:
     return "\n".join(lines) + "\n"
 
 
+def as_summary(draft: Draft) -> str:
+    """The settings that say what its rows are."""
+    return "; ".join(
+        f"{name}: {as_value(draft.settings[name].value) if name in draft.settings else 'none'}"
+        for name in ("files", "delivers", "publish", "key", "business_date", "totals")
+    )
+
+
 def _column(column: DraftColumn) -> list[str]:
     name, data_type = as_value(column.name), as_value(column.data_type)
     comment = _comment(column.comment)

@@ -20,6 +20,8 @@ _OTHERWISE = "Delete this line if that is not so."
 class _File:
     day: date | None
     """In its name."""
+    month: str | None
+    """If its name has no more than that."""
     rows: dict[tuple[str | None, ...], date]
     """The business date of each row, by what identifies it."""
 
@@ -40,7 +42,8 @@ class _File:
 
 def with_slice(draft: Draft, feed: Feed, sample: Sample, columns: dict[str, SampleColumn]) -> Draft:
     """`feed` is the draft with each question's first answer."""
-    forms = _by_days(_files(feed, sample, columns))
+    files = _files(feed, sample, columns)
+    forms = _by_days(files)
     is_keyless = not feed.key
     settings: dict[str, Setting] = {}
     if forms:
@@ -48,6 +51,9 @@ def with_slice(draft: Draft, feed: Feed, sample: Sample, columns: dict[str, Samp
             "The files overlap. For which dates is each whole, so that what it lacks is gone?"
         )
         settings["replaces"] = Setting.ask(f"{question} Delete this line if for none.", forms)
+    elif files and all(f"{f.first:%Y-%m}" == f"{f.last:%Y-%m}" == f.month for f in files):
+        question = f"Is each file the whole of the month in its name? {_OTHERWISE}"
+        settings["replaces"] = Setting.ask(question, ["month"])
     elif is_document(list(feed.key)):
         question = f"Does a file that has one {feed.key[0]} always have all its lines? {_OTHERWISE}"
         settings["replaces"] = Setting.ask(question, [list(feed.key[:1])])
@@ -65,7 +71,7 @@ def with_slice(draft: Draft, feed: Feed, sample: Sample, columns: dict[str, Samp
 
 def _files(feed: Feed, sample: Sample, columns: dict[str, SampleColumn]) -> list[_File]:
     """Those that were read whole, in order."""
-    if not feed.business_date or not sample.files[1:]:
+    if not feed.business_date:
         return []
     dated = columns[feed.business_date]
     days = fitting(list(set(dated.values)), feed.column(dated.name), timezone=feed.timezone)
@@ -79,7 +85,8 @@ def _files(feed: Feed, sample: Sample, columns: dict[str, SampleColumn]) -> list
     for file, own in zip(sample.files, rows, strict=True):
         named = read_name(file.name, utc_now().date(), feed.file_date).date or ""
         if own and file.records.is_whole:
-            files.append(_File(date.fromisoformat(named[:10]) if named[9:] else None, own))
+            day = date.fromisoformat(named[:10]) if named[9:] else None
+            files.append(_File(day, None if day else named or None, own))
     return sorted(files, key=lambda file: (file.day or file.last, file.last))
 
 

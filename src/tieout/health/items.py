@@ -9,7 +9,7 @@ from typing import Any
 
 from tieout.declaration.feed import Feed
 from tieout.declaration.measures import measure, places
-from tieout.text import exact, money, printable
+from tieout.text import counted, exact, money, printable
 
 MOST_SHOWN = 5
 DRIFT = ("KEYS_LOST", "OLDER_THAN_DELIVERED", "ROWS_NOT_LOADED")
@@ -98,15 +98,19 @@ def item_lines(items: list[Item], latest: Collection[str] = ()) -> list[str]:
         fresh = [item for item in alike if item.delivery_id in latest][-MOST_SHOWN:]
         all_stand = alike[-1].is_blocking or alike[-1].kind in UNRECONCILED
         shown = alike[:MOST_SHOWN] if all_stand else fresh or alike[-1:]
+        hidden = [item for item in alike if not any(item is one for one in shown)]
         for item in shown:
-            lines += lines_of(item, len(alike) - len(shown) if item is shown[-1] else 0)
+            lines += lines_of(item, hidden if item is shown[-1] else [])
     return lines
 
 
-def lines_of(item: Item, hidden: int = 0) -> list[str]:
+def lines_of(item: Item, hidden: Collection[Item] = ()) -> list[str]:
     figures = [f"records: {item.records:,}"] if item.records else []
     figures += [f"{printable(name)}: {money(amount)}" for name, amount in item.amounts.items()]
-    figures += [f"{hidden:,} more like it in --json"] if hidden else []
+    if hidden:
+        records = sum(other.records or 0 for other in hidden)
+        held = f", with {counted(records, 'record')}," if records else ""
+        figures.append(f"{len(hidden):,} more like it{held} in --json")
     label = "BLOCKING" if item.is_blocking else "note"
     lines = [f"  {label} {item.kind}" + (f" ({'; '.join(figures)})" if figures else "")]
     for paragraph in printable(item.detail).splitlines():

@@ -75,6 +75,8 @@ class State:
         attempts = [row for row in self.rows("attempts", feed.name) if row["status"] == "ok"]
         if not attempts:
             return None
+        order = {id: place for place, id in enumerate(self._data.get("published") or [])}
+        attempts.sort(key=lambda row: order.get(row["delivery_id"], 0))
         return Load(
             run_id=attempts[0]["run_id"],
             finished_at=max(row["finished_at"] for row in attempts)[:19],

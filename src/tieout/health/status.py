@@ -8,6 +8,7 @@ from datetime import datetime
 from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Feed
 from tieout.declaration.files import read_declarations
+from tieout.declaration.measures import in_order, places
 from tieout.errors import TieoutError
 from tieout.health.agreement import archive_items, table_items, warehouse_items
 from tieout.health.failures import last_errors
@@ -29,7 +30,7 @@ from tieout.intake.schedule import last_read, next_due
 from tieout.judging.findings import name_counts, quarantines
 from tieout.judging.verdict import GUARDS
 from tieout.project.layout import Project, dbt_setting
-from tieout.text import counted, money, printable
+from tieout.text import counted, exact, money, printable
 
 _FOUND_LIVE = (*GUARDS, "INBOX_UNREADABLE")
 _HEADLINES = {"NOT_CHECKED": "not checked", "NOT_BUILT_YET": "work waits"}
@@ -43,6 +44,8 @@ class FeedStatus:
     last_good_load: Load | None
     next_due: datetime | None
     open_items: list[Item]
+    table: dict[str, str]
+    """Its rows and totals, as last published."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,9 @@ def status_of(project: Project, now: datetime, found: Inspection | None = None) 
         ]
         if found and not is_lost and not any(item.kind.endswith("_FAILED") for item in items):
             items += archive_items(found, feed, manifest, project.state)
-        statuses.append(FeedStatus(feed.name, load, due, for_target(items, target)))
+        statuses.append(
+            FeedStatus(feed.name, load, due, for_target(items, target), _table(feed, state))
+        )
 
     general = items_of(state.rows("open_items", None), None)
     if found:
@@ -93,6 +98,15 @@ def status_of(project: Project, now: datetime, found: Inspection | None = None) 
     general += _failed_run(last_errors(project, state), listed)
     is_blocked = any(item.is_blocking for item in listed + general)
     return Status(is_blocked, statuses, for_target(general, target))
+
+
+def _table(feed: Feed, state: State) -> dict[str, str]:
+    for publish in state.rows("publishes", feed.name):
+        sums = publish["totals"]
+        return {"rows": str(publish["rows_after"])} | {
+            name: exact(sums[name]["closing"], places(feed, name)) for name in in_order(feed, sums)
+        }
+    return {}
 
 
 def _target_to_name(project: Project) -> str | None:
@@ -204,6 +218,9 @@ def status_lines(status: Status) -> list[str]:
             )
         else:
             lines.append("  last good load: none on record")
+        if feed.table:
+            figures = (f"{printable(name)} {money(sum)}" for name, sum in feed.table.items())
+            lines.append(f"  published in all: {', '.join(figures)}")
         if feed.next_due:
             lines.append(f"  next due: {feed.next_due:%Y-%m-%d %H:%M} UTC")
         lines += [*item_lines(feed.open_items, load.delivery_ids if load else []), ""]

@@ -75,8 +75,7 @@ class Context:
         return next(declared for declared in self.declarations if declared["name"] == name)
 
     def refresh_command(self, *feeds: str) -> str:
-        is_served = self.project.is_served
-        target = f" --target {self.project.target}" if is_served or self.names_target else ""
+        is_named = self.project.is_served or self.names_target
+        target = f" --target {self.project.target}" if is_named else ""
         selection = " ".join(f"landed_{feed}+" for feed in feeds)
-        command = "tieout run" if is_served else "dbt build"
-        return f"{command}{target} --full-refresh --select {selection}"
+        return f"tieout run{target} --full-refresh --select {selection}"

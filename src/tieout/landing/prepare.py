@@ -103,7 +103,8 @@ def _check_warehouse(engine: Engine, context: Context) -> None:
         raise TieoutError(
             f"The logs in {engine.schema} belong to the target with schema {mark['target_schema']}, "
             f"and this one has schema {context.target_schema}. Nothing was changed. Have "
-            "generate_schema_name keep them apart, or give each target its own database."
+            "generate_schema_name keep them apart, as tieout's docs/own-feed.md shows, or give each "
+            "target its own database."
         )
     if mark["format"] < WAREHOUSE_FORMAT:
         raise TieoutError(

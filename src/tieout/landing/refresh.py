@@ -5,7 +5,7 @@ import json
 from tieout.archive.completeness import lost_correction
 from tieout.archive.delivery import Delivery, File
 from tieout.archive.manifest import Manifest
-from tieout.declaration.feed import READING_RULES, Feed
+from tieout.declaration.feed import READING_RULES, Declared, Feed
 from tieout.errors import TieoutError
 from tieout.intake.cache import Cache
 from tieout.intake.changes import placement, reading_settings, reads_the_same, reranked
@@ -34,7 +34,8 @@ def must_start_afresh(
         return True
     refusal = RefreshNeededError(
         f"The declaration of {feed.name} has changed in a way that could alter published rows, so "
-        "its tables were left as they are. To derive them again from the archive, run: "
+        f"its tables were left as they are.{_changed(ledgers, context.declared(feed.name))} Undo "
+        "that, or see what it moves with `tieout check`. To derive them again from the archive, run: "
         + context.refresh_command(feed.name)
     )
     then = _read_with(loads)
@@ -52,6 +53,18 @@ def must_start_afresh(
         renewed = [loads[id] | {"read_with": json.dumps(then[id] | settings)} for id in loads]
         ledgers.replace("_loads", renewed, "removed_step is null")
     return False
+
+
+def _changed(ledgers: Ledgers, declared: Declared) -> str:
+    """A sentence that names the settings and columns which are not as they last landed."""
+    for row in ledgers.select("_feeds", "landed_as is not null"):
+        then, now = (
+            one["settings"] | {f"the column {column['name']}": column for column in one["columns"]}
+            for one in (json.loads(row["landed_as"]), declared)
+        )
+        if names := [name for name in then | now if then.get(name) != now.get(name)]:
+            return f" In {declared['path']}, that is: {', '.join(names[:10])}."
+    return ""
 
 
 def reloads(context: Context, manifest: Manifest, feed: Feed, loads: dict[str, Row]) -> set[str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from tieout.declaration.faults import UNANSWERED
 from tieout.declaration.feed import Feed
 from tieout.declaration.files import read_declarations
+from tieout.declaration.validate import validate
 from tieout.draft.asking import questions
 from tieout.draft.render import as_yaml
 from tieout.draft.result import Draft
@@ -34,6 +35,11 @@ def declare(project: Project, name: str, drafted: Callable[[], Draft]) -> Path |
             f"{path} was written, with questions about {', '.join(left)}. Replace each {UNANSWERED} "
             "there, and run this again."
         )
+    try:
+        validate(read_declarations(project.root))
+    except TieoutError as error:
+        path.unlink()
+        raise TieoutError(f"{error}\nThe feed was not added. Run this again.") from error
     return path
 
 

@@ -115,7 +115,7 @@ def _choices(found: list[Found]) -> str:
 
 
 def _insist_on(reason: str) -> None:
-    if not reason.strip():
+    if reason.strip() in ("", "<why>"):
         raise TieoutError("Say why, with --reason. It is kept in the archive for good.")
 
 

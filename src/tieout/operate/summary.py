@@ -88,13 +88,15 @@ def summary_lines(summary: Summary) -> list[str]:
         lines.append(f"{feed.feed}: {_headline(feed.attempts)}")
         lines += _outcome_lines(feed.load) if feed.load else []
         lines += _publish_lines(feed.table, feed.publish) if feed.publish else []
+        lines += _overlap_lines(feed)
         lines += _control_lines(feed)
         latest = feed.stored + (feed.load.delivery_ids if feed.load else [])
         lines += [*item_lines(_untold(feed.open_items, summary), latest), ""]
     lines += item_lines(_untold(summary.open_items, summary))
     lines += [f"ERROR {printable(unframed(error))}" for error in summary.errors]
     mends = [
-        f"next: {printable(item.next_command)}"
+        f"{feed.table} failed a control, as after an edit by hand. `tieout recount {feed.feed}` "
+        f"lists the keys that differ.\nnext: {printable(item.next_command)}"
         for feed in summary.feeds
         for item in feed.open_items
         if item.kind == "CONTROL_FAILED" and item.next_command and summary.errors
@@ -144,6 +146,14 @@ def _publish_lines(name: str, publish: Row) -> list[str]:
         f"    {printable(total)}: {money(figures['opening'])} -> {money(figures['closing'])}"
         for total, figures in publish["totals"].items()
     ]
+
+
+def _overlap_lines(feed: FeedSummary) -> list[str]:
+    if not (feed.load and feed.load.files[1:] and feed.publish and feed.table.startswith("fct_")):
+        return []
+    more = feed.load.rows["loaded"] - sum(feed.publish[f"rows_{c}"] for c in _CHANGES[:3])
+    said = f"    {counted(more, 'loaded record')} gave no row of their own, as when files overlap"
+    return [said] if more > 0 else []
 
 
 def _control_lines(feed: FeedSummary) -> list[str]:

@@ -17,6 +17,7 @@ _OF_A_FILE = ("feed", "delivery_id", "file_name")
 _CONTENTS = [
     ("signed.csv", "The signed rows, each with the file and line that it came from"),
     ("signed.parquet", "The same, exactly as they were stored at signing"),
+    ("breaks_*.csv", "Where a reconciliation did not tie, if any: the 1,000 largest breaks"),
     ("left_out.csv", "The period's rejected and excluded records, and those without a date"),
     ("sources/", "Every file that counted, as it arrived. They may hold other periods' rows too"),
     ("deliveries.csv", "Every delivery until the close, also those that did not count"),

@@ -112,6 +112,10 @@ def _members(close: Close, feeds: dict[str, Behind], scratch: Path) -> Iterator[
         ("corrections.csv", summary.correction_rows(feeds)),
     ):
         yield name, "".join(map(csv_line, rows))
+    for breaks in close.breaks.get("reconciliations", []):
+        if listed_breaks := breaks["rows"]:
+            lines = [list(listed_breaks[0]), *(list(row.values()) for row in listed_breaks)]
+            yield f"breaks_{breaks['name']}.csv", "".join(map(csv_line, lines))
     yield layout.CLOSE, json.dumps(asdict(close), indent=1)
     listed = {name: [*map(layout.delivery_entry, one.deliveries)] for name, one in feeds.items()}
     yield layout.DELIVERIES, json.dumps({"format": layout.FORMAT, "feeds": listed}, indent=1)

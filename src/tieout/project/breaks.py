@@ -38,6 +38,11 @@ with both_sides as (
         {%- endfor %}
         false as _is_here
     from {{ <THEIRS>.render() }}
+    where
+        false
+        {%- for total in declared.totals %}
+        or {{ total.theirs }} is not null
+        {%- endfor %}
 ),
 
 -- Grouping, unlike a join, matches null with null.

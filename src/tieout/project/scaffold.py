@@ -66,6 +66,12 @@ _STRATEGY_HOOK = """\
 {% endmacro %}
 """
 
+_SCHEMA_HOOK = """\
+{#- dbt's own rule. With it here, tieout's logs are in <schema>_ops, so targets can share a database. -#}
+{% macro generate_schema_name(custom_schema_name, node) %}
+    {{ return(dbt.default__generate_schema_name(custom_schema_name, node)) }}
+{% endmacro %}
+"""
 _SELECTORS = """\
 selectors:
   - name: scheduled_load
@@ -131,7 +137,10 @@ def scaffold(root: Path, engine: str = "duckdb", target: str = "dev") -> list[Pa
     made = _add_project(root, engine, target)
     project = Project(root)
     if not project.is_package:
+        is_first = not installed_path(project).exists() and not (root / COPY).exists()
         made += add_package(project)
+        if is_first and _shares_a_database(project) and "dispatch" not in project.settings:
+            made += _add_macro(project, "tieout_schemas.sql", "generate_schema_name", _SCHEMA_HOOK)
         ignored = _text(root / ".gitignore").splitlines()
         made += _append(
             root / ".gitignore", "".join(f"{line}\n" for line in _IGNORED if line not in ignored)
@@ -203,6 +212,14 @@ def feeds_of(root: Path) -> list[tuple[Feed, Source]]:
     paths = {declared["name"]: root / declared["path"] for declared in declarations}
     documents = {path: read_yaml(path) for path in set(paths.values())}
     return [(feed, Source.of(documents[paths[feed.name]], feed.name)) for feed in feeds]
+
+
+def _shares_a_database(project: Project) -> bool:
+    """Whether two targets differ in their schema, and not in where that is."""
+    outputs = project.profile.get("outputs", {}).values()
+    where = ("type", "host", "port", "dbname", "database", "path")
+    places = {(str([*map(output.get, where)]), output.get("schema")) for output in outputs}
+    return len({database for database, _ in places}) < len(places)
 
 
 def _properties_files(project: Project) -> dict[str, Path]:

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 
 from tieout.declaration.feed import Feed
 from tieout.declaration.measures import currency_in, measure, total_of
+from tieout.reading.cells import SETTLED
 from tieout.reading.labels import is_plain_label
 from tieout.reading.problems import Ambiguous
 from tieout.reading.records import Batch
@@ -29,6 +30,8 @@ class Summaries:
         self._footers: list[pa.Table] = []
         """Those that are records after all, if another summary line follows."""
         self._is_below_summary = False
+        self._unread: dict[str, int] = {}
+        """By total, the first line on which it is no number."""
         self.count = 0
         self.mismatch: str | None = None
 
@@ -47,6 +50,10 @@ class Summaries:
         if not (self._totals and self._feed.summary_lines):
             self._add(sums)
             return table
+        for total in units.keys() - self._unread.keys():
+            if units[total].null_count > table[total].null_count:
+                is_unread = pc.and_(units[total].is_null(), table[total].is_valid())
+                self._unread[total] = table["_line"].filter(is_unread)[0].as_py()
         may_tie = any(
             self._may_tie(name, units[total_of(name)], sums.get(name, Sums()))
             for name in self._above | sums
@@ -138,6 +145,11 @@ class Summaries:
     def _mismatch(self, line: Line, total: str) -> str:
         column, names = self._totals[total], self._measures(line, total)
         stated = self._suspects.units(total, line.claims[total])
+        if line.claims[total].endswith(SETTLED):
+            return (
+                f"For {total}, line {line.number} has an error, or a formula without a saved value. "
+                "Open the workbook, have it recalculated, and save it."
+            )
         says = "no number that fits it" if stated is None else as_total(stated, column)
         if names[1:]:
             sums = ", ".join(f"{n} {as_total(self._above[n].net, column)}" for n in names)
@@ -147,9 +159,12 @@ class Summaries:
                 "`trailer` with a count of rows, or else have it left out."
             )
         above, group = (as_total(sums.net, column) for sums in self._before(names[0]))
+        advice = _SETTING
+        if (unread := self._unread.get(total, line.number)) < line.number:
+            advice = f"That leaves out line {unread}, whose {total} cannot be read."
         return (
             f"For {names[0]}, line {line.number} says {says}, and the records above it have {above}"
-            f"{'' if group == above else f', or {group} since the last such line'}. {_SETTING}"
+            f"{'' if group == above else f', or {group} since the last such line'}. {advice}"
         )
 
     def _check(self, line: Line) -> None:

@@ -30,7 +30,8 @@ def upgrade_lines(done: Upgrade) -> list[str]:
     lines += [f"ERROR {printable(unframed(error))}" for error in done.run.errors]
     if done.run.errors:
         return [*lines, "The upgrade is not finished. Put that right, and run it again."]
-    return [*lines, f"The target {done.target} is upgraded. Next: tieout run"]
+    commit = " Commit the files that changed." if done.files.written or done.files.deleted else ""
+    return [*lines, f"The target {done.target} is upgraded.{commit} Next: tieout run"]
 
 
 _CAUSED = ("CLOSED_PERIOD_MOVED", "DATED_BY_ARRIVAL", "SENT_TWICE", "READS_ANOTHER_ARCHIVE")

@@ -55,6 +55,29 @@ def test_a_terminal_is_asked_and_what_is_passed_over_waits_in_the_file(empty, fi
     assert (empty.root / "snapshots/snap_orders.sql").exists()
 
 
+@pytest.mark.parametrize(
+    ("answers", "settings"),
+    [("1\n-\n", {"replaces: dates", "delivers: changes"}), ("-\n-\n1\n", {"delivers: additions"})],
+)
+def test_no_answer_is_offered_that_the_others_rule_out(
+    empty, tmp_path, monkeypatch, answers, settings
+):
+    (file := tmp_path / "bank_2026-03-02.csv").write_text(
+        "day,payee,amount\n2026-03-01,RENT,-900.00\n2026-03-02,BUS,-2.80\n"
+    )
+    monkeypatch.setattr(sys, "stdin", typed := io.StringIO(answers))
+    monkeypatch.setattr(typed, "isatty", lambda: True)
+    output = empty.tieout("add", file)
+    assert "as a bank statement does" in output and "history" not in output
+    declared = (empty.root / "models/bank.yml").read_text()
+    assert {"publish: fact", *settings} <= {line.strip() for line in declared.splitlines()}
+
+
+def test_a_wrong_answer_leaves_nothing_in_the_way(empty, file):
+    assert "was not added" in empty.tieout("add", file, *ANSWERS, "--set", "key=nope", exit=2)
+    assert "packages.yml" in empty.tieout("add", file, *ANSWERS)
+
+
 def test_nothing_that_is_there_is_overwritten(empty, file):
     empty.tieout("add", file, *ANSWERS)
     assert "declared already" in empty.tieout("add", file, *ANSWERS, exit=2)

@@ -132,7 +132,7 @@ def test_a_senders_text_is_never_the_next_command(loaded):
     loaded.tamper("insert into fct_jobs from fct_jobs where amt = 1")
     assert key in loaded.load({"jobs_2026-03-07.csv": NEXT_JOBS["jobs_2026-03-06.csv"]}, exit=1)
     assert loaded.values("select next_command from ops.open_items where is_blocking") == [
-        "dbt build --full-refresh --select landed_jobs+ landed_staff+"
+        "tieout run --full-refresh --select landed_jobs+ landed_staff+"
     ]
 
 

@@ -72,6 +72,11 @@ def test_an_empty_folder_has_no_feeds(tmp_path):
         ("columns: [{config: {meta: {tieout: {}}}}]", "line 4: table t has `tieout` settings on"),
         ("config: {meta: {tieout: {}}}\n      columns: [id]", "line 4: in table t, each column"),
         ("config: {meta: {tieout: {key: a, key: b}}}", "line 5: `key` is given twice"),
+        ("config: {meta: {tieout: {}}}\n      key: id", "line 4: table t has `key` where it would"),
+        (
+            "config: {meta: {tieout: {}}}\n      columns: [{name: c, aliases: [d]}]",
+            "line 6: column c of table t has `aliases` where it would",
+        ),
         ("format: %d", "line 5: this is not valid YAML"),
     ],
 )
@@ -81,3 +86,11 @@ def test_what_would_be_ignored_is_an_error(tmp_path, table, says):
     with pytest.raises(TieoutError) as raised:
         read_declarations(tmp_path)
     assert str(raised.value).startswith(f"models/feeds.yml, {says}")
+
+
+@pytest.mark.parametrize("pasted", ["tieout: {reconcile: {}}", "reconcile: {}"])
+def test_settings_that_are_pasted_at_the_margin_are_an_error(tmp_path, pasted):
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models/feeds.yml").write_text(f"sources: []\n{pasted}\n")
+    with pytest.raises(TieoutError, match="top level"):
+        read_declarations(tmp_path)

@@ -115,3 +115,9 @@ def test_before_images_are_ignored(drafted, landing):
     drafted(files)
     assert drafted.settings["sequence"] == "commit_version"
     assert standing(landing, "state") == ["paid"]
+
+
+def test_a_month_that_is_sent_again_loses_what_it_lacks(drafted, landing):
+    drafted({"t March 2026.csv": sales(a="03-01", x="03-20")}, replaces=...)
+    landing.load({"t March 2026 revised.csv": sales(a="03-01")})
+    assert (drafted.settings["replaces"], standing(landing, "id")) == ("month", ["a"])

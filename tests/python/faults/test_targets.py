@@ -136,7 +136,7 @@ def test_a_fresh_checkout_tests_a_warehouse_and_is_told_which_target_to_refresh(
     project.dbt("test", "--target", "prod")
 
     project.declare(t={"reject": {"NEGATIVE": "amt < 0"}})
-    assert "dbt build --target prod --full-refresh" in project.build("--target", "prod", exit=1)
+    assert "tieout run --target prod --full-refresh" in project.build("--target", "prod", exit=1)
 
 
 def test_a_var_with_two_values_is_refused(project):

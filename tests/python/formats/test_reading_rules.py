@@ -66,7 +66,7 @@ def test_the_signed_month_stays_and_its_movement_has_its_causes(halfway):
         "late": {"e"},
         "rule_changed": {"007", '="007"', "d"},
     }
-    assert bridge["changed_rules"] == {"sales": ["how tieout reads files"]}
+    assert bridge["changed_rules"] == {"sales": ["how this release of tieout reads files"]}
     assert (bridge["totals"]["amt"]["signed"], bridge["totals"]["amt"]["current"]) == (
         "78.00",
         "169.50",

@@ -42,6 +42,7 @@ def test_a_duplicate_lends_its_name_for_as_long_as_it_stands(project):
     assert [(i["kind"], i["file_name"]) for i in items(project)] == [
         ("TIE_DECIDED_BY_NAME", "t_2026-03-01_9.csv")
     ]
+    assert "t_2026-03-01_9.csv wins over t_2026-03-01_8.csv" in items(project)[0]["detail"]
 
     project.load({"t_2026-03-01_10.csv": one(10), "u_2026-03-01 (1).csv": one(1)})
     assert (amounts(project), verdicts(project)["t_2026-03-01_10.csv"]) == (["10.00"], "duplicate")

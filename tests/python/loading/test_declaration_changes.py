@@ -27,7 +27,7 @@ def test_a_changed_rule_waits_for_the_command_that_it_prints(loaded):
         {"f_2026-03-02.csv": "id,amt,note\n3,1,c\n", "h_2026-03-02.csv": "id,amt,note\n3,1,c\n"},
         exit=1,
     )
-    command = "dbt build --full-refresh --select landed_f+"
+    command = "tieout run --full-refresh --select landed_f+"
     assert command in output
     assert loaded.values("select id from fct_f") == [2]
     assert loaded.values("select id from dim_h where is_current order by 1") == [2, 3]

@@ -55,6 +55,7 @@ def test_summary_lines_and_footers_are_no_records(below, lines, ids, count):
         ("Subtotal,,,25\nd,2026-03-02,USD,4\nSubtotal,,,5\nTotal,,,29\n", "29.00, or 4.00 since"),
         ("Total,,,#REF!\n", "no number"),
         (",,,26\n", "says 26.00"),
+        ("d,2026-03-02,USD,4.OO\nTotal,,,29\n", "leaves out line 155, whose"),
     ],
 )
 def test_one_that_does_not_tie_is_a_mismatch(below, lines, phrase):

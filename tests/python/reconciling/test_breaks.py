@@ -2,6 +2,7 @@
 
 import json
 import re
+import zipfile
 
 import pytest
 from reconciling.books import BANK, BREAKS, FILES, INVOICES, WITH_BANK
@@ -71,7 +72,7 @@ def test_a_close_refuses_breaks_or_records_why_not(books):
         books, "2026-03", "--accept-breaks", "B is chased"
     )
 
-    books.load({"bank_2026-05-02.csv": "id,reference,paid\n8,X,9\n"})
+    books.load({"bank_2026-05-02.csv": "id,reference,paid\n8,X,9\n9,RENT,\n"})
     assert "only_there" in close(books, "2026-05", exit=2)
     kept = json.loads(close(books, "2026-05", "--accept-breaks", "A gift", "--json"))["breaks"]
     [bank] = kept["reconciliations"]
@@ -81,6 +82,10 @@ def test_a_close_refuses_breaks_or_records_why_not(books):
         "-9.00",
     )
     assert any(b"B is chased" in p.read_bytes() for p in books.root.glob("archive/**/*.json"))
+    books.tieout("close", "t", "2026-05", "--pack", "may.zip")
+    listed = zipfile.ZipFile(books.root / "may.zip").read("breaks_bank.csv").decode()
+    assert listed.splitlines()[1:] == ["X,only_there,,9.00,-9.00"]
+    books.tieout("recount", "--pack", "may.zip")
     books.tieout("rebuild", "--verify")
 
 

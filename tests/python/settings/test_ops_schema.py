@@ -60,6 +60,19 @@ def test_each_form_of_the_macro_is_followed(project, prefix, body, schema):
 
 
 @pytest.mark.long
+def test_a_first_init_keeps_apart_the_targets_that_share_a_database(project):
+    set_targets(project, dev={"schema": "dev"}, prod={})
+    project.tieout("init")
+    assert not (project.root / "macros/tieout_schemas.sql").exists(), "its logs would move"
+    shutil.rmtree(project.root / "dbt_packages")
+    shutil.rmtree(project.root / "tieout_package")
+    project.tieout("init")
+    for target in ("dev", "prod"):
+        assert "fct_t: 0 -> 1 row" in project.tieout("run", "--target", target)
+    assert project.values(LEDGERS) == ["dev_ops", "main_ops"]
+
+
+@pytest.mark.long
 def test_two_targets_in_one_file_keep_apart(project, tmp_path):
     set_targets(project, dev={"schema": "dev"}, prod={})
     name_schemas(project, FOR_ENV)
