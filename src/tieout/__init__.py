@@ -1,3 +1,3 @@
-"""The Python half of tieout: it handles files, while the dbt package holds the logic."""
+"""The Python half of tieout: it lands deliveries, which dbt then publishes."""
 
 __version__ = "0.3.0"

@@ -32,8 +32,21 @@ def among(values: Sequence[str]) -> str:
     return "(" + ", ".join(map(literal, values or [""])) + ")"
 
 
+def joined(texts: Sequence[str]) -> str:
+    """DuckDB's SQL for one text that no other texts give, and in which a null differs from all."""
+    return f"to_json([{', '.join(texts)}])::varchar" if texts else "''"
+
+
 def parquet(path: Path) -> str:
     return f"read_parquet({literal(glob.escape(str(path)))}, hive_partitioning = false)"
+
+
+def scratch_duckdb(spill: Path | str) -> "DuckDBPyConnection":
+    """In memory, and in that folder past its limit."""
+    import duckdb
+
+    session = duckdb.connect(config={"temp_directory": str(spill)})
+    return session.execute("set enable_progress_bar = false")
 
 
 def rows_of(found: "DuckDBPyConnection") -> list[Row]:

@@ -7,7 +7,7 @@ import random
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from guards.payments import PAYMENTS
+from payments import PAYMENTS
 from twins import NO_TESTS
 
 LONG = random.Random(1).randbytes(10_000).hex()

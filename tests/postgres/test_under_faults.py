@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from copy import copy
 
 import pytest
+from builds.test_controls import plant_bug
 from faults.depot import FEEDS, FIRST, SECOND, jobs, staff
 from faults.mishaps import at, kill, pause
 from hooks import before_commit, wait_until
-from loading.test_controls import plant_bug
 from twins import NO_TESTS
 
 STORED = ["ops.records_staff", "snap_staff", "dim_staff", "fct_jobs", "ops._publishes"]

@@ -3,9 +3,9 @@
 import shutil
 
 import pytest
-from guards.payments import payments
+from archive.server import Server
 from jobs.runner import DAILY, run_workflow
-from storage.server import Server
+from payments import payments
 
 
 @pytest.fixture

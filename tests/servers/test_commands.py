@@ -6,9 +6,9 @@ import re
 
 import pytest
 import yaml
+from builds.test_controls import failed_tests
 from capture.shop import ORDERS
 from closing.month import APRIL, FEEDS, HEADER, MARCH
-from loading.test_controls import failed_tests
 from report.pages import Report, timeless
 from twins import NO_TESTS
 

@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from guards.payments import PAYMENTS
 from loading import test_cells, test_outcomes
+from payments import PAYMENTS
 from twins import NO_TESTS
 
 TYPED = {f"as_{kind}": {"type": kind, "nullable": True} for kind in test_cells.CELLS}

@@ -12,11 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from builds.test_controls import plant_bug
 from cluster import WORKERS
 from faults.depot import FEEDS, FIRST, SECOND, failures
 from faults.mishaps import kill, pause
 from interruptions import ENDLESS, after
-from loading.test_controls import plant_bug
 from twins import NO_TESTS
 
 JOBS = "select * from fct_jobs order by id"

@@ -1,4 +1,4 @@
-# dbt cannot unit-test a snapshot. tests/python/loading/test_written_out.py covers snap_technicians.
+# dbt cannot unit-test a snapshot. tests/python/builds/test_written_out.py covers snap_technicians.
 unit_tests:
   - name: a_record_comes_into_force_unless_it_is_outranked_by_then
     model: stg_technicians

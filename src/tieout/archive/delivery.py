@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from pathlib import PurePath
 
 from tieout.archive.name_order import NameOrder, name_order
 
@@ -187,6 +188,17 @@ class Delivery:
         """Those in force, by line."""
         latest = {c.line: c for c in self.corrections if c.file == file.stored}
         return {line: correction for line, correction in latest.items() if correction.after}
+
+    def corrected_cells(self, file: File) -> dict[int, dict[str, str]]:
+        """By line, those that are read in place of the sender's."""
+        return {line: correction.after for line, correction in self.corrections_to(file).items()}
+
+    def is_named(self, handle: str) -> bool:
+        """By its id or its name. The name may be one part's, or follow its folder."""
+        path = f"/{PurePath(handle).as_posix()}"
+        return handle in (self.id, self.name) or any(
+            path.endswith(f"/{f.name}") for f in self.files
+        )
 
     def redelivers(self, other: "Delivery") -> bool:
         """Whether this is another version of all its files: by dated name, or as the same seed."""

@@ -14,7 +14,7 @@ from tieout.capture.difference import Difference, Group, difference_path
 from tieout.capture.drift import drift_findings, withheld_findings
 from tieout.capture.source import Source, moment
 from tieout.errors import TieoutError
-from tieout.warehouses.ledgers import Row
+from tieout.sql import Row
 
 KEYS_SHOWN = 5
 

@@ -8,8 +8,8 @@ from duckdb import DuckDBPyConnection
 
 from tieout.declaration.feed import Column, Feed
 from tieout.reading.cells import instant, read_cell
-from tieout.sql import literal, quoted
-from tieout.text import normalise
+from tieout.reading.header import claims_to
+from tieout.sql import joined, literal, quoted
 
 MARKS = "_tieout_key, _tieout_stamp, _tieout_sequence, _tieout_row, _tieout_version"
 """What `Columns.marked` adds to a row."""
@@ -20,17 +20,23 @@ class Columns:
         self.feed, self.query = feed, query
         described = session.execute(f"describe {query}").fetchall()
         self.types: dict[str, str] = {row[0]: row[1] for row in described}
+        self._claims = claims_to(list(self.types), feed, has_order=False)
 
     def names(self, column: Column) -> list[str]:
-        """Several only over archived files, between which the source renamed the column."""
-        spellings = {normalise(name) for name in (column.name, *column.aliases)}
-        return [name for name in self.types if normalise(name) in spellings]
+        """The nearest first. Several only over archived files, if the source renamed the column."""
+        names = list(self.types)
+        return [names[claim.position] for claim in self._claims.get(column.name, [])]
 
     @property
     def declared(self) -> list[str]:
-        """The names that belong to a declared column, in the relation's order."""
-        wanted = {name for column in self.feed.columns for name in self.names(column)}
-        return [name for name in self.types if name in wanted]
+        """The names that are nearest to a declared column's spellings, in the relation's order."""
+        wanted = {
+            claim.position
+            for claims in self._claims.values()
+            for claim in claims
+            if claim.distance == min(c.distance for c in claims if c.spelling == claim.spelling)
+        }
+        return [name for position, name in enumerate(self.types) if position in wanted]
 
     def value(self, column: Column) -> str:
         return _first([quoted(name) for name in self.names(column)], "varchar")
@@ -56,7 +62,7 @@ class Columns:
         columns = [self.feed.column(name) for name in self.feed.key]
         parts = [self._key_part(column) for column in columns]
         needed = [f"{p} is not null" for c, p in zip(columns, parts, strict=True) if not c.nullable]
-        return f"case when {' and '.join(needed) or 'true'} then {_joined(parts)} end"
+        return f"case when {' and '.join(needed) or 'true'} then {joined(parts)} end"
 
     def among(self, keys: str) -> str:
         """A condition that spares the rows of all other keys their hashing."""
@@ -74,8 +80,8 @@ class Columns:
                 {self.key} as _tieout_key,
                 {self.stamp} as _tieout_stamp,
                 try_cast({sequence} as decimal(38, 10)) as _tieout_sequence,
-                md5_number({_joined(cells)}) as _tieout_row,
-                if(_tieout_key is null, _tieout_row, md5_number({_joined(version)})) as _tieout_version
+                md5_number({joined(cells)}) as _tieout_row,
+                if(_tieout_key is null, _tieout_row, md5_number({joined(version)})) as _tieout_version
             from ({self.query})
             where {where}
         """
@@ -155,8 +161,3 @@ def _trimmed(value: str) -> str:
 
 def _first(values: list[str], kind: str) -> str:
     return f"coalesce({', '.join(values)})" if values[1:] else (values or [f"null::{kind}"])[0]
-
-
-def _joined(texts: list[str]) -> str:
-    """One text that no other values give, and in which a null differs from every value."""
-    return f"to_json([{', '.join(texts)}])::varchar"

@@ -8,8 +8,7 @@ from tieout.capture.source import Source
 from tieout.declaration.measures import per_currency
 from tieout.reading.amounts import from_units
 from tieout.reading.cells import rule
-from tieout.sql import quoted
-from tieout.warehouses.ledgers import Row
+from tieout.sql import Row, quoted
 
 Amounts = dict[str | None, Decimal]
 """By currency."""
@@ -134,9 +133,8 @@ def _amounts(source: Source, rows: str) -> Amounts | None:
     from tieout.reading.totals import Sums, check_size, units_of
 
     feed = source.feed
-    if not feed.totals:
+    if not feed.totals or (column := feed.column(feed.totals[0])).derived:
         return None
-    column = feed.column(feed.totals[0])
     money = source.session.sql(f"select _tieout_amount, _tieout_currency from ({rows})")
     values, currencies = money.to_arrow_table().columns
     amounts: Amounts = {}

@@ -20,9 +20,8 @@ from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
 from tieout.intake.arrivals import copy_in
 from tieout.intake.schedule import note_read
-from tieout.sql import quoted
+from tieout.sql import Row, quoted
 from tieout.warehouses.engine import Engine, EngineError
-from tieout.warehouses.ledgers import Row
 
 
 def take_table(

@@ -3,7 +3,7 @@
 from tieout.archive.source_date import utc_now
 from tieout.capture.columns import key_text
 from tieout.capture.source import Source, moment
-from tieout.warehouses.ledgers import Row
+from tieout.sql import Row
 
 CLOCK_SLACK = "interval 5 minute"
 """The source's clock may run this far ahead of ours, and a row be written while it is read."""
@@ -22,7 +22,7 @@ _DETAILS = {
 def clock_findings(source: Source) -> list[Row]:
     """What the times say of themselves."""
     feed, columns = source.feed, source.columns
-    if not feed.updated_at:
+    if not feed.updated_at or any(feed.column(name).derived for name in feed.updated_at):
         return []
     created = [c for c in feed.columns if c.name == (feed.created_at or "created_at")]
     # A date does not say when in its day the row was updated.

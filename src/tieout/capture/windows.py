@@ -7,7 +7,7 @@ from tieout.archive.delivery import reach
 from tieout.archive.manifest import Manifest
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
-from tieout.warehouses.ledgers import Row
+from tieout.sql import Row
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ from dataclasses import asdict, dataclass, field
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from tieout.archive.corrections import Counts
 from tieout.archive.manifest import Manifest
@@ -13,8 +12,7 @@ from tieout.archive.store import Store
 from tieout.closes.period import Period
 from tieout.declaration.feed import READING_RULES, Declared, Feed
 from tieout.errors import TieoutError
-
-Row = dict[str, Any]
+from tieout.sql import Row
 
 MARK = "close"
 """Stands where a delivery's archived name has its source date."""

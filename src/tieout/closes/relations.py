@@ -11,8 +11,9 @@ from pathlib import Path
 from tieout.archive.store import Store
 from tieout.archive.url import Url
 from tieout.closes.kept import check_closes, shown_closes
-from tieout.closes.record import Close, Row, in_force
+from tieout.closes.record import Close, in_force
 from tieout.closes.signed_rows import SignedRows
+from tieout.sql import Row
 from tieout.warehouses.engine import Engine
 from tieout.warehouses.ledgers import Ledgers
 

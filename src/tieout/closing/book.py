@@ -13,9 +13,8 @@ from tieout.closes.record import Basis
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
 from tieout.project.layout import Project
-from tieout.recount.stored import loads_in_force
 from tieout.sql import literal, quoted
-from tieout.warehouses.ledgers import Ledgers
+from tieout.warehouses.ledgers import Ledgers, loads_in_force
 from tieout.warehouses.reader import Warehouse
 
 Manifests = dict[str, Manifest]

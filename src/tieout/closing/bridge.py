@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from decimal import Decimal, localcontext
 
 from tieout.archive.corrections import Shown
-from tieout.closes.record import Basis, Row
+from tieout.closes.record import Basis
 from tieout.closing.movers import CAUSES, Comparison
 from tieout.declaration.measures import places, total_of
+from tieout.sql import Row
 from tieout.text import exact
 
 SHOWN = 10

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from tieout.archive.delivery import Decision, Delivery
 from tieout.archive.journal import happened_at
@@ -29,11 +29,7 @@ def earlier_load(manifest: Manifest, handle: str | None) -> Delivery:
                 "load to compare with. To sign it, run: tieout close"
             )
         return loads[-2]
-    path = f"/{PurePath(handle).as_posix()}"
-    named = [
-        d for d in loads
-        if handle in (d.id, d.name) or any(path.endswith(f"/{file.name}") for file in d.files)
-    ]  # fmt: skip
+    named = [delivery for delivery in loads if delivery.is_named(handle)]
     if not named:
         raise TieoutError(
             f"{manifest.store.feed} has loaded no delivery with the name or id {handle}. "

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from tieout.closes.period import Period
-from tieout.closes.record import Row
 from tieout.closing.book import Book
 from tieout.closing.position import Position
 from tieout.declaration.measures import by_measure, currency_of
-from tieout.sql import among, parquet, quoted
+from tieout.sql import Row, among, parquet, quoted
 
 GROUPS_KEPT = 50
 """A column of names has as many groups as keys. The signed rows hold them all."""

@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 
 from tieout.closes.period import Period
-from tieout.closes.record import Close, Row
+from tieout.closes.record import Close
 from tieout.closing.bridge import SHOWN, Bridge, Figure, Group, Line
 from tieout.closing.figures import GROUPS_KEPT
 from tieout.closing.movers import CAUSES
@@ -14,6 +14,7 @@ from tieout.closing.sign import Signing
 from tieout.declaration.measures import in_order, total_of
 from tieout.errors import TieoutError
 from tieout.reconciling.accepting import accepted_lines
+from tieout.sql import Row
 from tieout.text import counted, money, printable, table
 
 NO_GROUP = "(unknown)"

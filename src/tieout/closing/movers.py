@@ -17,7 +17,7 @@ from tieout.closing.entrants import note_others
 from tieout.closing.position import Position
 from tieout.declaration.feed import Column, Feed
 from tieout.declaration.measures import NO_CURRENCY, currency_in, in_order, measure, total_of
-from tieout.sql import among, literal, parquet, quoted
+from tieout.sql import among, joined, literal, parquet, quoted
 
 CAUSES = (
     "restated",
@@ -35,6 +35,7 @@ CAUSES = (
 _ONLY_GUARDS = (
     "files",
     "reconcile",
+    "balance",
     "table",
     "parts",
     "max_retired",
@@ -195,11 +196,11 @@ class Comparison:
         columns = [f"{amount} as m{number}" for number, amount in enumerate(amounts)]
         shared = {c.name for c in self.then.columns} & {c.name for c in self.book.feed.columns}
         texts = {name: _text(feed.column(name)) for name in sorted(shared)}
-        statement = _joined(list(texts.values())) if self.book.name in self.rules else "null"
+        statement = joined(list(texts.values())) if self.book.name in self.rules else "null"
         label = ", ".join(map(quoted, feed.identity))
         return (
             f"_key, concat_ws(', ', {label}) as _label, _day, _delivery_id, _file_name, _line, "
-            f"{statement} as _statement, {_joined([texts[name] for name in self.said])} as _said, "
+            f"{statement} as _statement, {joined([texts[name] for name in self.said])} as _said, "
             f"{', '.join(columns)}"
         )
 
@@ -234,7 +235,7 @@ class Comparison:
     def _differing(self) -> str:
         """The keys on which the signed rows, the table and the records do not all agree."""
         measures = ", ".join(self.measures)
-        groups = _joined([f"g{n}" for n in self.lookups])
+        groups = joined([f"g{n}" for n in self.lookups])
         agreement = "".join(f" or min({m}) <> max({m})" for m in ["said", *self.measures[1:]])
         return f"""
             select _key
@@ -384,11 +385,6 @@ def _text(column: Column) -> str:
     """A value as text, whatever the number of places that its type has."""
     text = f"{quoted(column.name)}::varchar"
     return f"rtrim(rtrim({text}, '0'), '.')" if column.digits and column.digits[1] else text
-
-
-def _joined(texts: list[str]) -> str:
-    """One text that no other texts give."""
-    return f"to_json([{', '.join(texts)}])::varchar" if texts else "''"
 
 
 def _each(pattern: str, names: Iterable[object]) -> str:

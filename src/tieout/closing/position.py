@@ -9,9 +9,9 @@ from tieout.closes.record import Basis
 from tieout.closing.book import Book
 from tieout.declaration.measures import money_columns
 from tieout.intake.covers import covered
-from tieout.recount.stored import loads_in_force
 from tieout.slicing.slices import slice_names
 from tieout.sql import among, literal, quoted
+from tieout.warehouses.ledgers import loads_in_force
 
 
 @dataclass(frozen=True)

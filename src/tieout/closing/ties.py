@@ -3,10 +3,10 @@
 import re
 from decimal import Decimal, localcontext
 
-from tieout.closes.record import Row
 from tieout.declaration.feed import Feed
 from tieout.declaration.measures import in_order, measure, places, total_of
 from tieout.errors import TieoutError
+from tieout.sql import Row
 from tieout.text import exact
 
 _COUNTED = ("signed", "rejected", "excluded")

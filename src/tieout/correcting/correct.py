@@ -156,9 +156,7 @@ def _tried(
 ) -> dict[tuple[str, int], str]:
     """The outcome of each corrected record. Refuses one that would not be put right."""
     feed, before = manifest.feed, delivery.figures
-    in_force = {
-        f: {n: c.after for n, c in delivery.corrections_to(f).items()} for f in delivery.files
-    }
+    in_force = {file: delivery.corrected_cells(file) for file in delivery.files}
     records, profile = trial.outcomes(in_force)
     faults = []
     for file, line in places:

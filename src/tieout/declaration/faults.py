@@ -48,3 +48,7 @@ def suggest(word: object, choices: Iterable[str], label: str) -> str:
         listed += f" and {len(names) - _MOST_LISTED} more"
     guess = nearest(word, names)
     return (f"Did you mean {guess}? " if guess else "") + f"{label}: {listed or 'none'}."
+
+
+def not_a_column(name: str, columns: Iterable[str]) -> str:
+    return f"{name!r} is not a declared column. {suggest(name, columns, 'Columns')}"

@@ -61,6 +61,10 @@ class Column:
         return (int(found[1]), int(found[2])) if found else None
 
     @property
+    def scale(self) -> int:
+        return self.digits[1] if self.digits else 0
+
+    @property
     def is_numeric(self) -> bool:
         return self.type in ("integer", "bigint", "double") or self.digits is not None
 
@@ -232,6 +236,10 @@ class Feed:
         return bool(self.updated_at) and not self.is_snapshots
 
     @property
+    def published_table(self) -> str:
+        return f"{self.table_prefix}_{self.name}"
+
+    @property
     def table_prefix(self) -> str:
         """Of the published table."""
         return "dim" if self.publish == "history" else "fct"
@@ -247,7 +255,7 @@ class Feed:
 
     @property
     def rules(self) -> str:
-        """A hash of every setting that can alter a published row, and of no other."""
+        """A hash of the settings that decide rows. Those for reading text are in intake/changes.py."""
         columns = [
             (c.name, c.type, c.fold, c.formats, c.years_from, c.derived, c.nullable, c.track)
             for c in self.columns

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from tieout.declaration.faults import Fault, suggest
+from tieout.declaration.faults import Fault, not_a_column, suggest
 from tieout.declaration.feed import Column, Feed
 
 _SHAPE = ("key", "delivers", "publish", "replaces")
@@ -56,15 +56,13 @@ def _slice_faults(feed: Feed, columns: Mapping[str, Column]) -> Iterator[Fault]:
         yield Fault("replaces", message, ("business_date",))
     for name in feed.slice_columns:
         if name not in columns:
-            advice = suggest(name, columns, "Columns")
-            yield Fault("replaces", f"{name!r} is not a declared column. {advice}")
+            yield Fault("replaces", not_a_column(name, columns))
 
 
 def _balance_faults(feed: Feed, columns: Mapping[str, Column]) -> Iterator[Fault]:
     for name, total in feed.balance.items():
         if name not in columns:
-            advice = suggest(name, columns, "Columns")
-            yield Fault("balance", f"{name!r} is not a declared column. {advice}")
+            yield Fault("balance", not_a_column(name, columns))
         elif not columns[name].is_exact or name == total:
             message = f"column {name} must be an integer, bigint or decimal beside its total."
             yield Fault("balance", message)

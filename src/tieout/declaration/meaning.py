@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from tieout.declaration.faults import Fault, suggest
+from tieout.declaration.faults import Fault, not_a_column, suggest
 from tieout.declaration.feed import Column, Feed
 from tieout.declaration.shape import UNKNOWN_TYPE, Shaped
 
@@ -26,7 +26,7 @@ _BUILT_IN_REASONS = (
     *("TRUNCATED", "CONTROL_MISMATCH", "SECOND_SNAPSHOT", "VOLUME", "TOO_MANY_REJECTS"),
     *("MOSTLY_FUTURE", "UNRANKED_VERSIONS", "TOO_MANY_RETIRED", "REDELIVERY_DROPS_KEYS"),
 )
-_RENAME = "Rename the column, and put the file's own header under its `aliases`."
+RENAME = "Rename the column, and put the file's own header under its `aliases`."
 
 
 def meaning_faults(feed: Feed, feeds: Mapping[str, Shaped]) -> Iterator[Fault]:
@@ -72,11 +72,11 @@ def _generated_name_faults(feed: Feed) -> Iterator[Fault]:
     for column in feed.columns:
         where, name = f"column {column.name}, name", column.name.lower()
         if name in generated:
-            yield Fault(where, f"tieout adds a column of this name. {_RENAME}", ("publish",))
+            yield Fault(where, f"tieout adds a column of this name. {RENAME}", ("publish",))
         elif name in ("rowid", "file_row_number"):
-            yield Fault(where, f"DuckDB numbers rows under this name. {_RENAME}")
+            yield Fault(where, f"DuckDB numbers rows under this name. {RENAME}")
         elif is_history and name.startswith("dbt_"):
-            yield Fault(where, f"names that start with dbt_ belong to the snapshot. {_RENAME}")
+            yield Fault(where, f"names that start with dbt_ belong to the snapshot. {RENAME}")
 
 
 def _role_faults(feed: Feed, columns: Mapping[str, Column]) -> Iterator[Fault]:
@@ -94,7 +94,7 @@ def _role_faults(feed: Feed, columns: Mapping[str, Column]) -> Iterator[Fault]:
                 )
     for total in (columns[name] for name in feed.totals if name in columns):
         if total.name.lower() == "rows":
-            yield Fault("totals", f"`rows` is the name of the row count in controls. {_RENAME}")
+            yield Fault("totals", f"`rows` is the name of the row count in controls. {RENAME}")
         if total.digits and total.digits[1] > MOST_TOTAL_SCALE:
             yield Fault(
                 "totals",
@@ -107,8 +107,7 @@ def _role_faults(feed: Feed, columns: Mapping[str, Column]) -> Iterator[Fault]:
 
 def _no_such_column(setting: str, name: str, columns: Mapping[str, Column]) -> Iterator[Fault]:
     if columns:
-        advice = suggest(name, columns, "Columns")
-        yield Fault(setting, f"{name!r} is not a declared column. {advice}")
+        yield Fault(setting, not_a_column(name, columns))
 
 
 def _column_faults(feed: Feed, column: Column) -> Iterator[Fault]:

@@ -28,8 +28,7 @@ def currency_in(name: str) -> str | None:
 
 
 def places(feed: Feed, name: str) -> int:
-    digits = feed.column(total_of(name)).digits
-    return digits[1] if digits else 0
+    return feed.column(total_of(name)).scale
 
 
 def in_order(feed: Feed, names: Iterable[str]) -> list[str]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from tieout.declaration.faults import Fault, suggest
+from tieout.declaration.faults import Fault, not_a_column
 from tieout.declaration.feed import Column, Feed, Reconciliation
-from tieout.declaration.meaning import MOST_TOTAL_SCALE
+from tieout.declaration.meaning import MOST_TOTAL_SCALE, RENAME
 from tieout.declaration.shape import UNKNOWN_TYPE, Shaped
 
 
@@ -15,7 +15,7 @@ def reconcile_faults(feed: Feed, shaped: Mapping[str, Shaped]) -> Iterator[Fault
         return
     feeds = [one.feed for one in shaped.values()]
     for one in feed.reconcile.values():
-        others = (f for f in feeds if one.other_names == [f"{f.table_prefix}_{f.name}"])
+        others = (f for f in feeds if one.other_names == [f.published_table])
         other = next(others, None)
         for setting, message in (
             *_name_faults(feed, one, feeds),
@@ -36,12 +36,11 @@ def _own_faults(feed: Feed, one: Reconciliation) -> Iterator[tuple[str, str]]:
     columns = {column.name: column for column in feed.columns}
     for setting, names in ((".match", one.match), (".totals", one.totals)):
         for name in (name for name in names if columns and name not in columns):
-            yield setting, f"{name!r} is not a declared column. {suggest(name, columns, 'Columns')}"
+            yield setting, not_a_column(name, columns)
     added = {name.lower() for name in ("status", *one.figures)}
     for column in (columns[name] for name in one.match if name in columns):
         if column.name.lower() in added:
-            advice = "Rename the column, and put the file's own header under its `aliases`."
-            yield ".match", f"{one.model} adds a column named {column.name}. {advice}"
+            yield ".match", f"{one.model} adds a column named {column.name}. {RENAME}"
         elif column.type == "double":
             yield ".match", f"column {column.name} is double, which is not exact. Name another."
     for column in (columns[name] for name in one.totals if name in columns):

@@ -14,6 +14,7 @@ from tieout.declaration.rules import format_faults, rule_faults
 from tieout.declaration.shape import Shaped, check_shape
 from tieout.declaration.values import value_faults
 from tieout.errors import TieoutError
+from tieout.text import counted
 
 
 def validate(declared: list[Declared]) -> list[Feed]:
@@ -30,7 +31,7 @@ def validate(declared: list[Declared]) -> list[Feed]:
         first_paths.setdefault(name, written["path"])
         lines += [f"{written['path']}: feed {name}, {f.setting}: {f.message}" for f in faults]
     if lines:
-        count = "1 fault" if len(lines) == 1 else f"{len(lines)} faults"
+        count = counted(len(lines), "fault")
         raise TieoutError("\n  ".join([f"The feed declarations have {count}:", *lines]))
     return [one.feed for one in shaped]
 

@@ -26,7 +26,7 @@ from tieout.reading.read import read_file
 from tieout.reading.records import schema_of
 from tieout.reading.result import Reading
 from tieout.reading.stored import stored
-from tieout.sql import literal, parquet, quoted
+from tieout.sql import literal, parquet, quoted, scratch_duckdb
 from tieout.warehouses.reader import Warehouse
 
 
@@ -153,9 +153,8 @@ class Bench(Warehouse):
 def open_bench(feed: Feed) -> Iterator[Bench]:
     with (
         tempfile.TemporaryDirectory(prefix="tieout-") as scratch,
-        duckdb.connect(config={"temp_directory": f"{scratch}/spill"}) as connection,
+        scratch_duckdb(f"{scratch}/spill") as connection,
     ):
-        connection.execute("set enable_progress_bar = false")
         yield Bench(connection, feed, Path(scratch))
 
 

@@ -25,7 +25,7 @@ class Loader:
 
     def __init__(self, project: Project, bench: Bench, delivery_ids: list[str]) -> None:
         self._bench, self._feed = bench, bench.feed
-        self._table = f"{bench.feed.table_prefix}_{bench.feed.name}"
+        self._table = bench.feed.published_table
         self._named = bench.scratch / "named.parquet"
         self._wrong = bench.scratch / "wrong.parquet"
         self._is_sound = is_sound(project)

@@ -37,8 +37,7 @@ class Side:
         """By file name and line, the cells that are read in place of those sent."""
         if not (delivery := self.delivery):
             return {}
-        found = {file.name: delivery.corrections_to(file) for file in delivery.files}
-        return {name: {n: c.after for n, c in own.items()} for name, own in found.items() if own}
+        return {f.name: cells for f in delivery.files if (cells := delivery.corrected_cells(f))}
 
     @classmethod
     def of(cls, manifest: Manifest, delivery: Delivery) -> "Side":

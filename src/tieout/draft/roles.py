@@ -12,7 +12,6 @@ from tieout.draft.names import IDS, has_word
 from tieout.draft.profile import Profile
 from tieout.draft.result import Setting, Value
 from tieout.draft.sample import SampleColumn
-from tieout.reading.amounts import scale_of
 
 _CHANGED = "updated update modified changed lastmodified lastupdated commit"
 _BOOKKEEPING = f"{_CHANGED} deleted loaded ingested extracted exported synced"
@@ -135,7 +134,7 @@ def _is_unique(cells: Cells, *names: str) -> bool:
 
 
 def can_be_total(column: Column) -> bool:
-    return bool(column.digits or column.type == "bigint") and scale_of(column) <= MOST_TOTAL_SCALE
+    return bool(column.digits or column.type == "bigint") and column.scale <= MOST_TOTAL_SCALE
 
 
 def _is_total(column: Column, money: list[str]) -> bool:
@@ -145,7 +144,7 @@ def _is_total(column: Column, money: list[str]) -> bool:
         return False
     return (
         column.name in money
-        or scale_of(column) == 2
+        or column.scale == 2
         or has_word(column.name, "qty quantity units hours")
     )
 

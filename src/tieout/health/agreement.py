@@ -31,7 +31,7 @@ def warehouse_items(found: Inspection, was_built: bool) -> Iterator[Item]:
 
 
 def table_items(found: Inspection, feed: Feed) -> Iterator[Item]:
-    table = f"{feed.table_prefix}_{feed.name}"
+    table = feed.published_table
     if feed.name in found.unfinished:
         yield Item("LOAD_FAILED", True, "The last build stopped before it finished.", "tieout run")
     if difference := found.differences.get(feed.name):

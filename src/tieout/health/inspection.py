@@ -17,8 +17,9 @@ from tieout.closes.kept import Mark, shown_closes
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
 from tieout.health.failures import errors_outlasting
-from tieout.health.state import Row, State, copy_state, last_logged
+from tieout.health.state import State, copy_state, last_logged
 from tieout.project.layout import Project
+from tieout.sql import Row
 from tieout.warehouses.engine import BusyError, MissingTableError, StatementError
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from tieout.warehouses.reader import Warehouse
 
 def reads_outside(feeds: list[Feed]) -> bool:
     """Any other side but a feed's table may be a view of a file, or of the clock."""
-    own = [[f"{feed.table_prefix}_{feed.name}"] for feed in feeds]
+    own = [[feed.published_table] for feed in feeds]
     return any(one.other_names not in own for feed in feeds for one in feed.reconcile.values())
 
 

@@ -5,21 +5,20 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from tieout.archive.delivery import OUTCOMES as OUTCOMES
+from tieout.archive.delivery import OUTCOMES
 from tieout.archive.manifest import Manifest
 from tieout.caches import read_cache, write_cache
 from tieout.declaration.feed import Feed
 from tieout.declaration.measures import in_order, measure, places
 from tieout.project.layout import Project
 from tieout.project.package import package_folder
+from tieout.sql import Row
 from tieout.text import exact
 
 if TYPE_CHECKING:
     from tieout.warehouses.reader import Warehouse
-
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ class Cache:
         self.manifest, self.feed = manifest, feed
         self._settings = repr((__version__, feed, packed_columns(feed)))
         self._corrections = {
-            file.stored: {line: c.after for line, c in delivery.corrections_to(file).items()}
+            file.stored: delivery.corrected_cells(file)
             for delivery in manifest.deliveries
             for file in delivery.files
             if delivery.corrections_to(file)
@@ -57,7 +57,7 @@ class Cache:
         return [self.reading(file) for file in delivery.files]
 
     def is_readable(self, delivery: Delivery) -> bool:
-        """Whether it can be staged. A file of no bytes can, as one without records."""
+        """Whether it can be labelled. A file of no bytes can, as one without records."""
         return all(reading.problem in (None, "EMPTY_FILE") for reading in self.readings(delivery))
 
     def keep_only(self, deliveries: Iterable[Delivery]) -> None:

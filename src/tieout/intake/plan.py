@@ -1,4 +1,4 @@
-"""Which deliveries a build must stage: the difference between the manifest and the warehouse."""
+"""Which deliveries a landing must read: the difference between the manifest and the warehouse."""
 
 import hashlib
 import json

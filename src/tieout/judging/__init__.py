@@ -1,1 +1,1 @@
-"""Verdicts on staged deliveries, and the loads that follow from them."""
+"""Verdicts on labelled deliveries."""

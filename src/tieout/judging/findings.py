@@ -8,7 +8,6 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import partial
-from typing import Any
 
 from tieout.archive.access import Access
 from tieout.archive.delivery import Delivery, File
@@ -20,9 +19,9 @@ from tieout.intake.dates import doubt_about, name_date
 from tieout.intake.plan import COMPARING_GUARDS, by_start, needs_verdict, suspends_retirement
 from tieout.judging.file_guards import dating_advice
 from tieout.judging.verdict import can_be_released
+from tieout.sql import Row
 from tieout.text import counted
 
-Item = dict[str, Any]
 """A row of ops._findings. Its `detail` goes on from the delivery's file name."""
 
 _NAMES_A_SETTING = re.compile(r"file_date|`[a-z_]+(`|: )")
@@ -30,7 +29,7 @@ STALE_DAYS = 2
 LISTED_FOR = timedelta(days=7)
 
 
-def arrival_findings(feed: Feed, waiting: list[list[File]], unfinished: list[str]) -> list[Item]:
+def arrival_findings(feed: Feed, waiting: list[list[File]], unfinished: list[str]) -> list[Row]:
     details = [
         (
             "WAITING_FOR_PARTS",
@@ -53,7 +52,7 @@ def arrival_findings(feed: Feed, waiting: list[list[File]], unfinished: list[str
     ]
 
 
-def reading_finding(access: Access) -> Item:
+def reading_finding(access: Access) -> Row:
     return {
         "stage": "landed",
         "kind": "READS_ANOTHER_ARCHIVE",
@@ -63,7 +62,7 @@ def reading_finding(access: Access) -> Item:
     }
 
 
-def delivery_findings(feed: Feed, manifest: Manifest) -> list[Item]:
+def delivery_findings(feed: Feed, manifest: Manifest) -> list[Row]:
     items = [*quarantines(feed, manifest, name_counts([manifest])), *_lone_sidecars(feed, manifest)]
     for delivery in manifest.ok:
         items += [
@@ -77,7 +76,7 @@ def name_counts(manifests: list[Manifest]) -> Counter[str]:
     return Counter(delivery.name for manifest in manifests for delivery in manifest.deliveries)
 
 
-def quarantines(feed: Feed, manifest: Manifest, names: Counter[str]) -> list[Item]:
+def quarantines(feed: Feed, manifest: Manifest, names: Counter[str]) -> list[Row]:
     """Those that block. Of a run of snapshots held against one ok one, the first decides the rest."""
     items = []
     first: Delivery | None = None
@@ -98,7 +97,7 @@ def quarantines(feed: Feed, manifest: Manifest, names: Counter[str]) -> list[Ite
     return items
 
 
-def _quarantine(feed: Feed, delivery: Delivery, names: Counter[str]) -> Item:
+def _quarantine(feed: Feed, delivery: Delivery, names: Counter[str]) -> Row:
     """The next command has the delivery's id where its name is shared, or cannot be typed."""
     assert delivery.verdict is not None
     reason, name = delivery.verdict.reason, delivery.name
@@ -131,7 +130,7 @@ def _advice(feed: Feed, delivery: Delivery, reason: str | None) -> str:
     return f" Have it sent again{then}. Release it only if you know that it is whole."
 
 
-def _lone_sidecars(feed: Feed, manifest: Manifest) -> Iterator[Item]:
+def _lone_sidecars(feed: Feed, manifest: Manifest) -> Iterator[Row]:
     """A sidecar is no delivery, so nobody can discard it. It is listed until the feed has moved on."""
     if feed.sidecar is None:
         return
@@ -144,7 +143,7 @@ def _lone_sidecars(feed: Feed, manifest: Manifest) -> Iterator[Item]:
             yield {"kind": "WAITING_FOR_DATA", "detail": detail}
 
 
-def _undated(feed: Feed, manifest: Manifest) -> Iterator[Item]:
+def _undated(feed: Feed, manifest: Manifest) -> Iterator[Row]:
     """Files that were accepted before their names were in doubt. It blocks if their order is too."""
     ok = manifest.ok
     doubts = {d: found for d in ok if (found := doubt_about(feed, d.files[0]))}
@@ -167,7 +166,7 @@ def _undated(feed: Feed, manifest: Manifest) -> Iterator[Item]:
     }
 
 
-def _sent_twice(manifest: Manifest) -> Iterator[Item]:
+def _sent_twice(manifest: Manifest) -> Iterator[Row]:
     """Those that were accepted side by side while their name had no date."""
     last: dict[str, Delivery] = {}
     for delivery in sorted(manifest.ok, key=lambda delivery: delivery.arrived_at):
@@ -183,7 +182,7 @@ def _sent_twice(manifest: Manifest) -> Iterator[Item]:
         last[delivery.name] = delivery
 
 
-def _orphaned(feed: Feed, manifest: Manifest) -> Iterator[Item]:
+def _orphaned(feed: Feed, manifest: Manifest) -> Iterator[Row]:
     """A duplicate that overruled another file, and whose original has been sent again otherwise."""
     for group in [] if feed.is_snapshots else by_start(manifest.deliveries).values():
         ok = [d for d in group if d.status == "ok"]
@@ -203,7 +202,7 @@ def _orphaned(feed: Feed, manifest: Manifest) -> Iterator[Item]:
                 }
 
 
-def _remarks(feed: Feed, manifest: Manifest, delivery: Delivery) -> Iterator[Item]:
+def _remarks(feed: Feed, manifest: Manifest, delivery: Delivery) -> Iterator[Row]:
     figures = delivery.figures
     if figures.extra_columns:
         names = ", ".join(figures.extra_columns)

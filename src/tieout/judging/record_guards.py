@@ -1,4 +1,4 @@
-"""Guards on the staged records of a delivery: are there as many, and as good, as there should be?"""
+"""Guards on the labelled records of a delivery: are there as many, and as good, as there should be?"""
 
 from datetime import datetime, timedelta
 from fractions import Fraction

@@ -19,7 +19,7 @@ from tieout.reading.cells import SETTLED, unpacked
 from tieout.reading.output import Corrections
 from tieout.reading.read import read_file
 from tieout.reading.result import Reading
-from tieout.sql import Row, parquet, rows_of
+from tieout.sql import Row, parquet, rows_of, scratch_duckdb
 from tieout.text import printable
 
 
@@ -86,8 +86,8 @@ class Trial:
             for name, path in paths.items()
         ]
         with (
-            duckdb.connect(config={"temp_directory": str(self._scratch / "spill")}) as session,
-            label(session.execute("set enable_progress_bar = false"), feed, files) as labelled,
+            scratch_duckdb(self._scratch / "spill") as session,
+            label(session, feed, files) as labelled,
         ):
             yield session, labelled
 

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import duckdb
-
 from tieout.declaration.feed import Declared
 from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
@@ -15,7 +13,7 @@ from tieout.landing.run import explained
 from tieout.operate.forecast import Forecast, moved_figures
 from tieout.operate.rehearsal import rehearsal
 from tieout.project.layout import Project
-from tieout.sql import Row, parquet, render, rows_of
+from tieout.sql import Row, parquet, render, rows_of, scratch_duckdb
 from tieout.text import counted, printable, table
 
 KEYS_SHOWN = 20
@@ -79,7 +77,7 @@ def _moves(project: Project, *sides: Declared) -> Moves:
                     forecast.write_rows(path, shared)
         before, after = map(parquet, paths)
         query = render("operate/sql/against.sql", before=before, after=after, shown=KEYS_SHOWN)
-        with duckdb.connect(config={"temp_directory": folder}) as session:
+        with scratch_duckdb(folder) as session:
             rows = rows_of(session.execute(query))
     keys = max([row.pop("moved_keys") for row in rows], default=0)
     return Moves(sides[1]["name"], None, moved_figures(*publishes), shared, keys, rows)

@@ -141,7 +141,7 @@ def _load(scratch: Rehearsal, files: dict[str, Path], last: Row) -> Check:
     items = _items(ledgers, manifest, feed, attempts)
     told = FeedSummary(
         feed.name,
-        f"{feed.table_prefix}_{feed.name}",
+        feed.published_table,
         [_attempt(feed, d) for d in attempts] or [{"status": "nothing_new", "file_name": None}],
         _as_load(scratch, [d for d in attempts if d.status == "ok"]),
         publish,

@@ -2,7 +2,6 @@
 
 import getpass
 from collections.abc import Iterable
-from pathlib import PurePath
 
 from tieout.archive.access import Access, needs_upgrade
 from tieout.archive.delivery import Decision, Delivery
@@ -75,15 +74,7 @@ def adopt(project: Project, reason: str, by: str | None) -> Access:
 
 
 def deliveries_named(project: Project, handle: str, manifests: Iterable[Manifest]) -> list[Found]:
-    """The deliveries with this id or name. The name may be one part's, or follow its folder."""
-    path = f"/{PurePath(handle).as_posix()}"
-    named = [
-        (manifest, delivery)
-        for manifest in manifests
-        for delivery in manifest.deliveries
-        if handle in (delivery.id, delivery.name)
-        or any(path.endswith(f"/{file.name}") for file in delivery.files)
-    ]
+    named = [(m, d) for m in manifests for d in m.deliveries if d.is_named(handle)]
     if not named:
         raise TieoutError(
             f"The archive {project.archive} has no delivery with the name or id {handle}. "
@@ -115,7 +106,7 @@ def _choices(found: list[Found]) -> str:
 
 
 def _insist_on(reason: str) -> None:
-    if reason.strip() in ("", "<why>"):
+    if not reason.strip():
         raise TieoutError("Say why, with --reason. It is kept in the archive for good.")
 
 

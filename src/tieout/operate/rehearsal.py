@@ -7,8 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import duckdb
-
 from tieout.archive.access import Access
 from tieout.archive.delivery import Delivery
 from tieout.archive.linked import link_archive
@@ -24,7 +22,7 @@ from tieout.landing.loads import stored_loads
 from tieout.landing.prepare import make_ledgers
 from tieout.operate.overlay import CATALOG, Overlay
 from tieout.project.layout import Project
-from tieout.sql import Row
+from tieout.sql import Row, scratch_duckdb
 from tieout.warehouses.ledgers import Ledgers
 from tieout.warehouses.reader import WarehouseMissingError, open_warehouse
 
@@ -98,7 +96,7 @@ def rehearsal(project: Project, declared: Declared, real: Ledgers | None) -> Ite
         context = _Apart(project, [declared], "main", folder=folder)
         claim(context.access.root, context.access.target)
         link_archive(project.archive, folder / "archive", feed.name)
-        local = real.engine.local if real else duckdb.connect(config={"temp_directory": scratch})
+        local = real.engine.local if real else scratch_duckdb(scratch)
         if not real:
             stack.enter_context(local)
         local.execute("set enable_progress_bar = false")

@@ -3,12 +3,14 @@
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
+from tieout.archive.delivery import OUTCOMES
 from tieout.declaration.feed import Feed
 from tieout.declaration.measures import in_order, places
 from tieout.health.failures import without_notice
 from tieout.health.items import Item, item_lines, items_of, unframed
-from tieout.health.state import OUTCOMES, Load, Row, State
+from tieout.health.state import Load, State
 from tieout.operate.build import Build
+from tieout.sql import Row
 from tieout.text import counted, exact, money, printable, table
 
 _CHANGES = ("inserted", "updated", "unchanged", "removed")
@@ -72,7 +74,7 @@ def _feed_summary(state: State, build: Build, feed: Feed) -> FeedSummary:
     with_findings = {item.delivery_id for item in items}
     return FeedSummary(
         feed.name,
-        f"{feed.table_prefix}_{feed.name}",
+        feed.published_table,
         [row for row in state.rows("attempts", feed.name) if row["run_id"] == build.run_id],
         load if load and load.run_id == build.run_id else None,
         publish,

@@ -10,11 +10,10 @@ from tieout.declaration.files import read_declarations
 from tieout.declaration.validate import validate
 from tieout.errors import TieoutError
 from tieout.health.inspection import held_corrections
-from tieout.health.state import Row
 from tieout.operate.progress import progress
 from tieout.project.layout import Project
 from tieout.project.scratch import scratch_of
-from tieout.sql import literal, quoted
+from tieout.sql import Row, literal, quoted
 from tieout.text import counted, printable
 from tieout.warehouses.reader import Warehouse, open_file, open_warehouse
 
@@ -42,7 +41,7 @@ def verify_rebuild(project: Project) -> list[Comparison]:
     with scratch_of(project) as scratch, progress("rebuilding from the archive"):
         if errors := scratch.build([feed.name for feed in feeds]):
             raise TieoutError("The rebuild failed.\n" + "\n".join(errors))
-        names = [f"{feed.table_prefix}_{feed.name}" for feed in feeds]
+        names = [feed.published_table for feed in feeds]
         with open_file(scratch.warehouse) as rebuilt:
             places = [rebuilt.located(name).removeprefix(quoted(rebuilt.catalog)) for name in names]
         with open_warehouse(project) as live:
@@ -64,7 +63,7 @@ def _check_archive(manifest: Manifest, held: list[Row], corrected: list[Row]) ->
 
 
 def _compare(warehouse: Warehouse, feed: Feed, rebuilt: str) -> Comparison:
-    name = f"{feed.table_prefix}_{feed.name}"
+    name = feed.published_table
     live = warehouse.relation(name)
     if warehouse.rows(f"describe {live}") != warehouse.rows(f"describe {rebuilt}"):
         raise TieoutError(f"{name} was built under another declaration. Run: tieout run")

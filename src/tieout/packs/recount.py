@@ -26,7 +26,7 @@ from tieout.recount.stored import as_text
 from tieout.recount.times import last_instant, local_time
 from tieout.recount.values import Value, folded
 from tieout.spreadsheet import unguarded
-from tieout.sql import Row, parquet
+from tieout.sql import Row, parquet, scratch_duckdb
 
 _OTHERS = object()
 """The groups that a close lists as one."""
@@ -34,9 +34,9 @@ _OTHERS = object()
 
 def recount_pack(path: Path) -> Recount:
     result = Recount(path.name, "signed", source="pack")
-    with workspace() as scratch, duckdb.connect(config={"temp_directory": str(scratch)}) as local:
+    with workspace() as scratch, scratch_duckdb(scratch) as local:
         if pack := open_pack(path, scratch, result):
-            _Check(pack, local.execute("set enable_progress_bar = false"), scratch, result).run()
+            _Check(pack, local, scratch, result).run()
     return result
 
 

@@ -24,7 +24,7 @@ from tieout.intake.plan import sidecar_of
 from tieout.packs import layout, summary
 from tieout.packs.behind import Behind, behind
 from tieout.spreadsheet import csv_line, write_csv
-from tieout.sql import parquet, quoted
+from tieout.sql import parquet, quoted, scratch_duckdb
 from tieout.text import printable
 from tieout.warehouses.reader import Warehouse
 
@@ -132,8 +132,8 @@ def _members(close: Close, feeds: dict[str, Behind], scratch: Path) -> Iterator[
 
 def _row_members(close: Close, own: Behind, scratch: Path) -> Iterator[Member]:
     signed, others = (close.path(own.manifest.store, part) for part in ("signed", "others"))
-    with duckdb.connect(config={"temp_directory": str(scratch / "spill")}) as connection:
-        local = Warehouse(connection.execute("set enable_progress_bar = false"))
+    with scratch_duckdb(scratch / "spill") as connection:
+        local = Warehouse(connection)
         columns, kept = (
             connection.sql(f"from {parquet(path)}").columns for path in (signed, others)
         )

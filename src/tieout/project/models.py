@@ -36,7 +36,7 @@ def model_files(feed: Feed, source: str | None = None) -> dict[str, str]:
     lines = "\n".join(f"    {line}" for line in dict.fromkeys(inputs))
     files = {f"landed_{name}.py": _LANDED.format(feed=name, inputs=lines)}
     files |= {f"{prefix}_{name}.sql": _call(macro, name) for prefix, macro in _SQL_MODELS.items()}
-    files[f"audit_{name}.sql"] = _call("audit", name, f", after='{feed.table_prefix}_{name}'")
+    files[f"audit_{name}.sql"] = _call("audit", name, f", after='{feed.published_table}'")
     if feed.publish == "history":
         files[f"dim_{name}.sql"] = _call("dimension", name)
     else:

@@ -98,7 +98,7 @@ def controls(feed: Feed) -> list[str]:
 def undescribed(feed: Feed, source: Source, path: Path) -> list[str]:
     """What the published table's entry in a file lacks, or describes otherwise."""
     for model in read_yaml(path).get("models") or []:
-        if model.get("name") == f"{feed.table_prefix}_{feed.name}":
+        if model.get("name") == feed.published_table:
             written = _descriptions(model)
             listed = str(model.get("data_tests"))
             block = words_block(feed.name)

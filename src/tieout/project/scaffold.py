@@ -282,7 +282,7 @@ def _check_other_sides(feeds: list[tuple[Feed, Source]]) -> None:
         if other := declaring.get((one.other_names[0], one.other_names[1])):
             raise TieoutError(
                 f"{one.other} declares a feed, and does not hold its rows. For {one.model}, write "
-                f"`with: ref('{other.table_prefix}_{other.name}')`, and run this again."
+                f"`with: ref('{other.published_table}')`, and run this again."
             )
 
 

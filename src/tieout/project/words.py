@@ -69,7 +69,7 @@ def _deliveries(feed: Feed) -> Iterator[str]:
     if feed.replaces:
         yield f"It is whole for {_slices(feed)}, so an earlier row there that it lacks is retired."
     yield f"`records_{feed.name}` keeps the records, also rejected and outdated ones,"
-    yield f"so take figures from `{feed.table_prefix}_{feed.name}`."
+    yield f"so take figures from `{feed.published_table}`."
 
 
 def _slices(feed: Feed) -> str:

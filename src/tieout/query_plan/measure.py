@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import duckdb
 
+from tieout.declaration.probe import nodes
 from tieout.errors import TieoutError
 from tieout.sql import quoted
 from tieout.text import printable
@@ -49,7 +50,7 @@ def plan_of(warehouse: Warehouse, sql: str) -> Plan:
     profile = json.loads(found["explain_value"])
     if "operator" not in profile:
         [unrun] = warehouse.rows(f"explain (format json) {sql}")
-        if any("Table" in part for part in _objects(json.loads(unrun["explain_value"]))):
+        if any(nodes(json.loads(unrun["explain_value"]), "Table")):
             raise TieoutError("DuckDB ran the query but gave no profile of it. Try a simpler one.")
         return Plan(0, None, [])
     [top] = profile["operator"]
@@ -77,20 +78,10 @@ def _require_one_select(warehouse: Warehouse, sql: str) -> None:
     kinds = [statement.type for statement in warehouse.connection.extract_statements(sql)]
     if kinds == [duckdb.StatementType.SELECT]:
         tree = json.loads(warehouse.rows("select json_serialize_sql(?) as tree", sql)[0]["tree"])
-        nodes = {str(part.get("type")) for part in _objects(tree)}
-        if not tree["error"] and not nodes & _WRITING_NODES:
+        types = {str(node["type"]) for node in nodes(tree, "type")}
+        if not tree["error"] and not types & _WRITING_NODES:
             return
     raise TieoutError("Give exactly one SELECT that only reads, without EXPLAIN. Nothing was run.")
-
-
-def _objects(value: Any) -> Iterator[dict[str, Any]]:
-    """Every object in a JSON value, at any depth."""
-    if isinstance(value, dict):
-        yield value
-        value = list(value.values())
-    if isinstance(value, list):
-        for inner in value:
-            yield from _objects(inner)
 
 
 def _scans(

@@ -28,11 +28,7 @@ def read_amount(text: str, column: Column, feed: Feed) -> Decimal | None:
 
 def from_units(units: int, column: Column) -> Decimal:
     # Built from text, because arithmetic on a Decimal rounds to the context's precision.
-    return Decimal(f"{units}e-{scale_of(column)}")
-
-
-def scale_of(column: Column) -> int:
-    return column.digits[1] if column.digits else 0
+    return Decimal(f"{units}e-{column.scale}")
 
 
 def read_units(text: str, column: Column, feed: Feed) -> int | None:
@@ -48,7 +44,7 @@ def read_units(text: str, column: Column, feed: Feed) -> int | None:
 
     fraction = found["fraction"] or ""
     units = int(re.sub(r"\D", "", found["whole"] or "") + fraction)
-    shift = scale_of(column) - len(fraction) + int(found["exponent"] or 0)
+    shift = column.scale - len(fraction) + int(found["exponent"] or 0)
     units, lost = divmod(units * 10 ** max(shift, 0), 10 ** max(-shift, 0))
     if is_negative:
         units = -units

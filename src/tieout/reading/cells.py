@@ -28,8 +28,7 @@ def read_cell(feed: Feed, column: Column, text: str) -> str:
         return _read_iso(feed, column, text)
     if column.type == "double":
         return f"read_double({text}, {notation(feed)})"
-    places = column.digits[1] if column.digits else 0
-    return f"try_cast(read_number({text}, {places}, {notation(feed)}) as {column.type})"
+    return f"try_cast(read_number({text}, {column.scale}, {notation(feed)}) as {column.type})"
 
 
 def is_unfit(feed: Feed, column: Column, text: str, value: str) -> str:

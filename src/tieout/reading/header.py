@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -146,9 +146,9 @@ class Header:
             if position not in self.taken
         ]
 
-    def lacking(self, place: str, missing: Collection[str] = (), advice: str = "") -> MissingColumn:
+    def lacking(self, place: str, advice: str = "") -> MissingColumn:
         return MissingColumn(
-            f"Missing {', '.join(missing or self.missing)}: {place} holds {self._listed()}. "
+            f"Missing {', '.join(self.missing)}: {place} holds {self._listed()}. "
             "If the sender uses another name, add it to the column's `aliases`; "
             f"if the column may be left out, set `optional: true`.{advice}"
         )

@@ -1,4 +1,4 @@
-"""The words by which a line says that it is a total, and the currencies that may stand beside them."""
+"""The words by which a line says that it is a total."""
 
 import re
 
@@ -15,8 +15,6 @@ TOTAL_WORD = f"(?:^|[^{_LETTER}])(?:{_WORDS})(?:[^{_LETTER}]|$)|{_IDEOGRAMS}"
 
 _TOTAL_WORD = re.compile(TOTAL_WORD, re.IGNORECASE)
 _PLAIN = re.compile(rf"[\W_]*{_BESIDE}(?:{_WORDS}|{_IDEOGRAMS})[\W_]*{_BESIDE}", re.I)
-
-"""The codes of ISO 4217 for money in circulation."""
 
 
 def has_total_word(text: str) -> bool:

@@ -4,7 +4,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tieout.declaration.feed import Column
-from tieout.reading.amounts import scale_of
 from tieout.reading.cleaning import bytes_of
 from tieout.reading.problems import Ambiguous
 from tieout.reading.records import one_array
@@ -41,7 +40,7 @@ class Marks:
 
     def refuse_doubt(self) -> None:
         doubts = self._first_in_doubt
-        is_too_fine = "." in doubts and scale_of(self._column) < 3
+        is_too_fine = "." in doubts and self._column.scale < 3
         if "." not in self._shown and doubts and (is_too_fine or "," in self._shown):
             mark = "." if "." in doubts else ","
             evidence = "Other cells have a decimal comma" if self._shown else "No cell shows which"

@@ -15,7 +15,7 @@ from tieout.reading.cells import SETTLED, is_unfit, landed, read_cell, rule, unp
 from tieout.reading.problems import Ambiguous
 from tieout.reading.records import Notes
 from tieout.reading.times import read_formatted
-from tieout.sql import literal, parquet, quoted, render
+from tieout.sql import literal, parquet, quoted, render, scratch_duckdb
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -33,13 +33,12 @@ class Session:
 
     @cached_property
     def connection(self) -> "DuckDBPyConnection":
-        import duckdb
 
         from tieout.reading.functions import define_functions
 
         spill = self._stack.enter_context(TemporaryDirectory(dir=self._scratch))
-        connection = self._stack.enter_context(duckdb.connect(config={"temp_directory": spill}))
-        define_functions(connection.execute("set enable_progress_bar = false"))
+        connection = self._stack.enter_context(scratch_duckdb(spill))
+        define_functions(connection)
         return connection
 
     def close(self) -> None:

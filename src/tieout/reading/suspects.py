@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from tieout.currencies import CURRENCIES
 from tieout.declaration.feed import Column, Feed
-from tieout.reading.amounts import read_units, scale_of
+from tieout.reading.amounts import read_units
 from tieout.reading.cleaning import has_letters
 from tieout.reading.labels import TOTAL_WORD, has_total_word
 from tieout.reading.records import Batch, one_array
@@ -166,9 +166,7 @@ class Suspects:
 
     def units(self, name: str, cell: str) -> int | None:
         # A sum may need more digits than one of its cells.
-        return read_units(
-            cell, Column(name, f"decimal(38,{scale_of(self._totals[name])})"), self._feed
-        )
+        return read_units(cell, Column(name, f"decimal(38,{self._totals[name].scale})"), self._feed)
 
     def _note_fills(self, batch: Batch, is_suspect: pa.Array, lines: list[Line]) -> None:
         table, names = batch.table, self._sent

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tieout.declaration.feed import Column, Feed
-from tieout.reading.amounts import from_units, read_units, scale_of
+from tieout.reading.amounts import from_units, read_units
 from tieout.reading.problems import Unreadable
 
 LARGEST_TOTAL = 10**27
@@ -54,7 +54,7 @@ class Sums:
 
 
 def check_size(gross: int, column: Column, feed: Feed) -> None:
-    if gross * feed.parts >= LARGEST_TOTAL * 10 ** scale_of(column):
+    if gross * feed.parts >= LARGEST_TOTAL * 10**column.scale:
         raise Unreadable(
             f"The absolute values of its {column.name} add up to 1e27"
             f"{f' / {feed.parts} parts' if feed.parts > 1 else ''} or more, which is too large for a "
@@ -68,7 +68,7 @@ def as_total(units: int, column: Column) -> str:
 
 def units_of(cells: pa.Array, column: Column, feed: Feed) -> pa.Array:
     """Each cell's amount in the column's last place, or null if it does not fit."""
-    scale, kind = scale_of(column), pa.decimal128(38, 0)
+    scale, kind = column.scale, pa.decimal128(38, 0)
     whole = column.digits[0] - scale if column.digits else _WHOLE_DIGITS[column.type]
     parts = []
     for pattern, decoration in _common_forms(min(whole, _SAFE_DIGITS - scale), scale, feed):

@@ -45,7 +45,7 @@ class Breaks:
     """Why nothing is known of them."""
 
 
-def breaks_of(warehouse: Warehouse, feed: Feed, most: int = 50) -> list[Breaks]:
+def breaks_of(warehouse: Warehouse, feed: Feed, most: int) -> list[Breaks]:
     return [read_breaks(warehouse, feed, one, None, most) for one in feed.reconcile.values()]
 
 

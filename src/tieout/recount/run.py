@@ -34,7 +34,7 @@ def recount(project: Project, name: str, all_versions: bool = False) -> Recount:
 def _recount(project: Project, manifest: Manifest, all_versions: bool, scratch: Path) -> Recount:
     feed, ok = manifest.feed, manifest.ok
     orders = {delivery.id: order for order, delivery in enumerate(ok)}
-    result = Recount(feed.name, f"{feed.table_prefix}_{feed.name}", deliveries=len(ok))
+    result = Recount(feed.name, feed.published_table, deliveries=len(ok))
     result.taken_from_warehouse = _taken_on_trust(feed)
 
     # The warehouse is copied out first, so that a build need not wait for the slow part.

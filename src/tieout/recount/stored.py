@@ -18,18 +18,10 @@ def as_text(names: Iterable[str]) -> str:
     return ", ".join(f"cast({quoted(name)} as varchar)" for name in names)
 
 
-def loads_in_force(feed: Feed) -> str:
-    """A query for the loads that the published table reflects."""
-    return (
-        "select * from ops._stage_loads "
-        f"where feed = '{feed.name}' and stage = 'published' and is_in_force"
-    )
-
-
 class Stored:
     def __init__(self, warehouse: Warehouse, feed: Feed) -> None:
         self.warehouse, self.feed = warehouse, feed
-        self._name = f"{feed.table_prefix}_{feed.name}"
+        self._name = feed.published_table
         self.place = warehouse.located(self._name)
         parts = (f"coalesce({as_text([name])}, '')" for name in feed.key)
         self._lot = f"md5(concat_ws('{KEY_SEPARATOR}', {', '.join(parts)}))"

@@ -7,10 +7,11 @@ from tieout.archive.delivery import Delivery
 from tieout.caches import read_cache
 from tieout.declaration.feed import Feed
 from tieout.health.items import Item
-from tieout.health.state import Row, State
+from tieout.health.state import State
 from tieout.judging.case import NOT_EVALUATED, PASSED
 from tieout.project import properties
 from tieout.project.layout import Project
+from tieout.sql import Row
 from tieout.text import counted
 
 FAILED = "failed"

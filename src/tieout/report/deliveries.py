@@ -39,7 +39,6 @@ class Arrival:
     """As in the archive, or `waiting` for a run, or `set_aside` for a quarantine that blocks no more."""
     detail: str | None
     files: list[File]
-    line_count: int
     business_dates: tuple[str | None, str | None]
     received: Sum
     baseline: float | None
@@ -92,7 +91,6 @@ def deliveries_of(
             status=statuses[d.id],
             detail=d.verdict.detail if d.verdict and d.verdict.status == "duplicate" else None,
             files=d.files[: MOST.examples],
-            line_count=d.figures.lines,
             business_dates=(d.figures.first_business_date, d.figures.last_business_date),
             received=received(feed, d),
             baseline=_baseline(d),

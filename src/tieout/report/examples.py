@@ -12,7 +12,6 @@ from tieout.sql import Row
 @dataclass(frozen=True)
 class Superseded:
     key: str
-    delivery_id: str
     file_name: str
     line: int
     winning_line: int
@@ -66,7 +65,6 @@ def _superseded(feed: Feed, row: Row) -> Superseded:
     stamps = (*feed.updated_at, feed.sequence)
     return Superseded(
         ", ".join(str(was[name]) for name in feed.key),
-        row["_delivery_id"],
         row["_file_name"],
         row["_line"],
         row["_winning_line"],

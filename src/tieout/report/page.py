@@ -10,7 +10,7 @@ from tieout.errors import TieoutError
 from tieout.health.failures import last_errors
 from tieout.health.inspection import Inspection
 from tieout.health.items import Item
-from tieout.health.state import Row, State
+from tieout.health.state import State
 from tieout.health.status import status_of
 from tieout.project.layout import Project
 from tieout.report import flow
@@ -24,6 +24,7 @@ from tieout.report.periods import Periods, periods_of
 from tieout.report.rejects import Rejects, rejects_of
 from tieout.report.sources import Sources, Subject
 from tieout.report.sums import Step
+from tieout.sql import Row
 
 
 @dataclass
@@ -130,7 +131,7 @@ def _feed_page(
     named |= {reason.last_delivery_id for reason in rejects.reasons}
     return FeedPage(
         name=feed.name,
-        table=f"{feed.table_prefix}_{feed.name}",
+        table=feed.published_table,
         totals=list(feed.totals),
         is_fact=feed.publish == "fact",
         is_snapshots=feed.is_snapshots,

@@ -137,7 +137,7 @@ class Queries:
             "feed": feed,
             "most": MOST,
             "ops": self.warehouse.engine.ops,
-            "table": self.warehouse.located(f"{feed.table_prefix}_{feed.name}"),
+            "table": self.warehouse.located(feed.published_table),
             "records": self._records(feed.name),
             "labels": feed.identity[:_LABELS],
             "currency_sql": currency_of(feed),

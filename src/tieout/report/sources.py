@@ -109,7 +109,7 @@ class Sources:
                 [one.id for one in deliveries], [close.span for close in closes], self.is_quick
             )
         except (TieoutError, duckdb.ProgrammingError, duckdb.DataError):
-            self.fault = f"{feed.table_prefix}_{feed.name} could not be read as it is declared"
+            self.fault = f"{feed.published_table} could not be read as it is declared"
             return Contents()
         if contents.loads and (contents.is_small or not self.is_quick):
             moved = [close for close in closes if close.period in subject.moved]

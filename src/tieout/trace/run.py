@@ -16,7 +16,7 @@ from tieout.trace.story import Event, Story
 def trace(project: Project, name: str, texts: list[str]) -> Story:
     manifest = project.manifest(name)
     feed = manifest.feed
-    relation = f"{feed.table_prefix}_{feed.name}"
+    relation = feed.published_table
     if place := place_named(manifest, texts):
         counts = published_counts(project, feed)
         record = record_at(manifest, place, counts)

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from tieout.archive.corrections import Counts
 from tieout.declaration.feed import Feed
 from tieout.project.layout import Project
-from tieout.recount.stored import loads_in_force
 from tieout.sql import Row, among, quoted, typed
 from tieout.trace.story import Cells
-from tieout.warehouses.ledgers import Ledgers
+from tieout.warehouses.ledgers import Ledgers, loads_in_force
 from tieout.warehouses.reader import Warehouse, open_warehouse
 
 

@@ -16,8 +16,8 @@ from tieout.archive.places import Place
 from tieout.caches import read_cache, write_cache
 from tieout.declaration.feed import Feed
 from tieout.errors import TieoutError
-from tieout.recount.stored import loads_in_force
 from tieout.sql import literal, parquet
+from tieout.warehouses.ledgers import loads_in_force
 from tieout.warehouses.reader import Warehouse
 
 
@@ -91,7 +91,7 @@ def standings(archive: Place, feed: Feed) -> Iterator[tuple[str, Standing]]:
 
 
 def published_rows(warehouse: Warehouse, feed: Feed) -> str:
-    table = warehouse.relation(f"{feed.table_prefix}_{feed.name}")
+    table = warehouse.relation(feed.published_table)
     return f"select columns('^[^_]') from {table} where _key is not null"
 
 

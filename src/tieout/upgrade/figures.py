@@ -37,7 +37,7 @@ def movement(warehouse: Warehouse, feed: Feed, before: str) -> Movement:
         for one, other in (sides, sides[::-1])
     )
     old, new = (_figures(warehouse, feed, side) for side in sides)
-    return Movement(f"{feed.table_prefix}_{feed.name}", gone, come, moves_between(old, new))
+    return Movement(feed.published_table, gone, come, moves_between(old, new))
 
 
 def moves_between(old: dict[str, str], new: dict[str, str]) -> list[Move]:

@@ -99,7 +99,7 @@ def _compare(
 ) -> None:
     done.changes += changes(feed, before.deliveries(feed), now)
     if not is_derived(warehouse.engine, feed):
-        done.left.append(f"{feed.table_prefix}_{feed.name}")
+        done.left.append(feed.published_table)
     elif rows := before.published_rows(feed):
         done.reread += rereads(warehouse, feed, before, now)
         done.tables.append(movement(warehouse, feed, rows))

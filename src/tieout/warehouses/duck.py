@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 
 from duckdb import DuckDBPyConnection
 
-from tieout.sql import literal, quoted, rows_of
-from tieout.warehouses.engine import Engine, Row
+from tieout.sql import Row, literal, quoted, rows_of
+from tieout.warehouses.engine import Engine
 
 
 class DuckDb(Engine):
@@ -91,6 +91,3 @@ class DuckDb(Engine):
         if kind == "table":
             self.execute(f"create table {self.ops}{name} as from {source}{name}")
         self.execute(f"drop {kind} {source}{name}")
-
-    def close(self) -> None:
-        """DuckDB makes no copies."""

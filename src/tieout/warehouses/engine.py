@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from tieout.errors import TieoutError
-from tieout.sql import Row as Row
-from tieout.sql import literal, quoted
+from tieout.sql import Row, literal, quoted
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -147,7 +146,3 @@ class Engine(ABC):
     @abstractmethod
     def move_in(self, source: str, name: str, kind: str) -> None:
         """Move a `table` from another schema into `ops`. A `view` may be dropped instead."""
-
-    @abstractmethod
-    def close(self) -> None:
-        """Remove any copies. The connections stay open."""

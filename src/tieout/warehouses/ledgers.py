@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from tieout.archive.manifest import Manifest
 from tieout.archive.source_date import utc_now
+from tieout.declaration.feed import Feed
 from tieout.declaration.measures import kept_apart
-from tieout.sql import literal
+from tieout.sql import Row, literal
 from tieout.warehouses.engine import Engine
-from tieout.warehouses.engine import Row as Row
 
 
 @dataclass(frozen=True)
 class Ledgers:
-    """Conditions are in the SQL that both engines share."""
+    """Conditions are in the SQL that the engines share."""
 
     engine: Engine
     feed: str
@@ -105,3 +105,11 @@ def _corrected_cells(manifest: Manifest) -> Iterator[Row]:
                         "corrected_at": correction.at,
                         "reason": correction.reason,
                     }
+
+
+def loads_in_force(feed: Feed) -> str:
+    """A query for the loads that the published table reflects."""
+    return (
+        "select * from ops._stage_loads "
+        f"where feed = '{feed.name}' and stage = 'published' and is_in_force"
+    )

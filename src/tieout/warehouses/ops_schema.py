@@ -7,8 +7,8 @@ from typing import Any
 from tieout.errors import TieoutError
 from tieout.project.dbt import manifest_of
 from tieout.project.layout import Project
-from tieout.sql import literal, quoted
-from tieout.warehouses.engine import EngineError, Row
+from tieout.sql import Row, literal, quoted
+from tieout.warehouses.engine import EngineError
 
 Ask = Callable[[str], list[Row]]
 

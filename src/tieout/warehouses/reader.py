@@ -13,9 +13,9 @@ import duckdb
 
 from tieout.errors import TieoutError
 from tieout.project.layout import Project
-from tieout.sql import literal, quoted, rows_of
+from tieout.sql import Row, literal, quoted, rows_of
 from tieout.warehouses.duck import DuckDb
-from tieout.warehouses.engine import Engine, EngineError, Row
+from tieout.warehouses.engine import Engine, EngineError
 from tieout.warehouses.ops_schema import WarehouseMissingError as WarehouseMissingError
 from tieout.warehouses.ops_schema import ops_schemas, output_setting, own_schema
 from tieout.warehouses.servers import server_of
@@ -155,9 +155,9 @@ def watch_server(project: Project) -> AbstractContextManager[Warehouse]:
     return server_of(project).watch_mirror(project)
 
 
-def open_file(path: Path, project: Project | None = None) -> AbstractContextManager[Warehouse]:
-    """A scratch warehouse. Give the project if it may hold several targets."""
-    return _opened(DuckFile(path), False, project, None)
+def open_file(path: Path) -> AbstractContextManager[Warehouse]:
+    """A scratch warehouse."""
+    return _opened(DuckFile(path), False, None, None)
 
 
 @contextmanager

@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 
 from duckdb import DuckDBPyConnection
 
-from tieout.sql import literal, quoted
-from tieout.warehouses.engine import Engine, EngineError, Row
+from tieout.sql import Row, literal, quoted
+from tieout.warehouses.engine import Engine, EngineError
 
 DAYS_COMPARED = 3660
 

@@ -13,6 +13,8 @@ from capture.shop import (
 )
 from landed import live, records
 
+pytestmark = pytest.mark.long
+
 
 def test_soft_and_hard_deletes_close_a_version_and_a_key_may_return(project):
     rows = "insert into orders values (1, 10, '2026-03-01'), (2, 20, '2026-03-01'), (3, 30, '2026-03-01')"
@@ -53,7 +55,6 @@ def test_an_emptied_table_deletes_nothing_until_that_is_released(landing):
     assert len(windows(landing)) == 2
 
 
-@pytest.mark.long
 def test_a_table_without_a_timestamp_is_compared_null_safely(project):
     feed = ORDERS | {"delivers": "snapshots", "on_absent": "retire", "updated_at": None}
     rows = "insert into orders (id, amount) values (1, null), (2, 2), (3, null), (4, 4)"

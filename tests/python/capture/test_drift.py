@@ -197,3 +197,35 @@ def test_a_table_of_text_is_typed_as_its_deliveries_are(landing):
     land_at(landing, "2026-03-11")
     # 007 and 7 are one key, and 8 was never published.
     assert drift(landing) == [("KEYS_LOST", 1, "3.50")]
+
+
+def test_a_column_is_not_taken_for_another_that_is_spelt_like_it(landing):
+    view = 'create view alike as select 7 as _id, 3 as "Amount %", * from orders'
+    land_at(open_shop(landing, ORDERS_TABLE + ROWS + view, alike=ORDERS), "2026-03-10")
+    write(landing, "update orders set amount = 9 where id = 1")
+    land_at(landing, "2026-03-11")
+    assert landing.rows(f"select id, amount from {live('alike')} order by id") == [
+        (1, "9.00"),
+        (2, "50.00"),
+    ]
+
+
+def test_a_total_that_is_not_in_the_table_is_unknown_and_not_zero(landing):
+    columns = ORDERS["columns"] | {"twice": {"type": "decimal(18,2)", "from": "amount * 2"}}
+    feed = ORDERS | {"totals": ["twice"], "columns": columns}
+    land_at(open_shop(landing, ORDERS_TABLE + ROWS, orders=feed), "2026-03-10")
+    write(landing, "delete from orders where id = 2")
+    land_at(landing, "2026-03-11")
+    assert drift(landing) == [("KEYS_LOST", 1, None)]
+
+
+def test_a_time_that_is_worked_out_is_not_taken_for_a_missing_one(landing):
+    columns = ORDERS["columns"] | {"seen": {"type": "timestamp", "from": "updated_at"}}
+    feed = ORDERS | {
+        "delivers": "snapshots",
+        "updated_at": "seen",
+        "look_back": None,
+        "columns": columns,
+    }
+    land_at(open_shop(landing, ORDERS_TABLE + ROWS, orders=feed), "2026-03-10")
+    assert (len(landing.rows(FACT)), landing.rows("select kind from ops._findings")) == (2, [])

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from capture.shop import ORDERS, build_at, items, land_at, open_shop, windows, write
 from landed import findings, live
 
@@ -18,6 +19,7 @@ LIES = """
 """
 
 
+@pytest.mark.long
 def test_each_lie_is_mended_or_found_and_the_history_stays(project):
     columns = ORDERS["columns"] | {"created_at": "timestamp"}
     open_shop(project, TABLE, orders=ORDERS | {"publish": "history", "columns": columns})

@@ -92,6 +92,7 @@ def test_it_refuses_until_nothing_waits_or_blocks(signed):
     assert "tieout run" in signed.tieout(*CLOSE, exit=2)
 
 
+@pytest.mark.long
 def test_it_refuses_a_warehouse_that_was_restored_from_before_a_load(moved, signed_once):
     (moved.root / "warehouse.duckdb").write_bytes(
         (signed_once.root / "warehouse.duckdb").read_bytes()

@@ -150,6 +150,7 @@ def test_a_redelivery_is_explained_after_the_replaced_records_are_gone(signed):
     assert amounts(east) == {"restated": "0.50", "moved_between_groups": "1.00"}
 
 
+@pytest.mark.long
 def test_an_earlier_load_gives_the_same_bridge_as_a_close_at_that_moment(moved):
     journal = sorted(moved.root.glob("archive/dev/*/journal/*"))
     bridge = explain(moved, "--since", "inbox/jobs_2026-03-31.csv")

@@ -161,6 +161,7 @@ def test_a_pack_that_cannot_be_written_leaves_no_file_and_says_that_the_close_st
     assert [*signed.root.glob("new.zip"), *signed.root.glob(".draft-*")] == []
 
 
+@pytest.mark.long
 def test_decisions_and_corrections_are_those_of_each_revision(signed, tmp_path):
     signed.drop({"jobs_2026-04-01.csv": ""}).tieout("land", exit=1)
     signed.tieout("discard", "jobs_2026-04-01.csv", "--reason", "=empty", "--by", "ann")

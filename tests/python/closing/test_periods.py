@@ -9,6 +9,8 @@ import pytest
 from tieout.closes.period import Period
 from tieout.errors import TieoutError
 
+pytestmark = pytest.mark.long
+
 HEADER = "id,d,account,memo,amt,at\n"
 LEDGER = {
     "delivers": "changes",

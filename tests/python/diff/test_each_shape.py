@@ -6,6 +6,8 @@ import os
 import pytest
 from landed import Landing
 
+pytestmark = pytest.mark.long
+
 FACT = {"delivers": "changes", "publish": "fact", "totals": ["amt"]}
 LINES = {"d": "date", "payee": "varchar", "amt": "decimal(18,2)"}
 SALES = FACT | {"key": "id", "business_date": "d", "columns": {"id": "varchar"} | LINES}

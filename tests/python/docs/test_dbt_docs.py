@@ -6,8 +6,8 @@ import re
 import pytest
 import yaml
 from example import WRITTEN_OUT, generated_files
-from guards.payments import PAYMENTS
 from harness import REPOSITORY
+from payments import PAYMENTS
 
 WORKING_MODELS = ("landed_", "tieout_state", "tieout_target")
 

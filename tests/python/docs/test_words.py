@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from guards.payments import PAYMENTS
+from payments import PAYMENTS
 
 from tieout.declaration.shape import schema
 from tieout.project.words import words_file

@@ -2,8 +2,8 @@
 
 import pytest
 import yaml
-from guards.payments import PAYMENTS, payments
 from harness import PROFILE
+from payments import PAYMENTS, payments
 
 FEEDS = [f"feed{number:02}" for number in range(8)]
 

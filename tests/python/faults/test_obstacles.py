@@ -44,6 +44,7 @@ def test_the_disk_fills_while_publishing(feed, step, waiting, before, after):
     assert "Traceback" not in output
 
 
+@pytest.mark.long
 def test_the_archive_has_no_room_for_a_file(waiting, before, after):
     name = "jobs_2026-03-04.csv"
     waiting.drop({name: SECOND[name] + "\n" * 31_000_000})

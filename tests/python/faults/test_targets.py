@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 import yaml
-from guards.payments import PAYMENTS, payments
 from harness import PROFILE
+from payments import PAYMENTS, payments
 
 from tieout.errors import TieoutError
 from tieout.project.layout import Project
@@ -87,6 +87,7 @@ def test_another_target_reads_an_archive_under_its_own_rules_and_writes_nothing(
     assert total(project) == "4.00"
 
 
+@pytest.mark.long
 def test_an_archive_is_handed_over(project):
     with_targets(project, {"tieout_archive": "shared"})
     project.drop({"t_2026-03-01.csv": payments(2)}).build("--target", "prod")

@@ -3,9 +3,9 @@
 import shlex
 
 import yaml
-from guards.payments import PAYMENTS
 from harness import REPOSITORY
 from jobs.clock import travel
+from payments import PAYMENTS
 
 DAILY = PAYMENTS | {
     "files": "{{ env_var('INBOX', 'inbox') }}/t_*",

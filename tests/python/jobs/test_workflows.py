@@ -3,11 +3,13 @@
 import json
 
 import pytest
-from guards.payments import payments
 from harness import REPOSITORY
 from jobs.runner import DAILY, run_workflow
+from payments import payments
 
 from tieout.project.scaffold import scaffold
+
+pytestmark = pytest.mark.long
 
 
 @pytest.fixture
@@ -34,7 +36,6 @@ def on(disk):
     return {name: str(path) for name, path in places.items()}
 
 
-@pytest.mark.long
 def test_a_week_of_the_scheduled_job_and_the_audit_after_it(project, disk):
     def morning(day, *sent, skip=("Prepare", "Docs")):
         project.drop({disk / f"inbox/t_2026-03-0{n}.csv": payments(2, first=n * 10) for n in sent})

@@ -11,11 +11,13 @@ import zipfile
 
 import pytest
 import yaml
-from guards.payments import PAYMENTS, SNAPSHOTS, payments
 from harness import REPOSITORY, Project
 from marks import long_after_first
+from payments import PAYMENTS, SNAPSHOTS, payments
 
 from tieout import __version__
+
+pytestmark = pytest.mark.long
 
 ENV = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 ENV |= {"DO_NOT_TRACK": "1", "DBT_USE_COLORS": "0"}
@@ -114,7 +116,6 @@ def test_an_install_gives_a_working_project(source, wheel, repository, customer,
     assert customer.values("select count(*) from dim_t where is_current") == [2]
 
 
-@pytest.mark.long
 def test_the_dbt_package_installs_from_git_and_needs_its_python_part(
     wheel, repository, customer, tmp_path
 ):

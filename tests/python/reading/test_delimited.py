@@ -275,6 +275,12 @@ def test_another_delimiter_is_named(read):
     read("id\x01amt\na\x011\n").refused("MISSING_COLUMN", '`delimiter: "\\u0001"`')
 
 
+def test_a_line_that_ends_before_the_first_span_is_malformed(read):
+    columns = [Column("id", "varchar", span=(5, 6)), Column("amt", "integer", span=(7, 9))]
+    result = read("REC1a   1\nREC2\nREC3b   2\n", columns=columns)
+    assert result.reading.rows == 3
+
+
 def test_fixed_width(read):
     columns = [Column("amt", "integer", span=(7, 9)), Column("id", "varchar", span=(1, 4))]
     result = read("ID    AMT\nZoë ..  1 x\n\nb      2-\nc\nd     3\n", columns=columns)

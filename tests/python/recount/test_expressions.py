@@ -2,6 +2,7 @@
 
 import random
 
+import pytest
 from recount.compared import disagreements
 
 MONEY = "decimal(18,2)"
@@ -22,6 +23,7 @@ LINES = [
 ]
 
 
+@pytest.mark.long
 def test_each_kind_of_result_in_a_column_of_each_type(landing):
     derived = {
         f"c{n}_{at}": {"type": kind, "from": expression}
@@ -55,6 +57,7 @@ def test_rules_that_hold_and_rules_that_raise_in_every_pair(landing):
     assert disagreements(landing) == {}
 
 
+@pytest.mark.long
 def test_summaries_and_headers_of_files_whose_total_or_key_is_not_in_them(landing):
     amount = {"type": MONEY, "from": "coalesce(credit, 0) - coalesce(debit, 0)"}
     columns = {"amt": amount, "id": "varchar", "debit": MONEY, "credit": MONEY}

@@ -92,6 +92,7 @@ TEXTS = [
     ('id,amt,note\n"a\\"",\\N,x\\,\\\\\\\ny\nb,1', {"escape": "\\"}, ['2:a"||x,\\\ny', "4:b|1.00"]),
     ('id,amt\n"a,1\nb",2\n', {"quote": "none"}, ['2:"a|1.00', '3:b"|2.00']),
     ("id,amt\n'a,b',1\n", {"quote": "'"}, ["2:a,b|1.00"]),
+    ("1:a\n2:\n", {"columns": (Column("id", "varchar", span=(3, 3)),)}, ["1:a", "2:"]),
     ("ID  AMT\nZoë   4-x\n\nb   5\nc\n", {"columns": FIXED}, ["2:Zoë|-4", "4:b|5", "5:"]),
     ("id,at\na,03/02/2026\nb,2026-01-01\nc,03/19/2026\n", {"columns": EITHER},
      ["2:a|2026-03-02", "3:b|2026-01-01", "4:c|2026-03-19"]),

@@ -6,6 +6,8 @@ from tieout.project.layout import Project
 from tieout.recount import slices
 from tieout.recount.run import recount
 
+pytestmark = pytest.mark.long
+
 MONEY = "decimal(18,2)"
 COLUMNS = {"id": "varchar", "day": "date", "amt": MONEY}
 KEYLESS = {"delivers": "changes", "publish": "fact", "totals": ["amt"], "business_date": "day"}

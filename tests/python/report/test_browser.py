@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+pytestmark = pytest.mark.long
+
 CUT_OFF = """() => [...document.querySelectorAll('.n, code, summary')].filter(cell => {
   const range = document.createRange();
   range.selectNodeContents(cell);

@@ -110,7 +110,7 @@ def _read(rows: Rows, header: Header, feed: Feed) -> _Found:
     odd = {
         line: cells
         for line, cells in odd.items()
-        if line not in headers and "".join(cells).strip(BLANKS)
+        if line not in headers and "".join(cells or [rows.text(line)]).strip(BLANKS)
     }
     malformed = {line: rows.text(line) for line in odd if not _fits(odd[line], header)}
     if dropped := [line for line in doubtful if line not in odd or line in malformed]:
@@ -189,7 +189,7 @@ def _written(rows: Rows, header: Header, line: int) -> Written:
     return Written(
         text=rows.text(line),
         cells={names.get(at, str(at)): cell for at, cell in enumerate(cells) if cell},
-        fills_first_cell=bool(cells[0]),
+        fills_first_cell=any(cells[:1]),
         is_short=len(cells) < header.width,
         is_long=any(cells[header.width :]),
         last_column=names.get(len(cells) - 1),

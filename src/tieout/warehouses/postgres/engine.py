@@ -11,8 +11,8 @@ from duckdb import DuckDBPyConnection
 from psycopg2.extensions import Column
 from psycopg2.extras import execute_values
 
-from tieout.sql import literal, quoted, render
-from tieout.warehouses.engine import EngineError, Row
+from tieout.sql import Row, literal, quoted, render
+from tieout.warehouses.engine import EngineError
 from tieout.warehouses.postgres import values
 from tieout.warehouses.postgres.locks import Locks
 from tieout.warehouses.served import Served
@@ -152,9 +152,6 @@ class PostgreSQL(Served):
 
     def move_in(self, source: str, name: str, kind: str) -> None:
         self.execute(f"alter {kind} {source}{name} set schema {quoted(self.schema)}")
-
-    def close(self) -> None:
-        """Its copies are in `local`."""
 
     def _is_among(self, column: str, query: str) -> str:
         """A constant, which the planner can take to an index, even beneath a view's windows."""

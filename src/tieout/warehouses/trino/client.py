@@ -11,7 +11,8 @@ from trino.types import NamedRowTuple
 
 from tieout.errors import TieoutError
 from tieout.project.layout import Project
-from tieout.warehouses.engine import EngineError, MissingTableError, Row, StatementError
+from tieout.sql import Row
+from tieout.warehouses.engine import EngineError, MissingTableError, StatementError
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from zoneinfo import ZoneInfo
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from tieout.sql import among, literal, parquet, quoted
-from tieout.warehouses.engine import EngineError, Row
+from tieout.sql import Row, among, literal, parquet, quoted
+from tieout.warehouses.engine import EngineError
 from tieout.warehouses.served import Served
 from tieout.warehouses.trino import values
 from tieout.warehouses.trino.shared import SharedFolder
