@@ -4,7 +4,7 @@ import math
 import random
 import struct
 
-from loading import corpus as cells
+from labelling import corpus as cells
 
 
 def doubles():

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from loading import test_cells, test_outcomes
+from labelling import test_cells, test_outcomes
 from payments import PAYMENTS
 from twins import NO_TESTS
 

@@ -6,8 +6,8 @@ from decimal import Decimal
 import duckdb
 import pyarrow as pa
 import pytest
+from labelling import corpus
 from landed import Landing, loaded, records, value_reader
-from loading import corpus
 
 from tieout.declaration.feed import Column, Feed
 from tieout.reading.amounts import read_amount

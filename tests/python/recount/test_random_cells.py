@@ -5,7 +5,7 @@ import io
 import random
 
 import pytest
-from loading import corpus
+from labelling import corpus
 from recount.compared import disagreements
 
 BEFORE = [
