@@ -29,6 +29,11 @@ class Money:
             if (value := values[place]) and value[0] != INVALID:
                 self._sums[total, currency] += Decimal(value)
 
+    def add_all(self, other: "Money") -> None:
+        self.rows += other.rows
+        for name, amount in other._sums.items():
+            self._sums[name] += amount
+
     def amounts(self) -> dict[str, Decimal]:
         """By measure."""
         amounts: dict[str, Decimal] = defaultdict(Decimal)

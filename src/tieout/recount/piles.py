@@ -2,11 +2,12 @@
 
 import marshal
 import tempfile
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
+
+import pyarrow as pa
 
 CELLS_IN_MEMORY = 1_000_000
 
@@ -44,7 +45,8 @@ class Piles:
         for source, piles in self._waiting.items():
             for pile, entries in piles.items():
                 with (self._folder / f"{source}.{pile}").open("ab") as file:
-                    marshal.dump(zlib.compress(marshal.dumps(entries, 2), 1), file)
+                    data = marshal.dumps(entries, 2)
+                    marshal.dump((pa.compress(data, "lz4", asbytes=True), len(data)), file)
             piles.clear()
         self._size = 0
 
@@ -54,7 +56,7 @@ class Piles:
         if path.exists():
             with path.open("rb") as file:
                 while file.peek(1):
-                    for entry in marshal.loads(zlib.decompress(marshal.load(file))):
+                    for entry in marshal.loads(pa.decompress(*marshal.load(file), "lz4")):
                         groups[entry[0]].append(entry)
             path.unlink()
         return groups

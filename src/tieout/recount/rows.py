@@ -37,7 +37,7 @@ class RowCheck:
         self._names = [column.name for column in feed.columns]
         if self._is_history:
             self._names += [*VERSION_COLUMNS, f"{feed.name}_key"]
-        self._expected, self._found = Money(feed), Money(feed)
+        self._agreed, self._expected, self._found = Money(feed), Money(feed), Money(feed)
         self._by_version = 0
 
     def check(self, key: Key, judged: list[Judged], published: Sequence[Entry]) -> None:
@@ -47,11 +47,12 @@ class RowCheck:
         if len(published) > 1:
             published = sorted(published, key=lambda row: [text or "" for text in row[3][1:]])
         found = [(values, version) for _, values, _, version in published]
-        self._add(self._expected, expected)
-        self._add(self._found, found)
         if expected != found:
+            self._add(self._expected, expected)
+            self._add(self._found, found)
             self._explain(key, expected, found)
             return
+        self._add(self._agreed, found)
         sent = {entry.record.place: entry.record.values for entry in judged}
         # Equal rows of a fact come from a line each.
         take = sent.get if self._is_history else sent.pop
@@ -64,6 +65,8 @@ class RowCheck:
     def finish(self) -> None:
         result, feed = self._result, self._feed
         result.keys_checked_by_version = self._by_version if self._is_history else None
+        for side in (self._expected, self._found):
+            side.add_all(self._agreed)
         result.rows = Figure(str(self._expected.rows), str(self._found.rows))
         amounts = side_by_side(feed, self._expected.amounts(), self._found.amounts())
         result.totals = {name: Figure(*sides) for name, sides in amounts.items()}
