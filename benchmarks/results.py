@@ -79,7 +79,11 @@ class Results:
             [self._timing_row(timing) for timing in self.timings],
         )
         parts = ["file", "archive", "warehouse", "cache"]
-        sizes = {t.work: t.bytes_per_delivery for t in self.timings if t.bytes_per_delivery}
+        sizes = {
+            f"{t.work}: {t.tool}": t.bytes_per_delivery
+            for t in self.timings
+            if t.bytes_per_delivery
+        }
         lines += _table(
             ["Net MB per delivery", *map(str.capitalize, parts)],
             [[work, *(f"{size[p] / 10**6:,.2f}" for p in parts)] for work, size in sizes.items()],
@@ -89,7 +93,10 @@ class Results:
         return "\n".join(lines) + "\n"
 
     def _timing_row(self, timing: Timing) -> list[str]:
-        ours = next((t for t in self.timings if t.work == timing.work and "tieout" in t.tool), None)
+        alike = (
+            t for t in self.timings if ("PostgreSQL" in t.tool) == ("PostgreSQL" in timing.tool)
+        )
+        ours = next((t for t in alike if t.work == timing.work and "tieout" in t.tool), None)
         places = 2 if timing.median >= 1 else 3
         return [
             timing.work,

@@ -208,15 +208,16 @@ class _Case:
     def _unkeyed(self) -> Iterator[Finding]:
         sheets = self.earlier, self.later
         names, where = self.bench.names, "where _key is null and not _is_ignored"
+        if not any(self.bench.rows(f"select 1 from {s.view} {where} limit 1") for s in sheets):
+            return  # The rest takes seconds to plan for a wide feed.
         cells = (self.bench.unpacked(f"(from {sheet.view} {where})") for sheet in sheets)
         unkeyed = [
             f"select _malformed, {listed(names)} from {self.bench.typed(rows, names)}"
             for rows in cells
         ]
         for sheet, own, other in zip(sheets, unkeyed, unkeyed[::-1], strict=True):
-            if count := self.bench.rows(f"select count(*) as n from ({own} except all {other})")[0][
-                "n"
-            ]:
+            [found] = self.bench.rows(f"select count(*) as n from ({own} except all {other})")
+            if count := found["n"]:
                 yield (
                     "undetermined" if self.covers_the_same else "none",
                     (

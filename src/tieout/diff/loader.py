@@ -120,6 +120,8 @@ class Loader:
         bench.keep(
             "unlike", f"select {cells} from {named} as a anti join {sent_for(named)} as b on {on}"
         )
+        if self._is_sound and not bench.rows("from unlike limit 1"):
+            return
         bench.keep("sent", f"select {cells} from {sent_for('unlike')}")
         sent = bench.typed("sent", bench.names)
         if self._is_sound:
