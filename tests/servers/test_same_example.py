@@ -19,7 +19,7 @@ def example(on_server, server, tmp_path_factory):
     hosted = project.copy(project.root.with_name("hosted"))
     for folder in ("archive", "inbox", ".tieout"):
         shutil.rmtree(hosted.root / folder)
-    hosted.dbt("build")
+    assert "New files need `tieout land` first" in hosted.dbt("build")
     return twins
 
 

@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from functools import cached_property
 from pathlib import PurePath
 
 from tieout.archive.name_order import NameOrder, name_order
@@ -148,13 +149,17 @@ class Delivery:
             hashes[0] if len(hashes) == 1 else hashlib.sha256("".join(hashes).encode()).hexdigest()
         )
 
-    @property
+    @cached_property
     def arrived_at(self) -> datetime:
         return max(datetime.fromisoformat(file.arrived_at) for file in self.files)
 
     @property
     def own_order(self) -> Order:
-        return self.start, [name_order(file.name) for file in self.files], self.arrived_at
+        return self.start, self._names_order, self.arrived_at
+
+    @cached_property
+    def _names_order(self) -> list[NameOrder]:
+        return [name_order(file.name) for file in self.files]
 
     @property
     def order(self) -> Order:

@@ -132,11 +132,8 @@ def _feeds(document: Any, path: str, faults: set[tuple[int, str]]) -> Iterator[D
                     faults.add((table.line, f"in {label}, {message}"))
                 faults.update(_beside(table, label, "feed_settings"))
                 for column in columns:
-                    faults.update(
-                        _beside(
-                            column, f"column {column.get('name')} of {label}", "column_settings"
-                        )
-                    )
+                    named = f"column {column.get('name')} of {label}"
+                    faults.update(_beside(column, named, "column_settings"))
                 yield _declared(table, columns, path)
             elif not misplaced and any(_has(column, *_HOME) for column in columns):
                 message = "has `tieout` settings on a column only. Add config.meta.tieout to it."

@@ -154,7 +154,7 @@ def _overlap_lines(feed: FeedSummary) -> list[str]:
     if not (feed.load and feed.load.files[1:] and feed.publish and feed.table.startswith("fct_")):
         return []
     more = feed.load.rows["loaded"] - sum(feed.publish[f"rows_{c}"] for c in _CHANGES[:3])
-    said = f"    {counted(more, 'loaded record')} gave no row of their own, as when files overlap"
+    said = f"    {counted(more, 'loaded record')} made no further row, as when files overlap"
     return [said] if more > 0 else []
 
 

@@ -137,10 +137,7 @@ def scaffold(root: Path, engine: str = "duckdb", target: str = "dev") -> list[Pa
     made = _add_project(root, engine, target)
     project = Project(root)
     if not project.is_package:
-        is_first = not installed_path(project).exists() and not (root / COPY).exists()
         made += add_package(project)
-        if is_first and _shares_a_database(project) and "dispatch" not in project.settings:
-            made += _add_macro(project, "tieout_schemas.sql", "generate_schema_name", _SCHEMA_HOOK)
         ignored = _text(root / ".gitignore").splitlines()
         made += _append(
             root / ".gitignore", "".join(f"{line}\n" for line in _IGNORED if line not in ignored)
@@ -155,7 +152,12 @@ def scaffold(root: Path, engine: str = "duckdb", target: str = "dev") -> list[Pa
             made.append(folder)
     if is_new and not any("__overview__" in _text(page) for page in root.glob("models/**/*.md")):
         made += _create(root / "models/overview.md", _OVERVIEW)
-    return list(dict.fromkeys(made + add_feed_files(project, feeds)))
+    made += add_feed_files(project, feeds)
+    # Later there may be logs, which would have to move.
+    is_first = project.folders("macro")[0] / "tieout_merge.sql" in made
+    if is_first and _shares_a_database(project) and "dispatch" not in project.settings:
+        made += _add_macro(project, "tieout_schemas.sql", "generate_schema_name", _SCHEMA_HOOK)
+    return list(dict.fromkeys(made))
 
 
 def add_feed_files(project: Project, feeds: list[tuple[Feed, Source]]) -> list[Path]:

@@ -140,7 +140,7 @@ def test_a_large_table_is_checked_whole_after_a_failed_control_and_after_no_othe
     assert loaded.values(last) == ["touched keys"]
 
     loaded.tamper("update fct_jobs set who = 'B' where id = '1'")
-    loaded.dbt("test", "--select", "matches_winners_jobs", exit=1)
+    assert "`tieout recount jobs`" in loaded.dbt("test", "--select", "matches_winners_jobs", exit=1)
     fail_to_land()
     loaded.build(*TOUCHED_KEYS_ONLY, exit=1)
     assert "matches_winners_jobs" in failed_tests(loaded)

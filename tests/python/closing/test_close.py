@@ -61,6 +61,7 @@ def test_a_figure_that_is_a_cent_out_signs_nothing(signed):
         "447.51 expected = 175.00 published + 16.50 rejected + 256.00 excluded + 0.01 NOT"
         in printed
     )
+    assert "1,447.50 expected" in signed.tieout(*CLOSE, "--expect", "revenue=1,447.50", exit=1)
     assert stored(signed) == before
 
 
@@ -72,6 +73,7 @@ def test_a_figure_that_is_a_cent_out_signs_nothing(signed):
         (("close", "techs", "2026-03", "--by", "x"), "only a fact has periods"),
         ((*CLOSE, "--expect", "profit=1"), "It has: revenue, cost"),
         ((*CLOSE, "--expect", "revenue=NaN"), "plain digits"),
+        ((*CLOSE, "--expect", "revenue=1,005"), "plain digits"),
         (("explain", "jobs", "2026-03", "--revision", "2"), "The latest is 1"),
         (("explain", "jobs", "2026-03", "--since", "other.csv"), "no delivery with the name"),
     ],

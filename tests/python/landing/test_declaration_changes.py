@@ -28,7 +28,7 @@ def test_a_changed_rule_waits_for_the_command_that_it_prints(loaded):
         exit=1,
     )
     command = "tieout run --full-refresh --select landed_f+"
-    assert command in output
+    assert command in output and "that is: reject." in output
     assert loaded.values("select id from fct_f") == [2]
     assert loaded.values("select id from dim_h where is_current order by 1") == [2, 3]
 

@@ -44,6 +44,11 @@ def test_an_idle_run_is_logged_without_dbt_until_something_changes(settled):
     assert "matches_winners" in settled.tieout("run", exit=1)
 
 
+def test_files_that_overlap_are_said_to(settled):
+    files = {"t_2026-03-02.csv": "id,n\n2,2\n3,3\n", "t_2026-03-03.csv": "id,n\n3,4\n4,4\n"}
+    assert "1 loaded record made no further row" in settled.drop(files).tieout("run")
+
+
 @pytest.mark.long
 def test_a_project_with_a_model_of_its_own_is_always_built(settled):
     (settled.root / "models/clock.sql").write_text(

@@ -64,8 +64,7 @@ def test_a_first_init_keeps_apart_the_targets_that_share_a_database(project):
     set_targets(project, dev={"schema": "dev"}, prod={})
     project.tieout("init")
     assert not (project.root / "macros/tieout_schemas.sql").exists(), "its logs would move"
-    shutil.rmtree(project.root / "dbt_packages")
-    shutil.rmtree(project.root / "tieout_package")
+    (project.root / "macros/tieout_merge.sql").unlink()
     project.tieout("init")
     for target in ("dev", "prod"):
         assert "fct_t: 0 -> 1 row" in project.tieout("run", "--target", target)

@@ -111,6 +111,11 @@ def test_a_formula_counts_by_its_stored_value(read, stored, is_calculated, total
     assert result.reading.totals == {"amt": total or "1.00"}
 
 
+def test_a_summary_formula_without_a_stored_value_is_named_as_the_cause(read):
+    content = writers.xlsx([["id", "amt"], ["a", 1], ["b", 1], ["Total", "=1+1"]])
+    assert "line 4 has an error, or a formula" in read(content, "t.xlsx").reading.summary_mismatch
+
+
 def test_a_sheet_that_spans_too_many_cells_is_refused_unread(read, monkeypatch):
     small = writers.xlsx([["id", "amt"], ["a", 1]])
     far = '<row r="{0}"><c r="{1}{0}"{2}</row></sheetData>'
