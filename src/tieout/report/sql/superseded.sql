@@ -21,7 +21,9 @@ select
     winners._line as _winning_line
 from chosen
 inner join {{ records }} as losers
-    on chosen._load_id = losers._load_id and chosen._file_name = losers._file_name and chosen._line = losers._line
+    on
+        chosen._load_id = losers._load_id and chosen._file_name = losers._file_name
+        and chosen._line = losers._line
 inner join {{ records }} as winners on losers._key = winners._key
 where
     losers._load_id in {{ ids }} and winners._load_id in {{ ids }} and winners._is_ranked
