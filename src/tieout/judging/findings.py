@@ -1,4 +1,7 @@
-"""Open items that follow from the manifest alone."""
+"""Open items that follow from the manifest alone, as rows of ops._findings.
+
+A `detail` goes on from the delivery's file name.
+"""
 
 import re
 import shlex
@@ -21,8 +24,6 @@ from tieout.judging.file_guards import dating_advice
 from tieout.judging.verdict import can_be_released
 from tieout.sql import Row
 from tieout.text import counted
-
-"""A row of ops._findings. Its `detail` goes on from the delivery's file name."""
 
 _NAMES_A_SETTING = re.compile(r"file_date|`[a-z_]+(`|: )")
 STALE_DAYS = 2

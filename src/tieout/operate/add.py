@@ -22,7 +22,7 @@ from tieout.urls import is_url
 
 def declare(project: Project, name: str, drafted: Callable[[], Draft]) -> Path | None:
     """Write the feed's declaration, unless it has one. Then nothing is drafted."""
-    if any(declared["name"] == name for declared in read_declarations(project.root)):
+    if any(feed.name == name for feed in validate(read_declarations(project.root))):
         return None
     path = project.folders("model")[0] / f"{name}.yml"
     if os.path.lexists(path):

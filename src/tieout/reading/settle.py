@@ -33,7 +33,6 @@ class Session:
 
     @cached_property
     def connection(self) -> "DuckDBPyConnection":
-
         from tieout.reading.functions import define_functions
 
         spill = self._stack.enter_context(TemporaryDirectory(dir=self._scratch))

@@ -62,9 +62,7 @@ def fixed_rows(lines: Iterator[str], feed: Feed) -> Iterator[Row]:
     for number, line in enumerate(lines, start=1):
         line = line.rstrip("\r\n").removeprefix("\ufeff")
         cells = [line[span] for span in spans]
-        is_cut = len(line) <= in_order[0].start
-        if not is_blank([line] if is_cut else cells) and not all(
-            bare(cells[at]) in known for at, known in names
-        ):
+        held = cells if len(line) > in_order[0].start else [line]
+        if not is_blank(held) and not all(bare(cells[at]) in known for at, known in names):
             whole = [line[span] for span in in_order]
             yield number, cells if len(line) >= least else None, whole, places, line

@@ -78,6 +78,14 @@ def test_a_wrong_answer_leaves_nothing_in_the_way(empty, file):
     assert "packages.yml" in empty.tieout("add", file, *ANSWERS)
 
 
+def test_a_fault_in_another_feed_is_told_before_any_question(empty, file):
+    empty.tieout("add", file, *ANSWERS, "--name", "first")
+    declared = empty.root / "models/first.yml"
+    declared.write_text(declared.read_text().replace("publish:", "pubish:"))
+    output = empty.tieout("add", file, *ANSWERS, exit=2)
+    assert "pubish" in output and "was not added" not in output
+
+
 def test_nothing_that_is_there_is_overwritten(empty, file):
     empty.tieout("add", file, *ANSWERS)
     assert "declared already" in empty.tieout("add", file, *ANSWERS, exit=2)
