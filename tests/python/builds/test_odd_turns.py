@@ -71,7 +71,7 @@ def test_a_new_normal_moves_only_the_baseline_and_dbt_run_is_no_build(project):
         {"s_2026-03-01_a.csv": "id,amt\na,1\n", "s_2026-03-01_b.csv": "id,amt\nb,1\n"}, exit=1
     )
     project.tieout("release", "s_2026-03-01_b.csv", "--add", "--reason", "two parts")
-    assert "Run: dbt build" in project.dbt("run", exit=1)
+    assert "Run: tieout run" in project.dbt("run", exit=1)
     project.load({"s_2026-03-01_b.csv": "id,amt\nb,1\nc,1\n"})
     project.tieout("release", "s_2026-03-01_a.csv", "--new-normal", "--reason", "from now on")
     project.build()

@@ -66,6 +66,6 @@ def test_no_docs_are_made_from_stale_words(project):
 
     project.declare(t={"exclude": None, "reject": {"BIG": "amt > 9 -- é\n"}})
     assert "_t_words.md are behind the declaration" in project.build()
-    assert "Run: tieout init" in project.dbt("docs", "generate", exit=2)
+    assert "Run `tieout init`" in project.dbt("docs", "generate", exit=2)
     assert "wrote models/feeds/t/_t_words.md" in project.tieout("init")
     assert "rejected as `BIG` if `amt > 9 -- é`" in described()
