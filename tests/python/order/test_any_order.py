@@ -10,7 +10,7 @@ from collections import Counter
 import pytest
 from harness import plain
 from order.arrivals import BUILDS, deliver_together
-from order.model import look_up
+from order.model import Invalid, look_up
 from order.stories import KINDS, stories
 
 from tieout.project.layout import Project
@@ -53,10 +53,11 @@ def departures_from_model(project, story, builds):
         "file_name, line, reject_reason",
         [(r.file, r.line, r.reason) for r in model.records if r.outcome == "rejected"],
     )
+    # A delete may be held with a value that does not fit, which is then unknown.
     yield from compare(
         f"held_{name}",
-        ", ".join(f'"{column}"' for column in columns if column != "amount"),
-        [[v for c, v in r.values.items() if c != "amount"] for r in model.held()],
+        listed,
+        [[None if isinstance(v, Invalid) else v for v in r.values.values()] for r in model.held()],
     )
     if story.feed["publish"] == "history":
         ranges = ["effective_from", "effective_to", "version_number", "is_current"]
