@@ -76,9 +76,9 @@ def changed_rules(then: Basis, now: Basis) -> list[str]:
     old, new = (replace(feed, currency=feed.currency_column) for feed in feeds)
     names = [field.name for field in fields(Feed) if field.name not in _ONLY_GUARDS]
     changed = [name for name in names if getattr(old, name) != getattr(new, name)]
-    return changed + ["how this release of tieout reads files"] * (
-        then.reading_rules != now.reading_rules
-    )
+    if then.reading_rules != now.reading_rules:
+        changed.append("how this release of tieout reads files")
+    return changed
 
 
 @dataclass(frozen=True)

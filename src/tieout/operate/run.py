@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from tieout.declaration.files import read_declarations
 from tieout.errors import TieoutError
 from tieout.health.failures import keep_errors
 from tieout.health.inspection import is_sound, keep_sound
@@ -80,6 +79,8 @@ def _run_on_duckdb(project: Project, dbt_options: list[str], is_plain: bool) -> 
     if is_plain and idleness.holds() and idleness.log():
         return _reported(project, idle_summary(State(project.state)), is_idle=True)
     idleness.forget()
+    from tieout.declaration.files import read_declarations
+
     read_declarations(project.root)  # dbt passes over a setting that is misplaced or given twice.
     build, was_sound = _plain_build(project) if is_plain else _build(project, dbt_options)
     if was_sound and not build.has_other_hooks:
