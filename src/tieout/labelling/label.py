@@ -27,6 +27,8 @@ class Anchor:
     """A relation with the `_key` of its stored records that are not loaded, absent or retired."""
     keys: int | None = None
     """How many it has, if each of its records has a key of its own. Then less needs looking for."""
+    has_past: bool = False
+    """Whether most of its records are older versions of a key, as in a first file with all history."""
 
 
 @dataclass(frozen=True)

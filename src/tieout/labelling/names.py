@@ -48,6 +48,9 @@ def names_of(feed: Feed) -> dict[str, Any]:
         "weighty": [cell[column.name] for column in feed.columns if _is_weighty(feed, column)],
         "settled": literal(cells.SETTLED),
         "landed_key": cells.read_key(feed),
+        "landed_stamps": [
+            cells.instant(feed, feed.column(name), cell[name].value) for name in feed.updated_at
+        ],
         "day": cells.business_day(feed, day.sql) if day else "null::date",
         "landed_day": cells.business_day(feed, day.value) if day else "null::date",
         "reject": {reason: cells.rule(condition) for reason, condition in feed.reject.items()},

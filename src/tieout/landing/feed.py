@@ -142,7 +142,8 @@ def _anchor(step: Step) -> Anchor | None:
     keys, rows = anchor.figures.distinct_keys, anchor.figures.rows
     relation = engine.records(step.ledgers.feed, unloaded, "_key")
     is_plain = keys == rows and not step.plan.neighbours[1:]
-    return Anchor(anchor.id, relation, keys if is_plain else None)
+    has_past = bool(step.cache.feed.updated_at) and rows > 2 * keys
+    return Anchor(anchor.id, relation, keys if is_plain else None, has_past)
 
 
 def _slices(step: Step, labelled: Labelled) -> AbstractContextManager[Slices | None]:

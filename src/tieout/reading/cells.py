@@ -74,15 +74,14 @@ def packed_columns(feed: Feed) -> list[str]:
     return [column.name for column in feed.columns if is_compared and column.name not in apart]
 
 
-def unpacked(feed: Feed, relation: str) -> str:
+def unpacked(feed: Feed, relation: str, keeps_packed: bool = False) -> str:
     """SQL for stored records with a column for each cell. Filter them first, since that takes time."""
     cells = [
         f"nullif(string_split(decode(_packed), chr({ord(BETWEEN)}))[{place}], '') as {quoted(name)}"
         for place, name in enumerate(packed_columns(feed), 1)
     ]
-    return (
-        f"(select * exclude (_packed), {', '.join(cells)} from {relation})" if cells else relation
-    )
+    others = "*" if keeps_packed else "* exclude (_packed)"
+    return f"(select {others}, {', '.join(cells)} from {relation})" if cells else relation
 
 
 def landed(column: Column) -> str:

@@ -43,7 +43,7 @@ _FILES = [TextFile(Path("orders.parquet"), "a", "orders.csv", datetime(2026, 3, 
 
 globals().update(
     names_of(_FEED),
-    anchor=Anchor("a", "unloaded"),
+    anchor=Anchor("a", "unloaded", has_past=True),
     branches=branches(_FEED, _FILES, "a"),
     is_compared=True,
     quiet_key="landed.id",

@@ -9,21 +9,31 @@ with texts as not materialized (
         {%- if is_packed %}
         _packed,
         {%- endif %}
+        {%- if anchor.has_past %}
+        coalesce({{ landed_stamps | join(', ') }}) as _updated_at,
+        {%- endif %}
         _delivery_id,
         _is_anchor,
         {{ quiet_key }} as _key
-    from {{ landed }} as landed
+    from {{ unpacked(landed, keeps_packed=true) if anchor.has_past else landed }} as landed
+),
+
+anchored as not materialized (
+    select * from texts
+    where _is_anchor
+    {%- if anchor.has_past %}
+    -- A snapshot that repeats a key's newest version alone has changed nothing.
+    qualify row_number() over (partition by _key order by _updated_at desc) = 1
+    {%- endif %}
 ),
 
 expected as not materialized (
     {%- if is_one %}
-    select * from texts
-    where _is_anchor
+    select * from anchored
     {%- else %}
-    select texts.* replace (compared.delivery_id as _delivery_id)
-    from texts
+    select anchored.* replace (compared.delivery_id as _delivery_id)
+    from anchored
     cross join unnest({{ others }}::varchar[]) as compared (delivery_id)
-    where texts._is_anchor
     {%- endif %}
 ),
 
